@@ -28,6 +28,7 @@ class Raised:
     """crash (an error from Kafka or the downstream), fenced, or bug."""
     summary: str
     traceback: str
+    at: str = ""
 
 
 class WorkerProcess:
@@ -115,8 +116,8 @@ class WorkerProcess:
         self._process.kill()
         self.ended.wait(10)
 
-    def _changed(self, state: WorkerState, detail: str = "") -> None:
-        self._record(WorkerChanged(t=time.monotonic(), worker=self.name, state=state, detail=detail))
+    def _changed(self, state: WorkerState, detail: str = "", at: str = "") -> None:
+        self._record(WorkerChanged(t=time.monotonic(), worker=self.name, state=state, detail=detail, at=at))
 
     def _write(self, descriptor: int) -> None:
         """On a thread, because the pipe of a frozen worker fills up."""
@@ -138,7 +139,7 @@ class WorkerProcess:
                 summary = f"its process ended with {signal.Signals(-code).name if code < 0 else f'code {code}'}"
                 self.raised = Raised("crash" if code < 0 else "bug", summary, f"{summary}\n{output}".strip())
         if self.raised:
-            self._changed("crashed", self.raised.summary)
+            self._changed("crashed", self.raised.summary, self.raised.at)
         else:
             self._changed("killed" if code else "finished")
         self._outbox.put(None)

@@ -10,12 +10,13 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from confluent_kafka import KafkaException
 
-from kafka_lab.clients import outfits, shipping
+from kafka_lab.clients import outfits, own_code, shipping
 from kafka_lab.clients.activity import Activity, Stop
 from kafka_lab.clients.channel import Channel
 from kafka_lab.clients.context import Context
@@ -119,18 +120,26 @@ def _apps_own(frames: traceback.StackSummary) -> list[traceback.FrameSummary]:
 
 
 def _where_the_app_is() -> str:
-    frames = _apps_own(traceback.extract_stack(sys._current_frames()[threading.main_thread().ident or 0]))
-    return f"line {frames[0].lineno} of {frames[0].name} ({frames[0].line})" if frames else ""
+    return own_code.innermost_line(traceback.extract_stack(sys._current_frames()[threading.main_thread().ident or 0]))
 
 
 def _report(channel: Channel, exception: BaseException) -> None:
     """An error from Kafka or from the downstream is a crash that services have. Any other is a mistake in the app."""
     error = exception.args[0] if isinstance(exception, KafkaException) else None
     kind = "fenced" if error and is_fenced(error) else "crash" if error or type(exception) is ConnectionError else "bug"
-    frames = traceback.format_list(_apps_own(traceback.extract_tb(exception.__traceback__)))
+    frames = _apps_own(traceback.extract_tb(exception.__traceback__))
     last = "".join(traceback.format_exception_only(exception)).strip()
-    whole = "".join(["Traceback (most recent call last):\n", *frames, last])
-    channel.signal("raised", kind=kind, summary=(error.str() if error else last)[:200], traceback=whole)
+    whole = "".join(["Traceback (most recent call last):\n", *traceback.format_list(frames), last])
+    summary = (error.str() if error else last)[:200]
+    channel.signal("raised", kind=kind, summary=summary, traceback=whole, at=own_code.innermost_line(frames))
+
+
+def _report_from_thread(channel: Channel, ended: threading.ExceptHookArgs) -> None:
+    """The process lives on without that thread, as it would anywhere."""
+    if ended.exc_value and not isinstance(ended.exc_value, Stop | SystemExit):
+        last = "".join(traceback.format_exception_only(ended.exc_value)).strip()[:200]
+        at = own_code.innermost_line(traceback.extract_tb(ended.exc_traceback))
+        channel.notice("raised", f"lost a thread to an exception{f' at {at}' if at else ''}: {last}")
 
 
 def _obey_until_orphaned(worker: Worker, commands: Iterator[str]) -> NoReturn:
@@ -152,6 +161,7 @@ def main(client: str, commands_descriptor: str, events_descriptor: str) -> NoRet
         worker.obey(command)
     threading.Thread(target=_obey_until_orphaned, args=(worker, commands), daemon=True).start()
     sys.stdout = sys.stderr = Printer(channel)
+    threading.excepthook = partial(_report_from_thread, channel)
     try:
         worker.run()
     except SystemExit:

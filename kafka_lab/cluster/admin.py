@@ -1,5 +1,6 @@
 """Changes to topics, groups and features. They go to the controller itself, so they work whichever brokers are away."""
 
+import asyncio
 import itertools
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
@@ -32,6 +33,7 @@ class Admin:
         self._questions = questions
         self._in_touch = in_touch
         self._markers = itertools.cycle(range(10_000, 60_000))
+        self._marking = asyncio.Lock()
 
     async def create(self, topics: Mapping[str, Mapping[str, str]], replicas: Sequence[Sequence[int]]) -> None:
         """`topics` has each topic's settings, and `replicas` the brokers of each partition."""
@@ -80,8 +82,10 @@ class Admin:
         A broker shows a change a moment before it acts on it, but takes changes strictly in turn. So the lab changes a
         setting of a group that nobody uses, twice: whoever shows the second value has finished with the first.
         """
-        for marker in itertools.islice(self._markers, 2):
-            await self.configure(GROUP, [_MARKER_GROUP], {_MARKER_KEY: str(marker)})
+        for _ in range(2):
+            async with self._marking:  # The values must reach the controller in rising order.
+                marker = next(self._markers)
+                await self.configure(GROUP, [_MARKER_GROUP], {_MARKER_KEY: str(marker)})
             await async_wait_until("the brokers to apply a change", partial(self._behind, marker), interval=0.005)
 
     async def _behind(self, marker: int) -> str:

@@ -52,7 +52,7 @@ class Cluster:
         self.metadata = MetadataLog(self.data[CONTROLLER], self._on_led)
         self.questions = Questions({id: next(iter(member.node.ports.values())) for id, member in self.members.items()})
         self.admin = Admin(self.questions, self.in_touch)
-        self.watch: Watch | None = None
+        self.watches: list[Watch] = []
         self.bootstrap_servers = ""
         self._advertised: dict[int, dict[str, int]] = {}
         self.on_serving: Callable[[int], object] = lambda node: None
@@ -134,8 +134,8 @@ class Cluster:
         await self.fault("start", NODES, wait)
 
     async def read_logs(self) -> None:
-        if self.watch:
-            await self.watch.read_logs()
+        for watch in list(self.watches):
+            await watch.read_logs()
 
     async def until_up(self, nodes: Sequence[int]) -> None:
         """Does not wait for a node that another fault keeps from coming up."""
@@ -244,7 +244,7 @@ class Cluster:
         await asyncio.gather(*lives.values())
 
     async def _destroy(self, nodes: Sequence[int], cause: RemovalCause) -> None:
-        watch = self.watch
+        watch = next(iter(self.watches), None)
         async with AsyncExitStack() as locks:
             for id in nodes:
                 await locks.enter_async_context(self.members[id].lock)
@@ -306,5 +306,6 @@ class Cluster:
             self.emit(NodeChanged(node=id, state=state, cause=cause))
 
     def _on_led(self, led: Led) -> None:
-        if self.watch and led.topic in self.watch.topics:
-            self.emit(led)
+        for watch in self.watches:
+            if led.topic in watch.topics:
+                watch.emit(led)

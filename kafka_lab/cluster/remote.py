@@ -85,9 +85,12 @@ class Remote:
         """All topics and groups, or None until the cluster is up. Like `status`, it does not count as use."""
         return self._call("survey")
 
-    def hold(self, name: str, free_play: bool = False) -> None:
-        """Waits for its turn, and returns when this connection holds a healed cluster."""
-        self._call("hold", name=name, free_play=free_play)
+    def hold(self, name: str, free_play: bool = False, shared: str = "") -> None:
+        """Waits for its turn, and returns when this connection holds a healed cluster.
+
+        Connections that give the same `shared` key hold it together, so their runs must not break brokers or links.
+        """
+        self._call("hold", name=name, free_play=free_play, shared=shared)
 
     def begin(self, name: str, extras: list[str], settings: dict[str, str], share_reset: str | None = None) -> Begun:
         """Makes a run's topics, and sends events from then on.

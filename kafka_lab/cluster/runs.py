@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import count
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from kafka_lab.cluster.layout import BROKERS, CONTROLLER, NODES, name_of
 from kafka_lab.cluster.questions import NoAnswer
 from kafka_lab.cluster.watch import OFFSETS_TOPIC, Watch
 from kafka_lab.errors import BadInput, LabError
+from kafka_lab.ledger.events import Event
 from kafka_lab.runtime.waiting import async_wait_until
 
 RUNS_KEPT = 20
@@ -41,7 +42,9 @@ class Runs:
         self._begun = count(1)
         self.kept: deque[list[str]] = deque()
         """The topics of the latest runs, oldest first."""
-        self._following: asyncio.Task[None] | None = None
+        self._temporary: list[str] = []
+        """The topics of runs that share the cluster. They come by the dozen, and would push out all that are kept."""
+        self._following: dict[Watch, asyncio.Task[None]] = {}
 
     async def create_internal_topics(self) -> None:
         """The brokers load them after the start has returned. `begin` waits for that, as for all earlier changes."""
@@ -71,42 +74,55 @@ class Runs:
         await self.change_cluster({_ELIGIBLE: "true"})
 
     async def begin(
-        self, name: str, extras: list[str], settings: Mapping[str, str], share_reset: str | None
-    ) -> dict[str, dict[str, str]]:
+        self,
+        emit: Callable[[Event], None],
+        shared: bool,
+        name: str,
+        extras: list[str],
+        settings: Mapping[str, str],
+        share_reset: str | None,
+    ) -> tuple[Watch, dict[str, dict[str, str]]]:
         cluster = self._cluster
         for extra in extras:
             links.check_choice("extra topic", extra, EXTRAS)
         chosen = {key: value for key, value in settings.items() if value != "default"}
         partitions = _number("partitions", chosen.pop("partitions", "1"), MOST_PARTITIONS)
         factor = _number("replication.factor", chosen.pop("replication.factor", "3"), len(BROKERS))
-        if next(self._begun) % _RUNS_A_COLLECTION == 0:
+        if not shared and next(self._begun) % _RUNS_A_COLLECTION == 0:
             await asyncio.gather(*(member.node.collect_garbage() for member in cluster.members.values()))
         main = self.fresh_name(name)
         topics = {"main": main} | {extra: f"{main}-{extra}" for extra in extras}
         group_of = {purpose: f"{topic}-readers" for purpose, topic in topics.items() if purpose in ("main", "input")}
         names = list(topics.values())
         await cluster.admin.create(dict.fromkeys(names, chosen), [placement(p, factor) for p in range(partitions)])
-        self.kept.append(names)
+        if shared:
+            self._temporary += names
+        else:
+            self.kept.append(names)
         if len(self.kept) > RUNS_KEPT:
             await cluster.admin.delete(self.kept.popleft())
         if share_reset:
             await cluster.admin.configure(GROUP, [group_of["main"]], {"share.auto.offset.reset": share_reset})
         await cluster.admin.applied()
-        self.end()
         cluster.metadata.read()
         readers = {topics[purpose]: group for purpose, group in group_of.items()}
-        watch = cluster.watch = Watch(names, readers, cluster.data, cluster.metadata, cluster.questions, cluster.emit)
+        watch = Watch(names, readers, cluster.data, cluster.metadata, cluster.questions, emit)
+        cluster.watches.append(watch)
         for led in watch.partitions():
-            cluster.emit(led)
-        self._following = cluster.in_background(watch.follow())
-        return {"topics": topics, "groups": group_of}
+            emit(led)
+        self._following[watch] = cluster.in_background(watch.follow())
+        return watch, {"topics": topics, "groups": group_of}
 
-    def end(self) -> None:
-        if self._following:
-            self._following.cancel()
-        if self._cluster.watch:
-            self._cluster.watch.close()
-        self._cluster.watch = self._following = None
+    def end(self, watch: Watch | None) -> None:
+        if watch:
+            self._following.pop(watch).cancel()
+            self._cluster.watches.remove(watch)
+            watch.close()
+
+    async def delete_temporary_topics(self) -> None:
+        topics, self._temporary = self._temporary, []
+        if topics:
+            await self._cluster.admin.delete(topics)
 
     def fresh_name(self, scenario: str) -> str:
         """For a topic or a queue. Numbers go on across restarts, so that no two runs of one lab share a name."""
@@ -115,22 +131,24 @@ class Runs:
         self._counter.write_text(str(number))
         return f"{re.sub(r'[^A-Za-z0-9]+', '-', scenario)[:100].strip('-') or 'run'}-{number}"
 
-    @property
-    def _watch(self) -> Watch:
-        if not self._cluster.watch or not self._following:
+    def _working(self, watch: Watch | None) -> Watch:
+        if not watch:
             raise LabError("No run has begun on this cluster.")
-        if self._following.done():
-            self._following.result()  # Evidence has stopped coming, and the run must hear why.
-        return self._cluster.watch
+        if self._following[watch].done():
+            self._following[watch].result()  # Evidence has stopped coming, and the run must hear why.
+        return watch
 
-    async def observe(self) -> dict[str, int]:
-        """The count comes first: a request that it calls answered has its records in the events."""
-        unanswered = self._cluster.proxy.unanswered()
-        await self._watch.observe()
+    async def observe(self, watch: Watch | None, shared: bool) -> dict[str, int]:
+        """The count comes first: a request that it calls answered has its records in the events.
+
+        Runs that share the cluster get no count, since their workers have the same names.
+        """
+        unanswered = {} if shared else self._cluster.proxy.unanswered()
+        await self._working(watch).observe()
         return unanswered
 
-    async def out_of_sync(self) -> str:
-        watch = self._watch
+    async def out_of_sync(self, watch: Watch | None) -> str:
+        watch = self._working(watch)
         await watch.observe()
         for broker in sorted({broker for led in watch.partitions() for broker in led.replicas}):
             if self._cluster.state(broker) != "up":
@@ -155,8 +173,8 @@ class Runs:
                     return f"broker {broker} and the controller disagree about who leads {topic.name}"
         return ""
 
-    async def flushed(self) -> bool:
-        watch = self._watch
+    async def flushed(self, watch: Watch | None) -> bool:
+        watch = self._working(watch)
         await watch.read_logs()
         return watch.flushed([broker for broker in BROKERS if self._cluster.state(broker) != "down"])
 
@@ -167,8 +185,8 @@ class Runs:
     async def remove_member(self, group: str, worker: str) -> None:
         self._cluster.in_background(groups.remove_member(self._cluster, group, worker))
 
-    async def change_topic(self, settings: Mapping[str, str]) -> None:
-        cluster, topics, chosen = self._cluster, self._watch.topics, dict(settings)
+    async def change_topic(self, watch: Watch | None, settings: Mapping[str, str]) -> None:
+        cluster, topics, chosen = self._cluster, self._working(watch).topics, dict(settings)
         layout = cluster.metadata.topics[topics[0]]
         have, factor = len(layout), len(layout[0].replicas)
         if chosen.pop("replication.factor", str(factor)) != str(factor):

@@ -2,14 +2,22 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Mapping
 from typing import Literal
+
+from kafka_lab.cluster.watch import Watch
+from kafka_lab.ledger.encoding import to_dict
+from kafka_lab.ledger.events import Event
 
 
 class Session:
     def __init__(self, writer: asyncio.StreamWriter) -> None:
         self.name = ""
         self.free_play = False
+        self.shared = ""
+        """Sessions that give the same key hold the cluster together. Their runs must leave brokers and links alone."""
+        self.watch: Watch | None = None
         self.attached = False
         """Whether it keeps the cluster from its idle stop. Asking for the status or a survey does not."""
         self.subscribed: Literal["kafka", "rabbitmq"] | None = None
@@ -21,6 +29,9 @@ class Session:
     def send(self, message: Mapping[str, object]) -> None:
         if not self._writer.is_closing():
             self._writer.write(json.dumps(message, separators=(",", ":")).encode() + b"\n")
+
+    def emit(self, event: Event) -> None:
+        self.send(to_dict(event) | {"t": time.monotonic()})
 
     def notify(self, kind: str, text: str) -> None:
         self.send({"notice": kind, "text": text})
@@ -37,14 +48,21 @@ class Queue:
         return self._line[0] if self._line else None
 
     @property
+    def holders(self) -> list[Session]:
+        """The first in line, and those that share its turn."""
+        first = self.holder
+        return [each for each in self._line if first and (each is first or "" != each.shared == first.shared)]
+
+    @property
     def waiting(self) -> list[Session]:
-        return self._line[1:]
+        holders = self.holders
+        return [session for session in self._line if session not in holders]
 
     async def take_turn(self, session: Session) -> None:
         if session not in self._line:
             self._line.append(session)
             holder = self._line[0]
-            if holder is session:
+            if session in self.holders:
                 session.turn.set()
             else:
                 session.notify("queued", f"Waiting for {holder.name}, which holds the cluster.")
@@ -56,8 +74,9 @@ class Queue:
         held = session is self.holder
         if session in self._line:
             self._line.remove(session)
-        if held and self.holder:
-            self.holder.turn.set()
+        if held:
+            for holder in self.holders:
+                holder.turn.set()
             self._ask_to_give_way()
 
     def _ask_to_give_way(self) -> None:

@@ -25,8 +25,7 @@ from kafka_lab.cluster.runs import Runs
 from kafka_lab.cluster.sessions import Queue, Session
 from kafka_lab.cluster.survey import survey
 from kafka_lab.errors import BadInput, LabError
-from kafka_lab.ledger.encoding import to_dict
-from kafka_lab.ledger.events import Event
+from kafka_lab.ledger.events import Event, WorkerEvent
 from kafka_lab.runtime import jars, java
 
 if TYPE_CHECKING:
@@ -133,9 +132,10 @@ class Supervisor:
         self._stop("The cluster stopped because nobody was using it. Run this again to start it.")
 
     def _emit(self, broker: str, event: Event) -> None:
-        holder = self._queue.holder
-        if holder and holder.subscribed == broker:
-            holder.send(to_dict(event) | {"t": time.monotonic()})
+        """Runs that share the cluster are not told what the proxy saw of a worker, which could be any run's."""
+        for holder in self._queue.holders:
+            if holder.subscribed == broker and not (holder.shared and isinstance(event, WorkerEvent)):
+                holder.emit(event)
 
     async def _attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         session = Session(writer)
@@ -159,10 +159,9 @@ class Supervisor:
             self._cluster.proxy.last_used = time.monotonic()
         for call in session.calls:
             call.cancel()
-        if session is self._queue.holder:
-            self._runs.end()
-            if self._phase == "up":
-                self._finish_alone(self._clean_up())
+        self._runs.end(session.watch)
+        if self._queue.holders == [session] and self._phase == "up":
+            self._finish_alone(self._clean_up())
         self._queue.leave(session)
 
     def _finish_alone(self, work: Awaitable[None]) -> asyncio.Task[None]:
@@ -182,6 +181,7 @@ class Supervisor:
             await self._cluster.heal(wait=False)
             await self._cluster.until_up([layout.CONTROLLER])
             await self._runs.reset_settings()
+            await self._runs.delete_temporary_topics()
 
     async def _answer(self, session: Session, id: int, call: str, arguments: dict[str, Any]) -> None:
         try:
@@ -203,12 +203,12 @@ class Supervisor:
             await self._await_phase(lambda phase: phase != arguments["after"])
             return self._status()
         await self._await_phase(lambda phase: phase == "up")
-        if call in _HOLDERS_CALLS and session is not self._queue.holder:
+        if call in _HOLDERS_CALLS and session not in self._queue.holders:
             raise LabError(f"Only the run that holds the cluster can call `{call}`.")
         if call == "hold":
             await self._hold(session, **arguments)
             return None
-        calls = self._rabbitmq_calls() if session.subscribed == "rabbitmq" else self._kafka_calls()
+        calls = self._rabbitmq_calls() if session.subscribed == "rabbitmq" else self._kafka_calls(session)
         calls |= {
             "begin": partial(self._begin, session),
             "begin_queue": partial(self._begin_queue, session),
@@ -217,13 +217,13 @@ class Supervisor:
         }
         return await calls[call](**arguments)
 
-    def _kafka_calls(self) -> Calls:
-        runs = self._runs
+    def _kafka_calls(self, session: Session) -> Calls:
+        runs, watch = self._runs, session.watch
         return self._faults(self._cluster, links.LINKS) | {
-            "observe": runs.observe,
-            "out_of_sync": runs.out_of_sync,
-            "flushed": runs.flushed,
-            "change_topic": runs.change_topic,
+            "observe": partial(runs.observe, watch, bool(session.shared)),
+            "out_of_sync": partial(runs.out_of_sync, watch),
+            "flushed": partial(runs.flushed, watch),
+            "change_topic": partial(runs.change_topic, watch),
             "applied": runs.applied,
             "remove_member": runs.remove_member,
             "change_cluster": runs.change_cluster,
@@ -276,8 +276,8 @@ class Supervisor:
             "waiting": [session.name for session in self._queue.waiting],
         }
 
-    async def _hold(self, session: Session, name: str, free_play: bool) -> None:
-        session.name, session.free_play = name, free_play
+    async def _hold(self, session: Session, name: str, free_play: bool, shared: str) -> None:
+        session.name, session.free_play, session.shared = name, free_play, shared
         await self._queue.take_turn(session)
         if self._unfinished:
             await asyncio.wait(self._unfinished)
@@ -289,7 +289,10 @@ class Supervisor:
 
     async def _begin(self, session: Session, **arguments: Any) -> dict[str, object]:
         session.subscribed = "kafka"
-        return {**await self._runs.begin(**arguments), "metrics": self._monitoring is not None}
+        watch, names = await self._runs.begin(session.emit, bool(session.shared), **arguments)
+        self._runs.end(session.watch)
+        session.watch = watch
+        return {**names, "metrics": self._monitoring is not None}
 
     async def _begin_queue(self, session: Session, name: str, script: str, settings: dict[str, str]) -> object:
         from kafka_lab.cluster.rabbitmq.broker import Broker  # Most labs never need it, and it would slow each start.

@@ -38,7 +38,7 @@ class Watch:
         self._data = data
         self._metadata = metadata
         self._questions = questions
-        self._emit = emit
+        self.emit = emit
         self._logs: dict[tuple[str, int, int], ReplicaLog] = {}
         self._parsed: Parsed = {}
         self._watermarks: dict[Partition, Watermark] = {}
@@ -50,7 +50,7 @@ class Watch:
 
     def close(self) -> None:
         """A read that is still under way must not reach the next run."""
-        self._emit = lambda event: None
+        self.emit = lambda event: None
 
     def partitions(self) -> Iterator[Led]:
         for topic in self.topics:
@@ -83,7 +83,7 @@ class Watch:
             if news := [event for answer in answers for event in answer]:
                 await self.read_logs()
             for event in reversed(news):
-                self._emit(event)
+                self.emit(event)
 
     async def read_logs(self) -> None:
         async with self._reading:
@@ -106,7 +106,7 @@ class Watch:
                     self._logs[led.topic, led.partition, broker] = ReplicaLog(folder, self._parsed)
         # In a thread, because a long read must not keep the brokers' heartbeats waiting in the proxy.
         for event in await asyncio.to_thread(self._changes, causes or {}):
-            self._emit(event)
+            self.emit(event)
 
     def _changes(self, causes: Mapping[int, RemovalCause]) -> list[Event]:
         events: list[Event] = []

@@ -124,6 +124,8 @@ class WorkerChanged(Event):
     detail: str = ""
     id: int | None = None
     """The message that a stalled worker is in the middle of."""
+    at: str = ""
+    """The line of the app that raised, or that a crash map killed it before: `line 7 of billing (process(message))`."""
 
 
 # The logs
@@ -326,6 +328,7 @@ NoticeKind = Literal[
     "fenced",
     "no-offset",
     "paused",
+    "raised",
     "reconnected",
     "replaced",
     "resumed",
