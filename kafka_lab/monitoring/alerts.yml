@@ -1,5 +1,6 @@
 # Alerts on the ways in which Kafka loses messages. docs/monitoring.md names the exporters that they need.
 # The times are for production. The lab loads this file with each minute as a second.
+# For a partition in which a group has no commit, kafka_exporter gives -1 as both the offset and the lag.
 groups:
   - name: kafka
     rules:
@@ -42,9 +43,17 @@ groups:
           summary: "A replica that was out of sync has become a leader."
           description: Acknowledged messages may be gone, and their offsets used again. Reconcile against the source.
 
-      # Raise the 50 to a lag that your service never has on a good day.
+      # Raise each 50 to a lag that your service never has on a good day. The step from -1 to a first commit's lag is
+      # no growth. The part after `or` is for a partition with no commit, where the lag is all that the log holds.
       - alert: KafkaConsumerLagGrowing
-        expr: kafka_consumergroup_lag > 50 and delta(kafka_consumergroup_lag[2m]) > 0
+        expr: |
+          kafka_consumergroup_lag > 50 and delta(kafka_consumergroup_lag[2m]) > 0
+            unless min_over_time(kafka_consumergroup_lag[2m]) == -1
+          or
+          kafka_consumergroup_current_offset == -1 and ignoring (consumergroup) (
+            kafka_topic_partition_current_offset - kafka_topic_partition_oldest_offset > 50
+              and delta(kafka_topic_partition_current_offset[2m]) > delta(kafka_topic_partition_oldest_offset[2m])
+          )
         for: 1m
         labels: {severity: warning}
         annotations:
@@ -52,7 +61,7 @@ groups:
           description: Its commits have stopped, or are slower than the writes. When the lag falls, check that the work was really done.
 
       - alert: KafkaConsumerBehindLogStart
-        expr: kafka_consumergroup_current_offset < ignoring (consumergroup) group_left kafka_topic_partition_oldest_offset
+        expr: (kafka_consumergroup_current_offset >= 0) < ignoring (consumergroup) group_left kafka_topic_partition_oldest_offset
         labels: {severity: critical}
         annotations:
           summary: "Messages of {{ $labels.topic }} were deleted before {{ $labels.consumergroup }} had read them."
