@@ -4,15 +4,18 @@ The questions go past the proxy, so they neither meet its faults nor count as us
 """
 
 import asyncio
-from collections.abc import Collection, Iterable, Sequence
+import struct
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from kafka.protocol.admin import ListGroupsRequest
+from kafka.protocol.admin import DescribeGroupsRequest, ListGroupsRequest
 from kafka.protocol.consumer import OffsetFetchRequest
+from kafka.protocol.consumer.metadata import ConsumerProtocolSubscription, ConsumerProtocolType
 
 from kafka_lab.cluster.cluster import Cluster
 from kafka_lab.cluster.questions import NoAnswer
-from kafka_lab.cluster.watch import LATEST, OFFSETS_TOPIC, Partition, ask_offsets
+from kafka_lab.cluster.watch import EARLIEST, LATEST, OFFSETS_TOPIC, Partition, ask_offsets
 from kafka_lab.ledger.events import NO_LEADER, Led
 
 _PATIENCE = 2
@@ -22,13 +25,33 @@ async def survey(cluster: Cluster, runs: Sequence[Collection[str]]) -> dict[str,
     """`runs` has the topics of each run, oldest first. `groups` is None while their coordinator cannot answer."""
     cluster.metadata.read()
     topics = {name: list(partitions.values()) for name, partitions in reversed(cluster.metadata.topics.items())}
-    found, ends = await asyncio.gather(groups(cluster, _PATIENCE), offsets(cluster, topics, LATEST, _PATIENCE))
+    # The commits come first: one that is newer than the log's end would make the lag negative.
+    found = await groups(cluster, _PATIENCE)
+    subscribed, starts, ends = await asyncio.gather(
+        _subscriptions(cluster, [group for group, _ in found or ()]),
+        offsets(cluster, topics, EARLIEST, _PATIENCE),
+        offsets(cluster, topics, LATEST, _PATIENCE),
+    )
+
+    def describe(group: Any, commits: dict[Partition, int]) -> dict[str, object]:
+        read = sorted(topics.keys() & {*subscribed.get(group.group_id, ()), *(topic for topic, _ in commits)})
+        partitions = [(topic, led.partition) for topic in read for led in topics[topic]]
+        lags = [lag(partition, commits, starts, ends) for partition in partitions]
+        return {
+            "name": group.group_id,
+            "type": group.group_type.lower(),
+            "state": group.group_state,
+            "topics": read,
+            "lag": sum(filter(None, lags)) if lags and None not in lags else None,
+            "without_commit": sum(partition not in commits for partition in partitions),
+        }
+
     return {
         "topics": [
             {"name": name, "origin": origin(name, runs), "partitions": [_partition(led, ends) for led in leds]}
             for name, leds in topics.items()
         ],
-        "groups": None if found is None else [_group(group, commits, ends) for group, commits in found],
+        "groups": None if found is None else [describe(group, commits) for group, commits in found],
     }
 
 
@@ -50,16 +73,41 @@ def _partition(led: Led, ends: dict[Partition, int]) -> dict[str, object]:
     }
 
 
-def _group(group: Any, commits: dict[Partition, int], ends: dict[Partition, int]) -> dict[str, object]:
-    """After a truncation a commit can lie past the end. The lag is then negative, as in Kafka's own tool."""
-    known = commits and commits.keys() <= ends.keys()
-    return {
-        "name": group.group_id,
-        "type": group.group_type.lower(),
-        "state": group.group_state,
-        "topics": sorted({topic for topic, _ in commits}),
-        "lag": sum(ends[partition] - offset for partition, offset in commits.items()) if known else None,
-    }
+def lag(
+    partition: Partition,
+    commits: Mapping[Partition, int],
+    starts: Mapping[Partition, int],
+    ends: Mapping[Partition, int],
+) -> int | None:
+    """From a group's commit, or with none from the log's start. None while the partition's leader does not answer.
+
+    After a truncation a commit can lie past the end. The lag is then negative, as in Kafka's own tool.
+    """
+    position = commits.get(partition, starts.get(partition))
+    return ends[partition] - position if partition in ends and position is not None else None
+
+
+async def _subscriptions(cluster: Cluster, listed: Sequence[Any]) -> dict[str, set[str]]:
+    """By group, the topics that its members ask for. Only a classic group answers this request."""
+    names = [
+        group.group_id
+        for group in listed
+        if group.protocol_type == ConsumerProtocolType and group.group_state != "Empty"
+    ]
+    coordinator = cluster.metadata.topics[OFFSETS_TOPIC][0].leader
+    if not names or coordinator == NO_LEADER:
+        return {}
+    try:
+        answer = await cluster.questions.ask(coordinator, DescribeGroupsRequest(version=5, groups=names), _PATIENCE)
+    except NoAnswer:
+        return {}
+    subscribed: dict[str, set[str]] = {name: set() for name in names}
+    for group in answer.groups:
+        for member in group.members:
+            # The broker passes on whatever bytes the client gave it, and none during a rebalance.
+            with suppress(ValueError, struct.error):
+                subscribed[group.group_id].update(ConsumerProtocolSubscription.decode(member.member_metadata).topics)
+    return subscribed
 
 
 async def offsets(cluster: Cluster, topics: Iterable[str], which: int, patience: float) -> dict[Partition, int]:

@@ -30,6 +30,8 @@ export interface Group {
   state: string;
   topics: string[];
   lag: number | null;
+  /** How many partitions of its topics have no commit. */
+  without_commit: number;
 }
 
 export interface Survey {

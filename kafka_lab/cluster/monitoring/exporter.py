@@ -15,10 +15,15 @@ from kafka_lab.scenarios.settings import CLIENTS
 
 _PATIENCE = 0.3
 """Seconds for each question. A broker that is silent for longer is left out of that scrape."""
+_NO_COMMIT = -1
 
 
 class Exporter(Collector):
-    """The offsets go by the names that the widely used kafka_exporter gives them, so that the rules fit both."""
+    """The offsets go by the names that the widely used kafka_exporter gives them, so that the rules fit both.
+
+    Like it, this gives the offset -1 for a partition with no commit, in a topic where the group has others. Unlike it,
+    this gives that partition's true lag.
+    """
 
     def __init__(self, cluster: Cluster, runs: Sequence[Collection[str]]) -> None:
         self._cluster, self._runs, self._loop = cluster, runs, asyncio.get_running_loop()
@@ -58,8 +63,10 @@ class Exporter(Collector):
         committed = GaugeMetricFamily("kafka_consumergroup_current_offset", "The group's commit", labels=where)
         lag = GaugeMetricFamily("kafka_consumergroup_lag", "From the commit to the high watermark", labels=where)
         for group, commits in groups:
-            for topic, partition in commits.keys() & ends.keys():
-                labels = [group.group_id, topic, str(partition)]
-                committed.add_metric(labels, commits[topic, partition])
-                lag.add_metric(labels, ends[topic, partition] - commits[topic, partition])
+            read = {topic for topic, _ in commits}
+            for topic, partition in ends:
+                if topic in read and (behind := survey.lag((topic, partition), commits, starts, ends)) is not None:
+                    labels = [group.group_id, topic, str(partition)]
+                    committed.add_metric(labels, commits.get((topic, partition), _NO_COMMIT))
+                    lag.add_metric(labels, behind)
         return [oldest, newest, committed, lag]

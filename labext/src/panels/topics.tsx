@@ -122,6 +122,11 @@ function Groups({ groups }: { groups: Group[] }) {
               {group.state === "Empty" ? "No members" : group.state}
               {group.topics.length > 0 && ` · ${group.topics.join(", ")}`}
             </div>
+            {group.without_commit > 0 && (
+              <div className="klab-muted" title="The lag counts every message in such a partition">
+                No commit in {figure(group.without_commit)} {group.without_commit === 1 ? "partition" : "partitions"}
+              </div>
+            )}
           </li>
         ))}
       </ul>
