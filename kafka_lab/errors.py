@@ -3,9 +3,15 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from kafka_lab.escaping import escape_controls
+
 
 class LabError(Exception):
     """The lab could not do its job. The command line exits with 1."""
+
+    def __str__(self) -> str:
+        """A message may quote a file or an app's exception, and ends up on a terminal."""
+        return escape_controls(super().__str__())
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines in place of the lab's own stack, which would tell a learner nothing."""

@@ -1,5 +1,6 @@
 """What a check came to, as data, as text and as a page."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
@@ -11,6 +12,7 @@ from kafka_lab.checking import limits, showing
 from kafka_lab.checking.reading import SECTIONS, Reading
 from kafka_lab.checking.trying import Finding
 from kafka_lab.errors import BadInput
+from kafka_lab.views.page_file import write_page
 
 HARMS = ("lost", "duplicated")
 
@@ -41,14 +43,10 @@ class Check:
         """Runs that prove nothing either way."""
 
     def save(self, file: str | PathLike[str]) -> Path:
-        """Writes one HTML file that opens offline."""
+        """Writes one HTML file that opens offline. It replaces only a page."""
         path = Path(file).expanduser()
         check_is_no_input(path, self._reading)
-        try:
-            path.write_text(showing.as_html(self, self._reading, self._notes, page=True), encoding="utf-8")
-        except OSError as error:
-            raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
-        return path
+        return write_page(path, showing.as_html(self, self._reading, self._notes, page=True))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -86,8 +84,11 @@ class Check:
 
 def check_is_no_input(path: Path, reading: Reading) -> None:
     for source in reading.request.sources:
-        if source.path and path.exists() and source.path.exists() and path.samefile(source.path):
-            raise BadInput(f"{path} is one of the files to check. Give the page a name of its own, such as check.html.")
+        with suppress(OSError):
+            if source.path and path.samefile(source.path):
+                raise BadInput(
+                    f"{path} is one of the files to check. Give the page a name of its own, such as check.html."
+                )
 
 
 def _as_dict(finding: Finding) -> dict[str, Any]:

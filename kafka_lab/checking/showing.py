@@ -113,10 +113,10 @@ def as_text(check: "Check", reading: Reading, notes: Notes) -> Text:
     for section in reading.settings:
         add()
         add(title(reading, section), "bold")
-        table = list(rows(reading, section))
+        table = [tuple(map(printable, row)) for row in rows(reading, section)]
         widths = [max(len(row[column]) for row in table) for column in (0, 1)]
         for key, value, origin in table:
-            lines.append(Text.assemble(f"  {key:<{widths[0]}}  {value:<{widths[1]}}  ", (printable(origin), "dim")))
+            lines.append(Text.assemble(f"  {key:<{widths[0]}}  {value:<{widths[1]}}  ", (origin, "dim")))
     if check.warnings:
         add()
         add("Warnings", "bold")

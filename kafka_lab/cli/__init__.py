@@ -1,12 +1,17 @@
 """The `kafka-lab` command. Each module holds one group of commands, and imports what they need only when they run."""
 
 import io
+import os
 import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn, TextIO
 
 import typer
 
 from kafka_lab.cli import checking, cluster, course, machine, opening, runs, tools, verifying
 from kafka_lab.errors import BadInput, LabError
+from kafka_lab.escaping import escape_controls
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(opening.open_lessons)
@@ -16,10 +21,30 @@ for group in (runs, verifying, checking, cluster, tools, machine, course):
 
 def main() -> None:
     """Exits with 2 for bad input, with 1 when the lab could not do its job, and with 130 after Ctrl-C."""
+    # Python has None for a stream that the shell closed.
+    sys.stdout, sys.stderr = (stream or Path(os.devnull).open("w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="kafka-lab")
     except LabError as error:
-        print(f"kafka-lab: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, BadInput) else 1)
+        _fail(str(error), 2 if isinstance(error, BadInput) else 1)
+    except OSError as error:
+        _fail(f"Cannot use {error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 1)
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            _flush(stream)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    with suppress(OSError):
+        print(f"kafka-lab: {escape_controls(message)}", file=sys.stderr)
+    sys.exit(status)
+
+
+def _flush(stream: TextIO) -> None:
+    """Drops what cannot be written. Python would try again as it exits, complain, and change the status to 120."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

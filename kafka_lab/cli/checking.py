@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from kafka_lab.cli.output import AsJson, answer, check_writable
+from kafka_lab.cli.output import AsJson, answer_with_page
 from kafka_lab.cli.runs import pairs_of
 from kafka_lab.errors import BadInput, LabError
+from kafka_lab.views.page_file import check_page_path
 
 commands = typer.Typer()
 FOUND = 3
@@ -45,19 +46,15 @@ def check(
         raise BadInput("--fail-on takes lost, duplicated, or both with a comma.")
     if harms and dry_run:
         raise BadInput("--fail-on needs findings, and --dry-run tries nothing. Leave one of them out.")
-    check_writable(html, "--html")
     reading = read(request(from_files(files), client, profile, picks or [], pairs_of(settings or [])))
     if html:
-        check_is_no_input(html, reading)
+        check_is_no_input(html.expanduser(), reading)
+        check_page_path(html.expanduser())
     for part in reading.parts.values():
         if harms and part.open_question:  # Nobody reads the warnings of a build that passes.
             raise BadInput(part.open_question)
     result = Check(reading) if dry_run else tried(reading)
-    data, text = result.to_dict(), result.__rich__()
-    if html:
-        data["html"] = str(result.save(html).absolute())
-        text.append("\nPage  ", "dim").append(data["html"])
-    answer(as_json, data, text)
+    answer_with_page(as_json, result.to_dict(), result.__rich__(), result.save, html)
     if any(finding.harm in harms for finding in result.findings):
         raise typer.Exit(FOUND)
     for each in result.unsettled:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.text import Text
 
-from kafka_lab.cli.output import AsJson, answer, check_writable, say
+from kafka_lab.cli.output import AsJson, answer, say
 from kafka_lab.runtime import directories, jars, servers
 from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.output_files import check_output
 from kafka_lab.views.progress import showing_progress
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ def fetch(
     from kafka_lab.cluster import class_cache
     from kafka_lab.runtime import bundle
 
-    check_writable(pack, "--pack")
+    if pack:
+        check_output(pack, bundle.BUNDLE)
     with showing_progress() as progress:
         if load:
             progress(f"Checking {load.name}", None)

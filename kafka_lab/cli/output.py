@@ -1,31 +1,64 @@
 """What every command shares: with `--json`, standard output is one JSON object and nothing else."""
 
 import json
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
+from rich.segment import Segment, Segments
 from rich.text import Text
 
-from kafka_lab.errors import BadInput
+from kafka_lab.errors import BadInput, LabError
+from kafka_lab.escaping import escape_controls
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 def answer(as_json: bool, data: Mapping[str, object], text: str | Text) -> None:
     if as_json:
-        print(json.dumps(data))
+        write(json.dumps(data) + "\n")
     else:
         say(text)
 
 
-def check_writable(file: Path | None, option: str) -> None:
-    """Before the work whose result is to go there."""
-    if file and (file.is_dir() or not file.parent.is_dir()):
-        raise BadInput(f"Cannot write {file}: {option} takes a file in a directory that exists.")
+def answer_with_page(
+    as_json: bool, data: Mapping[str, object], text: Text, save: Callable[[Path], Path], html: Path | None
+) -> None:
+    """If the page cannot be written, the result is still printed, since it may have taken minutes."""
+    if html:
+        try:
+            page = str(save(html).absolute())
+        except BadInput as error:
+            answer(as_json, data, text)
+            raise LabError(str(error)) from None
+        data, text = {**data, "html": page}, Text.assemble(text, ("\nPage      ", "dim"), page)
+    answer(as_json, data, text)
 
 
 def say(text: str | Text) -> None:
-    Console(markup=False, highlight=False, emoji=False, soft_wrap=True).print(text)
+    """Only the lab's own styles reach the terminal as escape codes."""
+    console = Console()
+    pieces = text.render(console, end="\n") if isinstance(text, Text) and text else [Segment(f"{text}\n")]
+    with _printing():
+        console.print(Segments([Segment(escape_controls(piece.text), piece.style) for piece in pieces]), crop=False)
+
+
+def write(text: str) -> None:
+    """For a program to read."""
+    with _printing():
+        sys.stdout.write(text)
+        sys.stdout.flush()
+
+
+@contextmanager
+def _printing() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:  # The reader has had enough, as `head` does.
+        raise typer.Exit(1) from None
+    except OSError as error:
+        raise LabError(f"Cannot write to standard output: {error.strerror}.") from None

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.text import Text
 
-from kafka_lab.cli.output import AsJson, answer, check_writable
-from kafka_lab.errors import BadInput
+from kafka_lab.cli.output import AsJson, answer, answer_with_page, write
+from kafka_lab.errors import BadInput, LabError
+from kafka_lab.views.page_file import check_page_path
 from kafka_lab.views.progress import showing_progress
 
 if TYPE_CHECKING:
@@ -56,10 +57,14 @@ def run(
     from kafka_lab.views.running import play
 
     plan = make_plan(scenario, settings=pairs_of(settings or []), client=client, claim=claim)
-    check_writable(html, "--html")
+    if html:
+        check_page_path(html.expanduser())
     with showing_progress() as progress:
         played = play(plan, progress)
-    _show(played, html, as_json)
+    try:
+        _show(played, html, as_json)
+    except LabError as error:
+        raise LabError(f"{error} The run is kept in {played.history}, which `kafka-lab report` reads.") from None
 
 
 @commands.command()
@@ -72,6 +77,8 @@ def report(
     """Report on a saved run. This needs no cluster."""
     from kafka_lab.views.report import Report
 
+    if html:
+        check_page_path(html.expanduser())
     _show(Report.load(history), html, as_json, why)
 
 
@@ -80,7 +87,7 @@ def schema() -> None:
     """Print the JSON Schema of scenario files, for editors."""
     from kafka_lab.scenarios.schema import schema_text
 
-    print(schema_text(), end="")
+    write(schema_text())
 
 
 def pairs_of(settings: list[str]) -> dict[str, str]:
@@ -95,14 +102,9 @@ def pairs_of(settings: list[str]) -> dict[str, str]:
 
 
 def _show(report: "Report", html: Path | None, as_json: bool, why: int | None = None) -> None:
-    from kafka_lab.views.rendering import printable
-
     data, text = report.to_dict(), report.__rich__()
     if why is not None:
         story = report.why(why)
         data["story"] = {"id": story.id, "headline": story.headline, "lines": story.lines}
-        text = Text("\n".join(map(printable, repr(story).splitlines())))
-    if html:
-        data["html"] = str(report.save(html).absolute())
-        text.append("\nPage      ", "dim").append(data["html"])
-    answer(as_json, data, text)
+        text = Text(repr(story))
+    answer_with_page(as_json, data, text, report.save, html)

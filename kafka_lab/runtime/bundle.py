@@ -1,5 +1,6 @@
 """The downloads as one zip file, for a room with no network. Whoever loads it checks each jar against `jars.txt`."""
 
+import re
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,26 +8,21 @@ from zipfile import BadZipFile, ZipFile
 
 from kafka_lab.errors import BadInput
 from kafka_lab.runtime import jars
+from kafka_lab.runtime.output_files import FileKind, open_output
 
 FORMAT = 1
 _MARK = "kafka-lab-bundle"
 """The entry that holds the format number."""
+BUNDLE = FileKind("bundle", re.compile(rb"PK\x03\x04.{26}" + _MARK.encode(), re.DOTALL))
+"""A zip file whose first entry is the mark. One that was cut short is still known, and can be packed again."""
 
 
 def pack(files: Sequence[Path], target: Path) -> None:
     """A bundle that was cut short, as by a full stick, never takes the target's name."""
-    draft = target.with_name(f"{target.name}.part")
-    try:
-        with ZipFile(draft, "w", strict_timestamps=False) as bundle:
-            bundle.writestr(_MARK, str(FORMAT))
-            for file in files:
-                bundle.write(file, f"jars/{file.name}")
-        draft.replace(target)
-    except OSError as error:
-        raise BadInput(f"Cannot write {target}: {error.strerror}.") from None
-    finally:
-        if draft.is_file():
-            draft.unlink()
+    with open_output(target, BUNDLE) as output, ZipFile(output, "w", strict_timestamps=False) as bundle:
+        bundle.writestr(_MARK, str(FORMAT))
+        for file in files:
+            bundle.write(file, f"jars/{file.name}")
 
 
 def load(source: Path) -> None:

@@ -14,11 +14,18 @@ LEAST_ROOM = 20 << 20
 
 def home() -> Path:
     """The cluster, histories and progress. Only its owner may enter a home that the lab made."""
-    return _directory("KAFKA_LAB_HOME", platformdirs.user_state_path("kafka-lab"), mode=0o700)
+    path = _directory("KAFKA_LAB_HOME", platformdirs.user_state_path("kafka-lab"), mode=0o700)
+    for folder in (path, path / "cluster", path / "histories"):
+        if folder.exists() and not os.access(folder, os.W_OK | os.X_OK):
+            raise LabError(
+                f"Cannot write to {folder}: it is read-only, or it belongs to another user. "
+                "Make it writable, or set KAFKA_LAB_HOME to a directory that you own."
+            )
+    return path
 
 
 def cache() -> Path:
-    """What can be fetched or built again. Homes may share it."""
+    """What can be fetched or built again. Homes may share it, and a complete one may be read-only."""
     return _directory("KAFKA_LAB_CACHE", platformdirs.user_cache_path("kafka-lab"), mode=0o777)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kafka_lab.errors import BadInput, did_you_mean
-from kafka_lab.views.rendering import render
+from kafka_lab.views.rendering import printable, render
 from kafka_lab.views.report import Report
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class Comparison:
             "  ".join(cell.ljust(widths[n]) if n < 2 else cell.rjust(widths[n]) for n, cell in enumerate(row))
             for row in table
         )
-        return "\n".join([*lines, *self._notes()])
+        return "\n".join([*lines, *map(printable, self._notes())])
 
     def _repr_html_(self) -> str:
         headings, *rows = self._table()
@@ -101,7 +101,8 @@ class Comparison:
         for scenario, label, report in self._rows:
             latency, throughput = report.measures.latency_ms, report.measures.throughput
             cost = ["-" if latency is None else f"{latency:,.1f}", "-" if throughput is None else f"{throughput:,.0f}"]
-            table.append([scenario, label, *(f"{getattr(report.counts, name):,}" for name in counts), *cost])
+            names = [printable(scenario), printable(label)]
+            table.append([*names, *(f"{getattr(report.counts, name):,}" for name in counts), *cost])
         return table
 
     def _notes(self) -> list[str]:

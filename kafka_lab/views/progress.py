@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from html import escape
 from typing import Any
 
@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Column
 
 from kafka_lab.runtime.jars import Progress
+from kafka_lab.views.rendering import printable
 
 
 def showing_progress() -> AbstractContextManager[Progress]:
@@ -31,6 +32,7 @@ def _in_a_cell(ipython: Any) -> Iterator[Progress]:
     handle = ipython.display({"text/plain": ""}, raw=True, display_id=True)
 
     def show(text: str, fraction: float | None) -> None:
+        text = printable(text)
         value = "" if fraction is None else f' value="{fraction:.2f}"'
         handle.update({"text/plain": text, "text/html": f"<progress{value}></progress> {escape(text)}"}, raw=True)
 
@@ -49,7 +51,7 @@ def _on_a_terminal() -> Iterator[Progress]:
     task = bar.add_task("", total=1)
 
     def show(text: str, fraction: float | None) -> None:
-        bar.update(task, description=text, completed=fraction or 0)
+        bar.update(task, description=printable(text), completed=fraction or 0)
         bar.start()  # Only now, since a notebook's `!kafka-lab` cannot erase even an empty bar.
 
     try:
@@ -65,6 +67,7 @@ def _as_lines() -> Iterator[Progress]:
     def show(text: str, fraction: float | None) -> None:
         nonlocal last
         if text != last:
-            print(last := text, file=sys.stderr, flush=True)
+            with suppress(OSError):  # A full or closed standard error is no reason to give a run up.
+                print(printable(last := text), file=sys.stderr, flush=True)
 
     yield show

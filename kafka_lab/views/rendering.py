@@ -1,8 +1,11 @@
 """Keeps what users wrote as text, in a page and on a terminal."""
 
+import re
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from kafka_lab.escaping import escape_controls
 
 
 def render(template: str, **values: object) -> str:
@@ -10,8 +13,8 @@ def render(template: str, **values: object) -> str:
 
 
 def printable(text: str) -> str:
-    """A file from somebody else may hold escape codes, which a terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in text).rstrip()
+    """As one line that a terminal only shows. A file from somebody else may hold escape codes."""
+    return escape_controls(re.sub(r"[\t\n\r]", " ", text)).rstrip()
 
 
 @cache
