@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from kafka_lab.checking import fixes, staging
 from kafka_lab.checking.reading import Reading
@@ -9,6 +10,7 @@ from kafka_lab.checking.sources import Edit
 from kafka_lab.checking.trials import TRIALS, Trial
 from kafka_lab.experiment.plan import Plan
 from kafka_lab.experiment.run import Run
+from kafka_lab.experiment.undisturbed import play_undisturbed
 from kafka_lab.ledger.counts import Counts
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.views import summary
@@ -32,6 +34,8 @@ class Finding:
     fix: dict[str, str] = field(default_factory=dict)
     edits: list[Edit] = field(default_factory=list, repr=False)
     report_after_fix: Report | None = field(default=None, repr=False)
+    void: list[str] = field(default_factory=list)
+    """A few sentences on each try that the machine disturbed, and that was played again."""
 
     @property
     def counts(self) -> Counts:
@@ -58,14 +62,16 @@ def plans_for(reading: Reading) -> list[tuple[Trial, Plan]]:
 
 
 def try_all(reading: Reading, progress: Progress, new_run: Callable[[Plan, Progress], Run] = Run) -> list[Finding]:
-    """One for each trial, harmed or not."""
+    """One for each trial, harmed or not. Raises Disturbed if every try of one was void."""
     plans, results = plans_for(reading), []
     for number, (trial, plan) in enumerate(plans):
-        report, doubt = _played(new_run(plan, _half(titled(progress, trial.name, number, len(plans)), 0)))
+        void: list[str] = []
+        shown = _half(titled(progress, trial.name, number, len(plans)), 0)
+        report, doubt = _played(partial(new_run, plan, shown), void)
         result = Finding(trial.name, plan.scenario.happens, "lost" if report.counts.lost else trial.harm, report, doubt)
         if result.harmed and (fix := fixes.smallest(reading, trial)):
             shown = _half(titled(progress, f"{trial.name} with the fix", number, len(plans)), 1)
-            after, doubt = _played(new_run(staging.plan_for(fix.reading, trial), shown))
+            after, doubt = _played(partial(new_run, staging.plan_for(fix.reading, trial), shown), void)
             assumed = {
                 f"{trial.section}.{key}": value for key, value in staging.assumed(reading, trial.section).items()
             }
@@ -73,13 +79,14 @@ def try_all(reading: Reading, progress: Progress, new_run: Callable[[Plan, Progr
             result = replace(
                 result, doubt=doubt, assuming=assuming, fix=fix.settings, edits=fix.edits, report_after_fix=after
             )
-        results.append(result)
+        results.append(replace(result, void=void))
     return results
 
 
-def _played(run: Run) -> tuple[Report, str]:
-    ledger = run.play()
-    return Report(ledger, run.history), " ".join(summary.warnings(ledger))
+def _played(new_run: Callable[[], Run], void: list[str]) -> tuple[Report, str]:
+    run = play_undisturbed(new_run, void.append)
+    assert run.ledger
+    return Report(run.ledger, run.history), " ".join(summary.warnings(run.ledger))
 
 
 def _half(progress: Progress, which: int) -> Progress:

@@ -1,6 +1,6 @@
 """`verify`: runs claims on the real cluster."""
 
-from statistics import mean
+import time
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -30,26 +30,34 @@ def verify(
 ) -> None:
     """Check scenarios' claims. Exits with 1 if one does not hold."""
     from kafka_lab.experiment.claims import check_claim
+    from kafka_lab.experiment.undisturbed import Disturbed
 
     cases, results = _cases(names or [], client), []
     for number, (scenario, claim, on) in enumerate(cases):
         title, first, total = f"{scenario.name} on {on}", number * repeat, len(cases) * repeat
-        seconds, failures = [], []
+        began, failures, unjudged = time.monotonic(), [], []
+        void: list[str] = []
         with showing_progress() as progress:
             for run in range(first, first + repeat):
-                outcome = check_claim(scenario, claim, on, progress=titled(progress, title, run, total))
-                seconds.append(outcome.seconds)
+                try:
+                    outcome = check_claim(scenario, claim, on, titled(progress, title, run, total), void.append)
+                except Disturbed as why:
+                    unjudged.append(str(why))
+                    continue
                 if not outcome.held:
                     failures.append({"problems": outcome.problems, "history": str(outcome.history)})
+        held, seconds = repeat - len(failures) - len(unjudged), round((time.monotonic() - began) / repeat, 2)
         result = {"scenario": scenario.name, "says": claim.says, "name": claim.name, "client": on, "runs": repeat}
         results.append(
-            result | {"held": repeat - len(failures), "seconds": round(mean(seconds), 2), "failures": failures}
+            result | {"held": held, "seconds": seconds, "failures": failures, "void": void, "no_verdict": unjudged}
         )
         if not as_json:
             say(_in_words(results[-1]))
-    broken = sum(bool(result["failures"]) for result in results)
-    answer(as_json, {"claims": results}, f"\n{len(results) - broken} of {len(results)} held.")
-    raise typer.Exit(1 if broken else 0)
+    holding = sum(result["held"] == repeat for result in results)
+    unknown = sum(bool(result["no_verdict"]) and not result["failures"] for result in results)
+    rest = f", and {unknown} had a run with no verdict" * bool(unknown)
+    answer(as_json, {"claims": results}, f"\n{holding} of {len(results)} held{rest}.")
+    raise typer.Exit(0 if holding == len(results) else 1)
 
 
 def _cases(names: list[str], client: str | None) -> list[tuple["Scenario", "Claim", "Client"]]:
@@ -83,10 +91,14 @@ def _in_words(result: dict[str, Any]) -> Text:
     from kafka_lab.views.rendering import printable
 
     verdict = ("FAILED", "bold red") if result["failures"] else ("held  ", "green")
+    if result["no_verdict"] and not result["failures"]:
+        verdict = ("VOID  ", "bold yellow")
     facts = (
         f" {result['held']}/{result['runs']} {result['seconds']:5.1f} s  {result['scenario']} ({result['client']}): "
     )
     text = Text.assemble(verdict, (facts, "dim"), printable(result["says"]))
     for failure in result["failures"]:
         text.append("".join(f"\n       {printable(line)}" for line in (*failure["problems"], failure["history"])))
+    for line in (*result["void"], *result["no_verdict"]):
+        text.append(f"\n       {printable(line)}", "dim")
     return text

@@ -18,7 +18,7 @@ from kafka_lab.cluster.proxy import Proxy
 from kafka_lab.cluster.questions import NoAnswer, Questions
 from kafka_lab.cluster.watch import Watch
 from kafka_lab.errors import BadInput, LabError
-from kafka_lab.ledger.events import Event, Led, NodeChanged, NodeState, RemovalCause
+from kafka_lab.ledger.events import BrokerFenced, Event, Led, NodeChanged, NodeState, RemovalCause, StopRequested
 from kafka_lab.runtime.waiting import TimedOut, async_wait_until
 
 PATIENCE = 180
@@ -49,7 +49,7 @@ class Cluster:
         self.data = {id: member.node.data for id, member in self.members.items()}
         self.emit = emit
         self.proxy = Proxy(emit, KafkaConnection)
-        self.metadata = MetadataLog(self.data[CONTROLLER], self._on_led)
+        self.metadata = MetadataLog(self.data[CONTROLLER], self._on_led, lambda id: emit(BrokerFenced(node=id)))
         self.questions = Questions({id: next(iter(member.node.ports.values())) for id, member in self.members.items()})
         self.admin = Admin(self.questions, self.in_touch)
         self.watches: list[Watch] = []
@@ -217,7 +217,9 @@ class Cluster:
         member = self.members[id]
         if not member.running or not member.life:
             return
+        self.metadata.read()  # What the controller decided before now is not this shutdown's doing.
         self._thaw(id)
+        self.emit(StopRequested(node=id))
         member.ending = member.ending or "stopped"
         member.node.terminate()
 

@@ -18,11 +18,17 @@ _ISR_TAG, _LEADER_TAG, _REPLICAS_TAG, _FENCED_TAG = 0, 1, 2, 0
 
 
 class MetadataLog:
-    def __init__(self, controller_data: Path, on_change: Callable[[Led], None]) -> None:
+    def __init__(
+        self,
+        controller_data: Path,
+        on_change: Callable[[Led], None],
+        on_fenced: Callable[[int], None] = lambda broker: None,
+    ) -> None:
         self.topics: dict[str, dict[int, Led]] = {}
         self.unfenced: set[int] = set()
         self.features: dict[str, int] = {}
-        self._on_change = on_change
+        self._on_change, self._on_fenced = on_change, on_fenced
+        self._changes: list[Led] = []
         self._folder = controller_data / "__cluster_metadata-0"
         self._names: dict[bytes, str] = {}
         self._base = self._position = self._next_offset = 0
@@ -37,6 +43,10 @@ class MetadataLog:
                         if not batch.is_control_batch:
                             for record in batch:
                                 self._apply(_Fields(record.value))
+                        # A batch has a fencing after the elections that it causes. They are told cause first.
+                        changes, self._changes = self._changes, []
+                        for led in changes:
+                            self._on_change(led)
             except FileNotFoundError:
                 return
             if self._next_offset == self._base or not (self._folder / f"{self._next_offset:020}.log").exists():
@@ -69,6 +79,7 @@ class MetadataLog:
             fenced = fields.tags().get(_FENCED_TAG)
             if fenced == b"\x01":
                 self.unfenced.discard(broker)
+                self._on_fenced(broker)
             elif fenced == b"\xff":
                 self.unfenced.add(broker)
 
@@ -76,7 +87,7 @@ class MetadataLog:
         led = replace(led, isr=tuple(sorted(led.isr)))
         if self.topics[led.topic].get(led.partition) != led:
             self.topics[led.topic][led.partition] = led
-            self._on_change(led)
+            self._changes.append(led)
 
 
 def _changed(led: Led, tags: dict[int, bytes]) -> Led:

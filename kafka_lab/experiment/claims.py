@@ -1,12 +1,14 @@
 """Checks a claim by playing it. This is the only code that reads what a claim expects."""
 
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from kafka_lab.experiment.plan import make_plan
 from kafka_lab.experiment.run import Run
 from kafka_lab.experiment.tally import Tally
+from kafka_lab.experiment.undisturbed import play_undisturbed
 from kafka_lab.ledger.counts import Fate, Place
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import measure
@@ -30,10 +32,18 @@ class Outcome:
         return not self.problems
 
 
-def check_claim(scenario: Scenario, claim: Claim, client: Client, progress: Progress | None = None) -> Outcome:
-    run, began = Run(make_plan(scenario, client=client, claim=claim), progress), time.monotonic()
-    ledger = run.play()
-    return Outcome(problems(claim, ledger, client), time.monotonic() - began, ledger, run.history)
+def check_claim(
+    scenario: Scenario,
+    claim: Claim,
+    client: Client,
+    progress: Progress | None = None,
+    on_void: Callable[[str], None] = lambda text: None,
+) -> Outcome:
+    """Raises Disturbed if every try was void. The outcome's seconds include those of void tries."""
+    plan, began = make_plan(scenario, client=client, claim=claim), time.monotonic()
+    run = play_undisturbed(lambda: Run(plan, progress), on_void)
+    assert run.ledger
+    return Outcome(problems(claim, run.ledger, client), time.monotonic() - began, run.ledger, run.history)
 
 
 def figures(ledger: Ledger) -> dict[str, float | None]:

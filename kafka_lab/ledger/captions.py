@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import NamedTuple
 
 from kafka_lab.ledger import events as ev
+from kafka_lab.ledger.disturbances import Detector
 from kafka_lab.phrases import counted, several
 
 TOGETHER = 0.06
@@ -22,7 +24,7 @@ class Moment(NamedTuple):
 
 def moments(history: Sequence[ev.Event]) -> list[Moment]:
     """The steps of Back and Next. The last one covers the whole history."""
-    narrator = Narrator()
+    narrator = Narrator(history)
     traffic = _Traffic(narrator.name)
     found: list[Moment] = []
     joined, t = 0, 0.0
@@ -88,8 +90,9 @@ _HOUSEKEEPING = ("ApiVersions", "Metadata", "FindCoordinator", "Connect")
 class Narrator:
     """Give it every event in order. It remembers enough to say what changed, and not to repeat itself."""
 
-    def __init__(self) -> None:
+    def __init__(self, history: Sequence[ev.Event] = ()) -> None:
         self.free_play = False
+        self._detector, self._disturbed_at = Detector(history), -inf
         self._purposes: dict[str, str] = {}
         self._settings: dict[str, str] | None = None
         self._led: dict[tuple[str, int], ev.Led] = {}
@@ -106,6 +109,16 @@ class Narrator:
 
     def caption(self, event: ev.Event) -> str:
         """Empty for an event that is not worth a step of its own."""
+        text, unplanned = self._caption(event), self._detector.add(event)
+        if not unplanned or (isinstance(event, ev.Led) and event.leader == ev.NO_LEADER):
+            return text  # A partition is left without a leader by a fencing, which has its own caption.
+        if isinstance(event, ev.BrokerFenced):
+            text = f"The controller misses the heartbeats of broker {event.node}, and fences it."
+        text = text or _sentence(f"the ISR lacks {several('broker', (each.node for each in unplanned))}")
+        known, self._disturbed_at = event.t - self._disturbed_at < TOGETHER, event.t
+        return text if known else f"{text} No planned fault explains this: the machine may be too busy."
+
+    def _caption(self, event: ev.Event) -> str:
         match event:
             case ev.Sent():
                 self._sending = True

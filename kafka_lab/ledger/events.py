@@ -112,6 +112,20 @@ class NodeChanged(Event):
     """killed, stopped, power-cut, disk-lost, torn, exited, started, thawed or reconnected."""
 
 
+@dataclass(frozen=True, kw_only=True, slots=True)
+class StopRequested(Event):
+    """The lab began a graceful shutdown. A broker hands over its partitions before it is down."""
+
+    node: int
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class BrokerFenced(Event):
+    """The controller no longer counts a broker as alive: its session ran out, or it shut down."""
+
+    node: int
+
+
 WorkerState = Literal["started", "killed", "frozen", "thawed", "stalled", "crashed", "finished"]
 
 

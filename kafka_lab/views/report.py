@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 
 from kafka_lab.errors import BadInput, did_you_mean
+from kafka_lab.ledger import disturbances
 from kafka_lab.ledger.counts import Counts
 from kafka_lab.ledger.events import Configured
 from kafka_lab.ledger.history import read_history
@@ -62,6 +63,11 @@ class Report:
         """Latency, throughput and lag, with the faults included."""
         return measure(self._ledger)
 
+    @cached_property
+    def disturbances(self) -> list[str]:
+        """A sentence for each fencing, election or smaller ISR that no planned fault explains."""
+        return disturbances.in_words(self._ledger.events)
+
     def ids(self, count: str) -> list[int]:
         """The messages behind one of the counts, such as `failed` or `reordered`."""
         known = list(asdict(self.counts))
@@ -107,6 +113,7 @@ class Report:
             "client": self.client,
             "settled": self.settled,
             "reason": self.reason,
+            "disturbances": self.disturbances,
             "seconds": self.seconds,
             "topic": self.topic,
             "history": str(self.history),

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from kafka_lab.ledger import disturbances
 from kafka_lab.ledger import events as ev
 from kafka_lab.ledger.counts import Fate, Place
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import Measures
+from kafka_lab.phrases import counted
 
 HARMS: tuple[tuple[Fate, Place, str], ...] = (
     ("lost", "producer", "lost in the producer"),
@@ -62,6 +64,12 @@ def unsettled_because(ledger: Ledger) -> str:
 
 
 def warnings(ledger: Ledger) -> Iterator[str]:
+    if disturbed := disturbances.in_words(ledger.events):
+        more = f" It was disturbed {counted(len(disturbed) - 1, 'more time')}." * (len(disturbed) > 1)
+        yield (
+            f"This run was disturbed. {disturbed[0]}{more} A busy machine is the usual cause. "
+            "The counts are true, but they may not be the scenario's doing."
+        )
     if not ledger.settled:
         yield f"The run did not settle, so these counts are not final. {unsettled_because(ledger)}"
     for event in ledger.events:

@@ -16,6 +16,7 @@ from kafka_lab.course.cards import markup
 from kafka_lab.errors import LabError
 from kafka_lab.experiment.plan import Plan
 from kafka_lab.experiment.run import Run
+from kafka_lab.experiment.undisturbed import play_undisturbed
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.live import Live
 from kafka_lab.views.report import Report
@@ -28,6 +29,8 @@ class Played:
     problems: list[str]
     """Where it fell short of what it was judged by."""
     printed: str
+    void: tuple[str, ...] = ()
+    """A few sentences on each earlier try that the machine disturbed."""
 
     @cached_property
     def report(self) -> Report:
@@ -57,6 +60,8 @@ class Card:
         self.lesson, self.item = lesson, item
         self.busy = False
         self.problem = ""
+        self.void: list[str] = []
+        """The void tries of the run that is playing, or of one that got no verdict."""
         self._view: _View | None = None
         self._thread: threading.Thread | None = None
         self._run: Run | None = None
@@ -98,22 +103,27 @@ class Card:
 
     def begin(self, work: Callable[[], None]) -> None:
         if not self.busy:
-            self.busy, self._stopping = True, False
+            self.busy, self._stopping, self.void = True, False, []
             self.say("Starting")
             self._thread = threading.Thread(target=self._work, args=(work,), name="kafka-lab-card", daemon=True)
             self._thread.start()
 
     def play(self, plan: Plan, judge: Callable[[Ledger], list[str]]) -> Played:
-        """For the work that `begin` was given."""
-        self.draw()
-        with self._lock:
-            if self._stopping:
-                raise _Stopped
-            self._run = run = Run(plan, progress=lambda text, _: self.say(text))
-        ledger = run.play()
-        if self._stopping:
+        """For the work that `begin` was given. If every try is disturbed, that work ends with no verdict."""
+
+        def new_run() -> Run:
+            self.draw()
+            with self._lock:
+                if self._stopping:
+                    raise _Stopped
+                self._run = Run(plan, progress=lambda text, _: self.say(text))
+                return self._run
+
+        run = play_undisturbed(new_run, self.void.append)
+        void, self.void = tuple(self.void), []
+        if self._stopping or run.ledger is None:
             raise _Stopped
-        return Played(ledger, run.history, judge(ledger), run.printed)
+        return Played(run.ledger, run.history, judge(run.ledger), run.printed, void)
 
     def say(self, status: str) -> None:
         if self._view:

@@ -5,7 +5,11 @@ from kafka_lab.course.cards import markup
 from kafka_lab.course.cards.card import Card
 from kafka_lab.course.material import Choice, Prediction
 from kafka_lab.course.trials import cite
+from kafka_lab.experiment.run import Run
+from kafka_lab.experiment.undisturbed import play_undisturbed
 from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.runtime.jars import Progress
+from kafka_lab.views.report import Report
 
 
 class PredictionCard(Card):
@@ -33,6 +37,15 @@ class Reveal:
         self.chosen = next((choice for choice in prediction.choices if choice.text == text), None)
         self.happened: list[Choice] = []
         self.surprises: list[str] = []
+        self.void: list[str] = []
+
+    def play(self, progress: Progress | None = None) -> Report:
+        """Raises Disturbed if every try was void, and the prediction then stays open."""
+        plan = cite(self.prediction.claim).plan()
+        run = play_undisturbed(lambda: Run(plan, progress), self.void.append)
+        assert run.ledger
+        self.settle(run.ledger)
+        return Report(run.ledger, run.history)
 
     def settle(self, ledger: Ledger) -> None:
         self.ledger = ledger
@@ -44,7 +57,8 @@ class Reveal:
 
     def __repr__(self) -> str:
         happened = " ".join(choice.text for choice in self.happened) or "None of the choices."
-        return f"You predicted: {self.chosen.text if self.chosen else 'nothing.'}\nThe cluster: {happened}"
+        predicted = self.chosen.text if self.chosen else "nothing."
+        return "\n".join([f"You predicted: {predicted}", f"The cluster: {happened}", *self.void])
 
     def _repr_html_(self) -> str:
         return markup.standalone(markup.render("reveal.html", card=self))

@@ -7,6 +7,7 @@ from pathlib import Path
 from kafka_lab.course.trials import Cited
 from kafka_lab.experiment.plan import Plan
 from kafka_lab.experiment.run import Run
+from kafka_lab.experiment.undisturbed import play_undisturbed
 from kafka_lab.ledger.history import read_history
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.page import page
@@ -23,7 +24,8 @@ class Take:
 
 
 def take(plan: Plan, judge: Callable[[Ledger], list[str]]) -> Take:
-    ledger = Run(plan).play()
+    ledger = play_undisturbed(lambda: Run(plan)).ledger
+    assert ledger
     return Take(ledger, judge(ledger), saved(ledger))
 
 
@@ -31,9 +33,7 @@ def of_claim(cited: Cited) -> Take:
     """Many lessons cite one claim, and each has a kernel of its own. The claim is played for the first."""
     history = Path(f"{cited.scenario.name} {cited.claim.name} {cited.client}.jsonl")
     if not history.exists():
-        run = Run(cited.plan())
-        run.play()
-        history.hardlink_to(run.history)
+        history.hardlink_to(play_undisturbed(lambda: Run(cited.plan())).history)
     ledger = Ledger.of(read_history(history))
     return Take(ledger, cited.problems(ledger), saved(ledger))
 

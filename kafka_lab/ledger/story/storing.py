@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 from math import inf
+from weakref import WeakKeyDictionary
 
 from kafka_lab.ledger import events as ev
+from kafka_lab.ledger.disturbances import disturbances
+from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.logs import Copy
 from kafka_lab.ledger.story import words
 from kafka_lab.ledger.story.evidence import INSTANT, Evidence, Line
@@ -12,6 +15,7 @@ from kafka_lab.ledger.story.sending import attempts_of, caught
 
 _TOLD_COPIES = 3
 _LATE_SECONDS = 1.0
+_unplanned: WeakKeyDictionary[Ledger, tuple[int, dict[ev.Led, int]]] = WeakKeyDictionary()
 
 
 def storing(evidence: Evidence) -> Iterator[Line]:
@@ -26,6 +30,27 @@ def storing(evidence: Evidence) -> Iterator[Line]:
             yield from _losses(evidence, copy)
             yield from _abort(evidence, copy)
     yield from _deduplicated(evidence)
+    yield from _disturbed(evidence)
+
+
+def _unplanned_elections(ledger: Ledger) -> dict[ev.Led, int]:
+    """Each with the broker that it deposed. Kept until the ledger grows, as a page tells many stories of one."""
+    size = len(ledger.events)
+    if ledger not in _unplanned or _unplanned[ledger][0] != size:
+        deposed = (each for each in disturbances(ledger.events[:size]) if each.kind == "deposed")
+        _unplanned[ledger] = size, {led: node for _, node, led in deposed if isinstance(led, ev.Led)}
+    return _unplanned[ledger][1]
+
+
+def _disturbed(evidence: Evidence) -> Iterator[Line]:
+    """The unplanned elections while the message was on its way, and any that it did not survive."""
+    for led, deposed in _unplanned_elections(evidence.ledger).items():
+        copies = [copy for copy in evidence.copies_in(led.topic) if copy.partition.number == led.partition]
+        fatal = [election[0] for copy in copies if copy.gone and (election := takeover(evidence, copy))]
+        end = max(event.t for event in (*evidence.trail.events, *fatal))
+        if led in fatal or (copies and evidence.trail.sent.t <= led.t <= end):
+            cause = "No planned fault explains that: the machine may have been too busy."
+            yield led.t - INSTANT, f"Broker {deposed} lost its leadership. {cause}"
 
 
 def _stored(evidence: Evidence, copy: Copy, earlier: list[Copy]) -> str:
@@ -145,7 +170,8 @@ def _elected(evidence: Evidence, copy: Copy, led: ev.Led, unclean: bool, failed:
         return (
             f"{how} broker {led.leader} leader in an unclean election: it was out of sync, and never had the message."
         )
-    leaving = [] if failed or cut_off else evidence.failures({writer}, led.t)[:1]
+    unplanned = led in _unplanned_elections(evidence.ledger)
+    leaving = [] if failed or cut_off or unplanned else evidence.failures({writer}, led.t)[:1]
     if leaving and leaving[0].cause == "stopped":
         how = f"Broker {writer} began a graceful shutdown, which does not wait for followers. {how}"
     standing = "It" if unclean else "It counted as in sync, but"
