@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from kafka_lab.ledger.counts import Fate, Place, Verdict
+from kafka_lab.ledger.events import Answered, Assigned, Received
 from kafka_lab.ledger.logs import Copy, Partition
 from kafka_lab.ledger.queue import Queue
 from kafka_lab.ledger.trail import Trail
@@ -22,6 +23,10 @@ class Circumstances:
     partitions: dict[tuple[str, int], Partition] = field(default_factory=dict)
     alive: set[str] = field(default_factory=set)
     stage: Literal["running", "settled", "unsettled"] = "running"
+    assigned: dict[tuple[str, int], Assigned] = field(default_factory=dict)
+    """By partition, the last time that a consumer was given it."""
+    starts_at_the_end: bool = False
+    """Whether a group with no commit skips what the log has."""
 
 
 def judge(trail: Trail, run: Circumstances) -> Verdict:
@@ -71,6 +76,8 @@ def _unprocessed(trail: Trail, run: Circumstances) -> tuple[Fate, Place]:
     if trail.aborted and not copies:
         return "discarded", ""
     if run.stage == "settled":
+        if uncommitted_read(trail, run):
+            return "pending", ""
         if readable or (trail.received and copies):
             return "lost", "consumer"
         return "lost", "broker" if copies or (trail.acked and not trail.copies) else "producer"
@@ -84,6 +91,25 @@ def _unprocessed(trail: Trail, run: Circumstances) -> tuple[Fate, Place]:
         if not trail.copies and _left_behind(trail, run):
             return "lost", "producer"
     return "pending", ""
+
+
+def uncommitted_read(trail: Trail, run: Circumstances) -> Received | None:
+    """Its last read, if no commit covers the message, so that a restart of that consumer would read it again.
+
+    A consumer that took the partition over later, and was not given the message, has shown that a restart does not.
+    """
+    main = run.topics["main"]
+    read = next((each for each in reversed(trail.events) if isinstance(each, Received) and each.topic == main), None)
+    if read is None or any(isinstance(event, Answered) for event in trail.events):
+        return None
+    assigned = run.assigned.get((main, read.partition))
+    if assigned and assigned.t > read.t and assigned.worker != read.worker:
+        return None
+    for copy in (copy for copy in trail.copies if copy.partition.topic == main and copy.counts and not copy.gone):
+        committed = copy.partition.committed
+        if not run.starts_at_the_end if committed is None else committed <= copy.record.offset:
+            return read
+    return None
 
 
 def _dead_lettered(trail: Trail, run: Circumstances) -> bool:

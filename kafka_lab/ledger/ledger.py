@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kafka_lab.ledger import events as ev
 from kafka_lab.ledger.counts import Counts, Fate, Place, Verdict, add_up
-from kafka_lab.ledger.fates import Circumstances, judge
+from kafka_lab.ledger.fates import Circumstances, judge, uncommitted_read
 from kafka_lab.ledger.logs import Copy, Partition
 from kafka_lab.ledger.queue import Queue
 from kafka_lab.ledger.trail import Trail
@@ -92,6 +92,12 @@ class Ledger:
         verdicts = ((id, trail.verdict) for id, trail in self.trails.items())
         return sorted(id for id, verdict in verdicts if verdict.fate == fate and place in (None, verdict.place))
 
+    def uncommitted(self) -> list[ev.Received]:
+        """The last read of each message that no consumer has processed, and that a restart would read again."""
+        trails = (self.trails[id] for id in self._unprocessed)
+        unfinished = (trail for trail in trails if trail.received and trail.verdict.fate != "discarded")
+        return [read for trail in unfinished if (read := uncommitted_read(trail, self._run))]
+
     def partitions(self, purpose: str | None = "main") -> list[Partition]:
         """Those of one of the run's topics, or with None of all."""
         topics = list(self.began.topics.values()) if purpose is None else [self.began.topics.get(purpose, "")]
@@ -118,6 +124,7 @@ class Ledger:
         match event:
             case ev.Configured():
                 self.eras.append(event)
+                self._run.starts_at_the_end = event.effective.get("consumer.auto.offset.reset") == "latest"
             case ev.Settling():
                 self.settling = True
             case ev.Ended():
@@ -136,6 +143,7 @@ class Ledger:
                 self.faults.pop(event.name, None)
             case ev.Assigned():
                 self.assignments[event.worker] = event
+                self._run.assigned |= {(event.topic, partition): event for partition in event.partitions}
             case ev.WorkerChanged():
                 self.workers[event.worker] = event
                 if event.state == "started":

@@ -92,8 +92,8 @@ class Queue:
             return "failed", ""
         if delivery and id in self.finished and (settled or delivery.worker not in alive):
             return "lost", "consumer"
-        if settled and delivery and delivery.worker in alive and id not in self.gone:
-            return "lost", "consumer"
+        if delivery and id in self.held[delivery.worker] and id not in self.gone:
+            return "pending", ""  # With no ack, the broker delivers it again when its consumer is restarted.
         if id in self.queued:
             return ("lost", "broker") if settled or id in self.gone else ("pending", "")
         given_up = trail.report is not None and not trail.report.error and id not in self.arrived

@@ -62,7 +62,9 @@ def test_the_six_fates_add_up_after_every_event():
             assert sum(getattr(counts, fate) for fate in FATES) == counts.sent == len(ledger.trails), seed
             assert all(getattr(counts, fate) == len(ledger.ids(fate)) for fate in FATES), seed
             assert ledger.timeline[-1][1:] == (counts.lost, counts.duplicated, counts.failed), seed
-        assert ledger.counts().pending == 0, seed
+        commit = next((event.offset for event in reversed(events) if isinstance(event, ev.Committed)), 0)
+        for trail in (ledger.trails[id] for id in ledger.ids("pending")):
+            assert trail.received and any(copy.record.offset >= commit for copy in trail.copies), seed
 
 
 def test_delivered_and_duplicated_agree_with_a_plain_count():
