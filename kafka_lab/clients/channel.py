@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from kafka_lab.ledger.encoding import to_dict
-from kafka_lab.ledger.events import Noticed, NoticeKind, WorkerChanged, WorkerEvent
+from kafka_lab.ledger.events import Event, Noticed, NoticeKind, WorkerChanged, WorkerEvent
 
 NOTICE_INTERVAL = 1.0
 
@@ -16,12 +16,15 @@ NOTICE_INTERVAL = 1.0
 class Channel:
     def __init__(self, descriptor: int) -> None:
         self.worker = ""
+        self.on_event: Callable[[Event], None] = lambda event: None
         self._pipe = os.fdopen(descriptor, "w", encoding="utf-8")
         self._lock = threading.Lock()
         self._noticed: dict[str, float] = {}
 
     def emit(self, kind: Callable[..., WorkerEvent | WorkerChanged], /, **fields: Any) -> None:
-        self._write(to_dict(kind(t=time.monotonic(), worker=self.worker, **fields)))
+        event = kind(t=time.monotonic(), worker=self.worker, **fields)
+        self._write(to_dict(event))
+        self.on_event(event)
 
     def notice(self, kind: NoticeKind, text: str) -> None:
         """A client can run into the same thing thousands of times a second, so repeats are thinned out."""

@@ -7,7 +7,8 @@ from typing import Any
 
 from kafka_lab.clients import database as effects
 from kafka_lab.clients.context import Context
-from kafka_lab.ledger.events import HandlerFailed, Processed
+from kafka_lab.clients.identifying import ids_of_run, known_id
+from kafka_lab.ledger.events import HandlerFailed, Inserted, Processed
 from kafka_lab.ledger.numbering import id_of
 
 WORKING = "process"
@@ -22,7 +23,7 @@ class Body(bytes):
 def describe(message: Any) -> dict[str, Any] | None:
     """The fields of an event about a record, or None for a record that the lab did not number."""
     id = id_of(message.value())
-    if id is None:
+    if id is None and (id := known_id(message.value(), message.headers())) is None:
         return None
     return {"id": id, "topic": message.topic(), "partition": message.partition(), "offset": message.offset()}
 
@@ -30,12 +31,17 @@ def describe(message: Any) -> dict[str, Any] | None:
 def make_process(context: Context, database: sqlite3.Connection | None) -> Callable[[Any], None]:
     """For an app that takes a database, the effect is a row in it, which counts once the app commits it."""
 
+    ids = ids_of_run(context)
+
     def process(message: Any) -> None:
         if not isinstance(message, Body) and not callable(getattr(message, "offset", None)):
             raise TypeError(f"process() takes one message from the consumer, not {type(message).__name__}.")
         record = message.record if isinstance(message, Body) else describe(message)
         if record is None:
-            return
+            value = bytes(message) if isinstance(message, Body) else message.value()
+            if value is None:
+                return  # A tombstone is no message of the run.
+            ids.refuse(value, "process()")
         hazards = context.hazards
         with context.activity.inside(WORKING):
             hazards.reach("before-effect", (record["id"],))
@@ -48,6 +54,7 @@ def make_process(context: Context, database: sqlite3.Connection | None) -> Calla
                 raise error
             if database:
                 effects.insert(database, Processed(t=time.monotonic(), worker=context.job.worker, **record))
+                context.channel.emit(Inserted, **record)
             else:
                 context.channel.emit(Processed, **record)
             hazards.reach("after-effect", (record["id"],))

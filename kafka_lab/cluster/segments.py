@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 from kafka.record.default_records import DefaultRecordBatch
 
 from kafka_lab.ledger.events import Record, RemovalCause
-from kafka_lab.ledger.numbering import id_of
+from kafka_lab.ledger.numbering import id_of, key_text
 
 _FINGERPRINT = 21
 """A batch opens with its offset, length, leader epoch, format and checksum: these bytes tell it from any other."""
@@ -56,7 +56,16 @@ def _records(batch: Any) -> tuple[Record, ...]:
     kind: Literal["plain", "transactional"] = "transactional" if batch.is_transactional else "plain"
     numbered, shift = batch.has_sequence, batch.base_sequence - batch.base_offset
     return tuple(
-        Record(r.offset, id_of(r.value), epoch, producer, r.offset + shift if numbered else -1, kind) for r in batch
+        Record(
+            r.offset,
+            id_of(r.value, r.headers),
+            epoch,
+            producer,
+            r.offset + shift if numbered else -1,
+            kind,
+            key_text(r.key),
+        )
+        for r in batch
     )
 
 

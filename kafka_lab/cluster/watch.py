@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from kafka.protocol.consumer import ListOffsetsRequest, OffsetFetchRequest
 
@@ -12,7 +13,17 @@ from kafka_lab.cluster import damage
 from kafka_lab.cluster.metadata_log import MetadataLog
 from kafka_lab.cluster.questions import NoAnswer, Questions
 from kafka_lab.cluster.segments import Parsed, ReplicaLog
-from kafka_lab.ledger.events import NO_LEADER, Appended, Committed, Event, Led, RemovalCause, Removed, Watermark
+from kafka_lab.ledger.events import (
+    NO_LEADER,
+    Appended,
+    Committed,
+    Event,
+    Led,
+    OffsetDeleted,
+    RemovalCause,
+    Removed,
+    Watermark,
+)
 
 INTERVAL = 0.05
 OFFSETS_TOPIC = "__consumer_offsets"
@@ -164,7 +175,19 @@ class Watch:
                         if not partition.error_code and offset >= 0 and self._commits.get(key) != offset:
                             self._commits[key] = offset
                             news.append(Committed(topic=key[0], partition=key[1], offset=offset))
+                news += self._deleted_offsets(group)
         return news
+
+    def _deleted_offsets(self, group: Any) -> list[Event]:
+        """Only an answer without an error shows that: a coordinator that is still loading has no offsets either."""
+        found = {(topic.name, each.partition_index): each for topic in group.topics for each in topic.partitions}
+        if group.error_code or any(each.error_code for each in found.values()):
+            return []
+        known = [key for key in self._commits if self._groups[key[0]] == group.group_id]
+        deleted = [key for key in known if key not in found or found[key].committed_offset < 0]
+        for key in deleted:
+            del self._commits[key]
+        return [OffsetDeleted(topic=topic, partition=partition) for topic, partition in deleted]
 
     def out_of_sync(self) -> str:
         """By the last observation."""

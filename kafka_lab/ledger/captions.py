@@ -99,6 +99,8 @@ class Narrator:
         self._assigned: dict[str, tuple[int, ...]] = {}
         self._said: set[object] = set()
         self._seats: set[str] = set()
+        self._retention_ms = inf
+        """The shortest so far. An admin client can delete records too, and that looks the same in the files."""
         self._sending = self._settling = self._rabbitmq = False
 
     def name(self, worker: str) -> str:
@@ -126,7 +128,7 @@ class Narrator:
                 text = f"{self.name(event.worker)}'s handler fails on message {event.id}."
                 return self._once(("handler", event.worker), text)
             case ev.Dispatched(redelivered=True):
-                return self._once("redelivery", "The broker delivers again what had not been acknowledged.")
+                return self._once("redelivery", "The broker delivers again what it has no ack for.")
             case ev.MessageEvent():
                 pass
             case ev.PartitionEvent():
@@ -189,6 +191,8 @@ class Narrator:
 
     def _of_settings(self, settings: dict[str, str]) -> str:
         before, self._settings = self._settings, settings
+        if (retention := settings.get("topic.retention.ms", "")).isdigit():
+            self._retention_ms = min(self._retention_ms, int(retention))
         if before is None:
             return ""
         changes = [f"{key.partition('.')[2]}={value}" for key, value in settings.items() if before.get(key) != value]
@@ -207,7 +211,10 @@ class Narrator:
                 return f"{name} is in the middle of {'its work' if event.id is None else f'message {event.id}'}."
             case "finished":
                 return "" if self._settling or self.free_play else f"{name}'s program ends."
-        return f"{name} {_WORKER_STATES[event.state]}."
+            case "crashed":
+                where = f" at {event.at}" * bool(event.at)
+                return _sentence(f"{name} crashes{where}{f': {event.detail}' * bool(event.detail)}")
+        return f"{name} {_WORKER_STATES[event.state]}{f' just before {event.at}' * bool(event.at)}."
 
     def _of_client(self, event: ev.WorkerEvent) -> str:
         name = self.name(event.worker)
@@ -216,7 +223,9 @@ class Narrator:
                 return self._once(event.error, f"Broker {event.broker} refuses a write with {event.error}.")
             case ev.Noticed():
                 text = _sentence(f"{name} {event.text or f'reports: {event.kind}'}")
-                return self._once((event.worker, event.kind), text)
+                return self._once((event.worker, event.text if event.kind == "raised" else event.kind), text)
+            case ev.Closing(asked=False):
+                return f"{name} calls close()."
             case ev.TransactionEnded(committed=False):
                 return f"{name} aborts a transaction of {counted(len(event.ids), 'message')}."
             case ev.Assigned() if self._assigned.get(event.worker, ()) != event.partitions:
@@ -231,9 +240,13 @@ class Narrator:
         match event:
             case ev.Led():
                 return self._of_leadership(event)
-            case ev.Removed(cause="retention" | "compaction"):
-                verb = "deletes old records, read or not" if event.cause == "retention" else "removes outdated records"
-                return self._once(event.cause, f"{event.cause.capitalize()} {verb}.")
+            case ev.Removed(cause="retention"):
+                who = "Retention deletes" if self._retention_ms <= event.t * 1000 else "The brokers delete"
+                return self._once(event.cause, f"{who} old records, read or not.")
+            case ev.Removed(cause="compaction"):
+                return self._once(event.cause, "Compaction removes outdated records.")
+            case ev.OffsetDeleted():
+                return f"The group's committed offset{self._where(event, ' for ')} is deleted."
             case ev.Removed() if event.offsets:
                 what = _REMOVALS[event.cause].format(counted(len(event.offsets), "record"))
                 return f"Broker {event.broker} {what} ({_span('offset', event.offsets)}{self._where(event, ' of ')})."

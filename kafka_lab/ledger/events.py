@@ -168,6 +168,8 @@ class Record(NamedTuple):
     producer_id: int = -1
     sequence: int = -1
     kind: Literal["plain", "transactional", "commit", "abort"] = "plain"
+    key: str | None = None
+    """As `numbering.key_text` gives it, so empty for a record with no key. None where a history does not say."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -197,6 +199,11 @@ class Committed(PartitionEvent):
     """The group that reads this topic has this committed offset, by the coordinator's account."""
 
     offset: int
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class OffsetDeleted(PartitionEvent):
+    """The coordinator no longer has the committed offset that it had for the group that reads this topic."""
 
 
 # Workers
@@ -239,6 +246,16 @@ class Produced(MessageEvent):
     """An app gave a message to its Kafka client."""
 
     topic: str
+    key: str | None = None
+    """As in a `Record`."""
+    partition: int = -1
+    """The partition, if the app chose it."""
+    age_ms: int = 0
+    """How far in the past its timestamp lay, if the app gave it one."""
+    confirm: Literal["none", "confirms", "transactions"] | None = None
+    persistent: bool | None = None
+    mandatory: bool | None = None
+    """These three say how the app published it on RabbitMQ, which need not be what the run's settings offered."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -271,6 +288,36 @@ class Assigned(WorkerEvent):
 
     topic: str
     partitions: tuple[int, ...]
+    manual: bool = False
+    """The app chose them with `assign`, outside its group."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Sought(WorkerEvent):
+    """An app set its position, with `seek` or with an offset in `assign`."""
+
+    partition: int
+    offset: int
+    """Below 0 it is one of confluent-kafka's logical offsets, such as OFFSET_BEGINNING."""
+    call: Literal["seek", "assign"] = "seek"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class CommitCalled(WorkerEvent):
+    """An app's call of `commit` returned, for one partition or for all that it holds."""
+
+    partition: int | None = None
+    offset: int | None = None
+    """These two are None if the app left the offsets to its client, and the client did not say which they were."""
+    asynchronous: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Closing(WorkerEvent):
+    """A Kafka consumer's `close` began."""
+
+    asked: bool = False
+    """The lab had asked the worker to stop."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -290,6 +337,11 @@ class Received(RecordEvent):
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Processed(RecordEvent):
     """The side effect happened. Where the effect is a database row, the row was committed."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Inserted(RecordEvent):
+    """`process` wrote its row to the app's database. Only a `Processed` shows that the app committed the row."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -325,6 +377,11 @@ class Dispatched(MessageEvent):
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Disconnected(WorkerEvent):
+    """A worker found its connection to RabbitMQ broken."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Depth(Event):
     """The broker's own count of the messages that wait in the run's queue, and of its consumers."""
 
@@ -356,6 +413,8 @@ class Noticed(WorkerEvent):
 
     kind: NoticeKind
     text: str = ""
+    partitions: tuple[int, ...] | None = None
+    """Those that it paused or resumed."""
 
 
 def role_of(worker: str) -> str:

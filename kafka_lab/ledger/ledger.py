@@ -1,6 +1,7 @@
 """The fold over a history. Adding an event judges again only the messages that it can bear on."""
 
 import heapq
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from kafka_lab.ledger import events as ev
 from kafka_lab.ledger.counts import Counts, Fate, Place, Verdict, add_up
 from kafka_lab.ledger.fates import Circumstances, judge, uncommitted_read
 from kafka_lab.ledger.logs import Copy, Partition
+from kafka_lab.ledger.order import Order
 from kafka_lab.ledger.queue import Queue
 from kafka_lab.ledger.trail import Trail
 
@@ -51,7 +53,8 @@ class Ledger:
         self._early: defaultdict[int, list[Copy]] = defaultdict(list)
         self._early_events: defaultdict[int, list[ev.MessageEvent]] = defaultdict(list)
         self._unacked: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
-        self._newest_processed: dict[object, int] = {}
+        self._order = Order(by_key=began.order == "key")
+        self._seekers: set[str] = set()
 
     @classmethod
     def of(cls, history: Iterable[ev.Event]) -> "Ledger":
@@ -81,7 +84,7 @@ class Ledger:
         return frozenset(self._run.alive)
 
     def counts(self, era: int | None = None) -> Counts:
-        """Of the whole run, or of the messages first sent in one era."""
+        """Of the whole run, or of the messages that count in one era. `Trail.era` says which those are."""
         tallies = list(self._verdicts.values()) if era is None else [self._verdicts[era]]
         return add_up(item for tally in tallies for item in tally.items())
 
@@ -141,6 +144,8 @@ class Ledger:
                 self.faults[event.name] = event
             case ev.FaultChanged():
                 self.faults.pop(event.name, None)
+            case ev.Sought():
+                self._seekers.add(event.worker)
             case ev.Assigned():
                 self.assignments[event.worker] = event
                 self._run.assigned |= {(event.topic, partition): event for partition in event.partitions}
@@ -177,7 +182,7 @@ class Ledger:
         trail.note(event)
         if isinstance(event, ev.Processed) and trail.processed == [event]:
             self._unprocessed.discard(event.id)
-            self._check_order(trail, event)
+            self._order.add(trail)
         elif self.queue:
             return [event.id, *self.queue.note(event)]
         elif isinstance(event, ev.Reported) and not event.acked:
@@ -195,17 +200,6 @@ class Ledger:
         self._unprocessed.add(sent.id)
         self._verdicts[trail.era][trail.verdict] += 1
         self._fates[trail.verdict.fate] += 1
-
-    def _check_order(self, trail: Trail, event: ev.Processed) -> None:
-        """Kafka promises order to one producer within one partition, which is all that a keyless message can ask."""
-        scope: object = trail.sent.key or (event.partition, ev.seat_of(trail.sent.worker))
-        if self.began.order == "global":
-            scope = None
-        newest = self._newest_processed.get(scope, -1)
-        if newest > trail.id:
-            trail.overtaken_by = newest
-        else:
-            self._newest_processed[scope] = trail.id
 
     def _add_to_partition(self, event: ev.PartitionEvent) -> Iterable[int]:
         partition = self._partition(event.topic, event.partition)
@@ -226,7 +220,11 @@ class Ledger:
             case ev.Committed():
                 passed = partition.between(*sorted((partition.committed or 0, event.offset)))
                 partition.committed = event.offset
+                partition.highest_commit = max(partition.highest_commit, event.offset)
                 return _ids(passed)
+            case ev.OffsetDeleted():
+                partition.committed = None
+                return self._unprocessed
         return ()
 
     def _append(self, partition: Partition, event: ev.Appended) -> list[int]:
@@ -237,6 +235,7 @@ class Ledger:
             if copy not in copies:
                 copies.append(copy)
         touched = _ids(changed)
+        touched += self._order.revise([self.trails[id] for id in touched if id in self.trails])
         unacked = self._unacked[event.topic, event.partition]
         while unacked and unacked[0] < partition.newest_id:
             touched.append(heapq.heappop(unacked))
@@ -252,9 +251,34 @@ class Ledger:
         if new != old:
             trail.verdict = new
             self._verdicts[trail.era][old] -= 1
+            if len(self.eras) > 1 and (new[:2], new.reordered) != (old[:2], old.reordered):
+                trail.era = max(bisect_right(self.eras, self._decided_at(trail), key=lambda era: era.t) - 1, 0)
             self._verdicts[trail.era][new] += 1
             self._fates[old.fate] -= 1
             self._fates[new.fate] += 1
+
+    def _decided_at(self, trail: Trail) -> float:
+        """When a consumer did the harm that a message has come to. For any other message, when it was first sent."""
+        verdict = trail.verdict
+        reads = [event for event in trail.events if isinstance(event, ev.Received | ev.Dispatched)]
+        if verdict[:2] == ("duplicated", "consumer"):
+            return self._repeated_at(*trail.processed[:2])
+        if verdict[:2] == ("lost", "consumer"):
+            return reads[-1].t if reads else self.t
+        if verdict.fate == "discarded" and trail.received:
+            return reads[-1].t
+        if trail.overtaken_by is not None:
+            mine, theirs = trail.processed[0], self.trails[trail.overtaken_by].processed[0]
+            resent = any(isinstance(e, ev.Produced) and ev.role_of(e.worker) == "consumer" for e in trail.events)
+            if resent or (mine.partition == theirs.partition and mine.offset < theirs.offset):
+                return theirs.t
+        return trail.sent.t
+
+    def _repeated_at(self, first: ev.Processed, second: ev.Processed) -> float:
+        """A repeat comes from the reader that left the message uncommitted, unless the next went back by itself."""
+        partition = self._run.partitions.get((first.topic, first.partition))
+        committed = partition is not None and partition.highest_commit > first.offset
+        return second.t if committed or second.worker in self._seekers else first.t
 
     def _extend_timeline(self) -> None:
         last, harm = self.timeline[-1], (self._fates["lost"], self._fates["duplicated"], self._fates["failed"])

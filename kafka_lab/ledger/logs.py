@@ -51,6 +51,8 @@ class Partition:
     start: int = 0
     high: int = 0
     committed: int | None = None
+    highest_commit: int = 0
+    """The committed offset can go back, and this does not."""
     read_to: int = 0
     """One past the furthest offset that a consumer was handed."""
     newest_id: int = -1

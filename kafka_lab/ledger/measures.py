@@ -69,10 +69,10 @@ def _final_lag(ledger: Ledger) -> int | None:
 
 def _keys_split(ledger: Ledger) -> int:
     homes = {
-        (trail.sent.key, copy.partition.number)
+        (trail.key_of(copy), copy.partition.number)
         for trail in ledger.trails.values()
         for copy in trail.copies
-        if trail.sent.key is not None and copy.partition.topic == ledger.topic
+        if trail.key_of(copy) and copy.partition.topic == ledger.topic
     }
     return sum(partitions > 1 for partitions in Counter(key for key, _ in homes).values())
 

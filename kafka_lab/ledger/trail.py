@@ -11,7 +11,7 @@ from kafka_lab.ledger.logs import Copy
 class Trail:
     sent: ev.Sent
     era: int
-    """Which of the ledger's `eras` was in force when it was first sent."""
+    """Which of the ledger's `eras` it counts in: that of its first send, or that in which a consumer harmed it."""
     events: list[ev.MessageEvent | ev.TransactionEnded] = field(default_factory=list)
     """What workers did with it, in order, from `sent` on."""
     copies: list[Copy] = field(default_factory=list)
@@ -40,6 +40,21 @@ class Trail:
     @property
     def id(self) -> int:
         return self.sent.id
+
+    def key_of(self, copy: Copy) -> str:
+        """Empty for a record with no key. Where a history has no stored keys, the source's key stands in."""
+        return (self.sent.key or "") if copy.record.key is None else copy.record.key
+
+    def key_at(self, event: ev.RecordEvent) -> str:
+        """The key of the record that a consumer had. Until the lab has read that record, the key last sent."""
+        place = (event.topic, event.partition, event.offset)
+        for copy in reversed(self.copies):
+            if (copy.partition.topic, copy.partition.number, copy.record.offset) == place:
+                return self.key_of(copy)
+        for call in reversed(self.events):
+            if isinstance(call, ev.Produced) and call.topic == event.topic and call.key is not None:
+                return call.key
+        return self.sent.key or ""
 
     def note(self, event: ev.MessageEvent | ev.TransactionEnded) -> None:
         self.events.append(event)

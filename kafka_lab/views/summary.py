@@ -1,5 +1,6 @@
 """What every form of a report says about a run, in words."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
@@ -27,6 +28,7 @@ MARKS = {
     "effects_repeated": "had their outside effect repeated",
 }
 _MOST_RANGES = 6
+_MOST_EXCEPTIONS = 5
 
 
 def findings(ledger: Ledger) -> list[tuple[str, str, list[int]]]:
@@ -75,6 +77,25 @@ def warnings(ledger: Ledger) -> Iterator[str]:
     for event in ledger.events:
         if isinstance(event, ev.GaveUp):
             yield f"A step stopped waiting for {event.waited_for}: {event.saw}."
+    yield from exceptions(ledger)
+
+
+def exceptions(ledger: Ledger) -> Iterator[str]:
+    """Each exception that an app raised, once. A run can settle in spite of them, since a crashed app is restarted."""
+    crashes = Counter(
+        (ev.role_of(event.worker), event.at, event.detail)
+        for event in ledger.events
+        if isinstance(event, ev.WorkerChanged) and event.state == "crashed"
+    )
+    told = [
+        f"The {role} crashed{f' {count} times' * (count > 1)}{f' at {at}' * bool(at)}{f': {detail}' * bool(detail)}"
+        for (role, at, detail), count in crashes.items()
+    ]
+    notices = (event for event in ledger.events if isinstance(event, ev.Noticed) and event.kind == "raised")
+    told += dict.fromkeys(f"The {ev.role_of(event.worker)} {event.text}" for event in notices)
+    yield from (f"{text.rstrip('.')}." for text in told[:_MOST_EXCEPTIONS])
+    if len(told) > _MOST_EXCEPTIONS:
+        yield f"The history has {counted(len(told) - _MOST_EXCEPTIONS, 'other exception')}."
 
 
 def settings_in_words(ledger: Ledger) -> Iterator[str]:

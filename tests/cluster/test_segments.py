@@ -26,7 +26,9 @@ def dump(folder):
             kind = fields.get("endTxnMarker", "transactional" if batch["isTransactional"] == "true" else "plain")
             id = id_of(line.partition("payload: ")[2])
             epoch, producer = int(batch["partitionLeaderEpoch"]), int(batch["producerId"])
-            records.append(Record(int(fields["offset"]), id, epoch, producer, int(fields["sequence"]), kind.lower()))
+            key = None if "endTxnMarker" in fields else fields.get("key", "")
+            offset, sequence = int(fields["offset"]), int(fields["sequence"])
+            records.append(Record(offset, id, epoch, producer, sequence, kind.lower(), key))
     return records, codecs
 
 
@@ -36,7 +38,7 @@ def test_the_reader_agrees_with_kafkas_own(begin):
     for number, codec in enumerate(codecs):
         producer = run.producer({"compression.type": codec, "enable.idempotence": number % 2 == 0})
         run.send(producer, range(number * 100, number * 100 + 100))
-    producer.produce(run.topic, b"not numbered")
+    producer.produce(run.topic, b"not numbered", key="ben")
     producer.flush()
     producer = run.producer({"transactional.id": run.topic})
     producer.init_transactions(60)

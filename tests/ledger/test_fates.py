@@ -83,9 +83,9 @@ def test_one_replica_losing_it_is_no_loss():
 
 
 def test_retention_loses_and_compaction_discards():
-    expired = History({"topic.retention.ms": "1000"}).write().remove("retention").settle()
+    expired = History({"topic.retention.ms": "50"}).write().remove("retention").settle()
     assert expired.verdict()[:2] == ("lost", "broker")
-    assert_told(expired, 0, "retention deleted it", "retention.ms=1000")
+    assert_told(expired, 0, "retention deleted it", "retention.ms=50")
     compacted = History().write(key="k").remove("compaction").settle()
     assert compacted.verdict().fate == "discarded"
     assert_told(compacted, 0, "discarded", "key k had a newer message")
@@ -119,7 +119,7 @@ def test_lost_before_the_client_had_it():
 def test_an_error_is_a_loss_unless_the_app_sees_it():
     ignored = History().send().report(error="too large").settle()
     assert ignored.verdict()[:2] == ("lost", "producer")
-    assert_told(ignored, 0, "took no notice", "too large")
+    assert_told(ignored, 0, "neither sent it again nor reported that", "too large")
     seen = History().send().add(ev.Refused(worker=PRODUCER, broker=1, error="NOT_ENOUGH_REPLICAS")).fail().settle()
     assert seen.verdict().fate == "failed"
     assert_told(seen, 0, "failed", "NOT_ENOUGH_REPLICAS", "timed out", "The app saw the error")

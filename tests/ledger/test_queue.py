@@ -107,3 +107,32 @@ def test_the_history_is_saved_and_told_without_kafka_s_words(tmp_path):
     told = " ".join(moment.text for moment in moments(history.events)) + history.story()
     assert "The broker is killed" in told
     assert [word for word in ("topic", "offset", "partition", "Broker 1") if word in told] == []
+
+
+def acknowledged():
+    return OnQueue().confirmed().dispatch().process().record(ev.Answered, answer="accept")
+
+
+def test_an_ack_that_a_broken_connection_swallowed():
+    story = acknowledged().add(ev.Disconnected(worker=CONSUMER)).dispatch(redelivered=True).process().story()
+    assert "found its connection broken" in story and "That ack never reached the broker" in story
+
+
+def test_a_redelivery_with_no_known_cause_says_so():
+    story = acknowledged().dispatch(redelivered=True).process().story()
+    assert "does not show why" in story and "connection" not in story
+
+
+def test_a_message_with_no_ack_is_left_for_a_restart():
+    history = OnQueue().confirmed().dispatch().receive().add(ev.Settling()).worker(CONSUMER, "finished")
+    headline, *lines = history.add(ev.Ended(settled=True)).story().splitlines()
+    assert "is pending" in headline and "a restart would read it again" in headline
+    assert "shut down at the end of the run" in lines[-2]
+
+
+def test_a_story_goes_by_how_the_app_published_and_not_by_the_settings():
+    how = {"confirm": "none", "persistent": False, "mandatory": False}
+    history = OnQueue(**{"producer.persistent": "true"}).add(ev.Sent(worker=PRODUCER, id=0))
+    history.add(ev.Produced(worker=PRODUCER, id=0, topic="main", **how)).report().arrive().add(ev.Depth(ready=1))
+    story = history.restart(ready=0).story()
+    assert "asking for no confirm" in story and "keeps only persistent messages" in story

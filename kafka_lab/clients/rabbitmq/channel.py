@@ -7,6 +7,7 @@ from typing import Any
 import pika
 
 from kafka_lab.clients.context import Context
+from kafka_lab.ledger.events import Disconnected
 
 PUBLISH_NUMBER = "lab-publish"
 """A header that tells two publishes of one message apart, as an offset would."""
@@ -69,6 +70,7 @@ class RecoveringChannel:
     def _recover(self) -> None:
         if self._real.is_open:
             return
+        self._context.channel.emit(Disconnected)
         while not self._real.is_open:
             self._broke()
             self.close()

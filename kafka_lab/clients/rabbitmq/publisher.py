@@ -12,9 +12,9 @@ from pika.exceptions import StreamLostError
 from pika.spec import Basic
 
 from kafka_lab.clients.context import Context
+from kafka_lab.clients.identifying import ids_of_run, known_id, with_id_header
 from kafka_lab.clients.rabbitmq.channel import PUBLISH_NUMBER, RecoveringChannel
 from kafka_lab.ledger.events import Produced, Reported
-from kafka_lab.ledger.numbering import id_of
 
 _BROKE = "the connection broke before the broker had answered"
 
@@ -25,8 +25,9 @@ class Publisher(RecoveringChannel):
 
     def __init__(self, context: Context) -> None:
         self.next_publish_seq_no = 1
-        self._answers_due = False
-        self._unanswered: dict[int, tuple[int | None, str]] = {}
+        self._ids = ids_of_run(context)
+        self._confirm = "none"
+        self._unanswered: dict[int, tuple[int, str]] = {}
         """By sequence number, the id and the routing key."""
         self._returned: dict[int | None, str] = {}
         self._on_return: list[Callable[..., object]] = []
@@ -39,15 +40,15 @@ class Publisher(RecoveringChannel):
         self._on_return.append(callback)
 
     def confirm_delivery(self, ack_nack_callback: Callable[[Any], object]) -> None:
-        self._answers_due = True
+        self._confirm = "confirms"
         self._prepare(lambda: self._call("confirm_delivery", partial(self._note_confirm, ack_nack_callback)))
 
     def tx_select(self) -> None:
-        self._answers_due = True
+        self._confirm = "transactions"
         self._prepare(lambda: self._call("tx_select"))
 
     def tx_commit(self) -> None:
-        self._context.hazards.reach("before-commit", [id for id, _ in self._unanswered.values() if id is not None])
+        self._context.hazards.reach("before-commit", [id for id, _ in self._unanswered.values()])
         committed = self._call("tx_commit")
         if committed:
             self._report(list(self._unanswered), acked=True)
@@ -65,14 +66,15 @@ class Publisher(RecoveringChannel):
     ) -> None:
         if exchange:
             raise ValueError(f'This run has no exchange {exchange!r}. Publish to "", with message.routing_key.')
-        if (id := id_of(body)) is not None:
-            self._context.hazards.reach("before-send", (id,))
-            self._context.channel.emit(Produced, id=id, topic=routing_key)
+        id = self._ids.identify(body, "basic_publish()")
         stamped = copy(properties or BasicProperties())
-        stamped.headers = {**(stamped.headers or {}), PUBLISH_NUMBER: time.monotonic_ns() // 1000}
+        stamped.headers = with_id_header(body, {**(stamped.headers or {}), PUBLISH_NUMBER: time.monotonic_ns() // 1000})
+        how = {"confirm": self._confirm, "persistent": stamped.delivery_mode == 2, "mandatory": bool(mandatory)}
+        self._context.hazards.reach("before-send", (id,))
+        self._context.channel.emit(Produced, id=id, topic=routing_key, **how)
         self._real.basic_publish(exchange, routing_key, body, stamped, mandatory)
         self._unanswered[self.next_publish_seq_no] = (id, routing_key)
-        if not self._answers_due:
+        if self._confirm == "none":
             self._report([self.next_publish_seq_no])
         self.next_publish_seq_no += 1
 
@@ -100,8 +102,8 @@ class Publisher(RecoveringChannel):
 
     def _note_return(self, _: object, method: Any, properties: BasicProperties, body: bytes) -> None:
         """A return comes before its message's confirm."""
-        if self._answers_due:
-            self._returned[id_of(body)] = f"the broker returned it with {method.reply_text}"
+        if self._confirm != "none":
+            self._returned[known_id(body)] = f"the broker returned it with {method.reply_text}"
         self._due.extend(partial(callback, self, method, properties, body) for callback in self._on_return)
 
     def _note_confirm(self, callback: Callable[[Any], object], frame: Any) -> None:
@@ -112,6 +114,5 @@ class Publisher(RecoveringChannel):
 
     def _report(self, numbers: list[int], acked: bool = False, error: str = "") -> None:
         for id, routing_key in map(self._unanswered.pop, numbers):
-            if id is not None:
-                verdict = self._returned.pop(id, error)
-                self._context.channel.emit(Reported, id=id, topic=routing_key, acked=acked, error=verdict)
+            verdict = self._returned.pop(id, error)
+            self._context.channel.emit(Reported, id=id, topic=routing_key, acked=acked, error=verdict)

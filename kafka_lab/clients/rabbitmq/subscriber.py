@@ -10,9 +10,10 @@ from pika.spec import Basic
 from kafka_lab.clients.activity import Stop
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.handler import Body
+from kafka_lab.clients.identifying import known_id
 from kafka_lab.clients.rabbitmq.channel import PUBLISH_NUMBER, RecoveringChannel
 from kafka_lab.ledger.events import Answered, Received
-from kafka_lab.ledger.numbering import END_MARKER, id_of
+from kafka_lab.ledger.numbering import END_MARKER
 
 
 class Subscriber(RecoveringChannel):
@@ -70,7 +71,7 @@ class Subscriber(RecoveringChannel):
                 self._real.basic_ack(method.delivery_tag)
             return
         body = Body(data)
-        if (id := id_of(data)) is not None:
+        if (id := known_id(data, properties.headers)) is not None:
             number = (properties.headers or {}).get(PUBLISH_NUMBER, 0)
             body.record = {"id": id, "topic": self._context.job.reads, "offset": number}
             self._context.channel.emit(Received, **body.record)

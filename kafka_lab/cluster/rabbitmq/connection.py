@@ -10,7 +10,7 @@ from kafka_lab.cluster.frames import Request, worker_of
 from kafka_lab.cluster.links import Ends
 from kafka_lab.cluster.proxy import Connection, Flow, Frame, Proxy
 from kafka_lab.ledger.events import Dispatched, Published
-from kafka_lab.ledger.numbering import id_of
+from kafka_lab.ledger.numbering import Headers, id_of
 
 _GREETING = b"AMQP"
 _REQUESTS: dict[type, str] = {
@@ -31,16 +31,17 @@ class _Assembly:
     def __init__(self) -> None:
         self.method: Any = None
         self._size, self._body = 0, b""
+        self._headers: Headers = None
 
     def add(self, part: Any) -> int | None:
         """Returns a numbered message's id once its last frame is there."""
         if isinstance(part, Method):
             self.method = part.method
         elif isinstance(part, Header):
-            self._size, self._body = part.body_size, b""
+            self._size, self._body, self._headers = part.body_size, b"", part.properties.headers
         elif isinstance(part, Body):
             self._body += part.fragment
-            return id_of(self._body) if len(self._body) == self._size else None
+            return id_of(self._body, self._headers) if len(self._body) == self._size else None
         return None
 
 

@@ -7,15 +7,17 @@ from itertools import chain
 from kafka_lab.errors import BadInput
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.story.consuming import consuming
+from kafka_lab.ledger.story.endings import exceptions
 from kafka_lab.ledger.story.evidence import Evidence, Line
 from kafka_lab.ledger.story.headline import headline
 from kafka_lab.ledger.story.naming import namer
+from kafka_lab.ledger.story.ordering import ordering
 from kafka_lab.ledger.story.queueing import queueing
 from kafka_lab.ledger.story.sending import sending
 from kafka_lab.ledger.story.storing import storing
 
 __all__ = ["Story", "why"]
-_KAFKA = (sending, storing, consuming)
+_KAFKA = (sending, storing, consuming, ordering)
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +47,8 @@ def why(ledger: Ledger, id: int) -> Story:
         raise BadInput(f"This run has no message {id!r}: {sent}.")
     evidence = Evidence(ledger, ledger.trails[id])
     parts = [queueing(evidence, ledger.queue)] if ledger.queue else [each(evidence) for each in _KAFKA]
-    lines = sorted(chain(*parts), key=lambda line: line[0])
+    lines = list(chain(*parts))
+    lines = sorted([*lines, *exceptions(evidence, lines)], key=lambda line: line[0])
     told = headline(evidence)
     named = namer([told, *(sentence for _, sentence in lines)], ledger.workers)
     return Story(evidence.trail.id, named(told), _without_repeats([(t, named(sentence)) for t, sentence in lines]))

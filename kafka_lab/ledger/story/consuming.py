@@ -1,47 +1,19 @@
 """Who read a message, what they did with it, and which commit or crash decided what came next."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from itertools import islice
 from math import inf
 
 from kafka_lab.ledger import events as ev
-from kafka_lab.ledger.logs import Copy
 from kafka_lab.ledger.story import words
+from kafka_lab.ledger.story.commits import committed_unprocessed, left_uncommitted, passing_commit
+from kafka_lab.ledger.story.endings import ending
 from kafka_lab.ledger.story.evidence import INSTANT, Evidence, Line
+from kafka_lab.ledger.story.positions import not_read_again, pauses, skipped_because, skipper, went_back
+from kafka_lab.ledger.story.reads import Read, moved_on, processed_later_ones, reads_of
 
-_NOTICES = ("commit-failed", "evicted", "fenced", "paused", "replaced", "seek")
+_NOTICES = ("commit-failed", "evicted", "fenced", "replaced")
 _TOLD_READS = 3
-
-
-@dataclass
-class Read:
-    """One delivery of a record to an app, and what the app did before the next."""
-
-    event: ev.RecordEvent
-    outcomes: list[ev.RecordEvent] = field(default_factory=list)
-
-    @property
-    def processed(self) -> list[ev.RecordEvent]:
-        return [outcome for outcome in self.outcomes if isinstance(outcome, ev.Processed)]
-
-    @property
-    def failures(self) -> list[ev.HandlerFailed]:
-        return [outcome for outcome in self.outcomes if isinstance(outcome, ev.HandlerFailed)]
-
-
-def reads_of(evidence: Evidence, role: str) -> list[Read]:
-    reads: list[Read] = []
-    for event in evidence.own(ev.RecordEvent, role):
-        same = [read for read in reads if (read.event.worker, read.event.offset) == (event.worker, event.offset)]
-        if isinstance(event, ev.Received) and same and not isinstance(same[-1].event, ev.Received):
-            same[-1].event = event  # The lab can see a database row before it hears of the read.
-        elif isinstance(event, ev.Received):
-            reads.append(Read(event))
-        elif same:
-            same[-1].outcomes.append(event)
-        else:
-            reads.append(Read(event, [event]))
-    return reads
 
 
 def consuming(evidence: Evidence) -> Iterator[Line]:
@@ -53,14 +25,17 @@ def consuming(evidence: Evidence) -> Iterator[Line]:
                 yield from _read(evidence, read, reads[:number], following)
             if following and number < _TOLD_READS - 1:
                 yield from _between(evidence, read, following)
-        if reads and evidence.trail.verdict[:2] == ("lost", "consumer") and not any(read.processed for read in reads):
-            yield from _dropped(evidence, reads[-1])
+        if reads and not any(read.processed for read in reads):
+            if evidence.trail.verdict[:2] == ("lost", "consumer"):
+                yield from _dropped(evidence, reads[-1])
+            elif evidence.trail.verdict.fate == "pending" and evidence.ledger.ended:
+                yield from _interruptions(evidence, reads[-1], inf)
+                yield from left_uncommitted(evidence, reads[-1], inf)
     if not evidence.trail.received:
         yield from _never_read(evidence)
-    for produced in evidence.own(ev.Produced, "consumer")[:1]:
-        if produced.topic == evidence.topics.get("dead-letters"):
-            yield produced.t, f"{produced.worker} gave up on it, and sent it to the dead-letter topic."
-    yield from _overtaken(evidence)
+    yield from _paused(evidence)
+    yield from _passed_on(evidence)
+    yield from _awaiting_a_restart(evidence)
 
 
 def _read(evidence: Evidence, read: Read, earlier: list[Read], following: Read | None) -> Iterator[Line]:
@@ -73,7 +48,7 @@ def _read(evidence: Evidence, read: Read, earlier: list[Read], following: Read |
     at_once = at_once and not evidence.froze(event.worker, event.t, read.outcomes[0].t)
     if at_once:
         told += f" and processed it{' again' * (done and not again)}"
-    elif done and not read.outcomes and _moved_on(evidence, read):
+    elif done and not (read.outcomes or read.rows) and moved_on(evidence, read):
         told += " and did not process it a second time"
     told = f"{told.rstrip(',')}."
     if copy and copy.transaction == "abort" and read.processed:
@@ -84,6 +59,7 @@ def _read(evidence: Evidence, read: Read, earlier: list[Read], following: Read |
         woke = " woke up and" * evidence.froze(event.worker, event.t, processed.t)
         repeat = any(other.t < processed.t for other in evidence.own(ev.Processed, ev.role_of(event.worker)))
         yield processed.t, f"{event.worker}{woke} processed it{' again' * repeat}."
+    yield from rolled_back(evidence, read)
     if failures := read.failures:
         often = f" {words.times(len(failures))}" if len(failures) > 1 else ""
         yield (
@@ -97,13 +73,19 @@ def _read(evidence: Evidence, read: Read, earlier: list[Read], following: Read |
             yield answer.t, f"{event.worker} {verb} it, which {meaning}."
 
 
-def _moved_on(evidence: Evidence, read: Read) -> bool:
-    """Its worker had the time to process it: it processed something later, or ended of its own accord."""
-    event, end = read.event, evidence.end_of(read.event.worker)
-    later = (other for other in evidence.all(ev.Processed, event.t) if other.worker == event.worker)
-    if any(other.partition == event.partition and other.offset > event.offset for other in later):
-        return True
-    return end.state == "finished" if end else evidence.ledger.settled
+def rolled_back(evidence: Evidence, read: Read) -> Iterator[Line]:
+    """A row that `process` wrote, and that the app did not commit to its database."""
+    if (row := read.uncommitted_row) is None:
+        return
+    yield row.t, "process() wrote its row, in a database transaction that was still open."
+    end = evidence.end_of(row.worker)
+    later = [event for event in evidence.by(row.worker, ev.Processed, row.t) if event.t > row.t]
+    if later:
+        yield later[0].t - INSTANT, "The app did not commit that transaction, so the row does not count."
+    elif end:
+        yield end.t + INSTANT, "That transaction was never committed, so the database rolled the row back."
+    elif evidence.ledger.ended:
+        yield evidence.ledger.t, "The app had not committed that transaction when the run ended."
 
 
 def _between(evidence: Evidence, read: Read, following: Read) -> Iterator[Line]:
@@ -112,20 +94,15 @@ def _between(evidence: Evidence, read: Read, following: Read) -> Iterator[Line]:
     copy = evidence.copy_at(first)
     if copy is None or (first.partition, first.offset) != (second.partition, second.offset):
         return
-    causes = list(_interruptions(evidence, read, second.t))
-    yield from causes
+    yield from _interruptions(evidence, read, second.t)
     yield from _silenced(evidence, first, second)
     released = any(isinstance(outcome, ev.Answered) for outcome in read.outcomes)
-    sought = evidence.notices(second.worker, ("seek",), first.t, second.t)
-    if sought and second.worker != first.worker:
-        yield sought[0].t, words.notice(sought[0])
-    if released or sought or evidence.setting("app.group", first.t) == "share":
+    if released or evidence.setting("app.group", first.t) == "share":
         return
-    committed = evidence.committed_at(copy, second.t)
-    if committed is None:
-        yield second.t - INSTANT, "The group had committed no offset, so reading began at the start of the log."
-    elif committed <= first.offset:
-        yield second.t - INSTANT, f"The group's committed offset was still {committed}, so reading went on from there."
+    start = evidence.start_of(second)
+    if start and not start.sought:
+        yield from left_uncommitted(evidence, read, start.t)
+    yield from went_back(evidence, copy, first, second)
 
 
 def _interruptions(evidence: Evidence, read: Read, until: float) -> Iterator[Line]:
@@ -140,12 +117,15 @@ def _interruptions(evidence: Evidence, read: Read, until: float) -> Iterator[Lin
     for change in changes:
         if change.state in ("killed", "crashed", "finished", "frozen"):
             finished = any(event.t <= change.t for event in read.processed) or read.failures
-            when = "" if finished or _moved_on(evidence, read) else " before it had processed the message"
-            yield change.t, f"{worker} {words.worker_fate(change)}{when}."
+            unfinished = not (finished or read.rows or moved_on(evidence, read))
+            yield ending(evidence, change, " before it had processed the message" * unfinished)
             return
     for assigned in evidence.all(ev.Assigned, start, until) if not noticed else ():
         if assigned.worker == worker and read.event.partition not in assigned.partitions:
-            yield assigned.t, f"A rebalance took partition {read.event.partition} away from {worker}."
+            if assigned.manual:
+                yield assigned.t, f"{worker} gave up partition {read.event.partition} itself."
+            elif not evidence.by(worker, ev.Closing, start, assigned.t):
+                yield assigned.t, f"A rebalance took partition {read.event.partition} away from {worker}."
             return
 
 
@@ -156,7 +136,8 @@ def _silenced(evidence: Evidence, first: ev.RecordEvent, second: ev.RecordEvent)
     cut = any(f.worker in (worker, ev.seat_of(worker)) for f in evidence.faults(("client",), second.t, second.t))
     if (frozen or cut) and second.worker != worker and limit.isdigit() and not evidence.end_of(worker, second.t):
         silence = f"{worker} had sent no heartbeat for session.timeout.ms={limit}"
-        yield second.t - 2 * INSTANT, f"{silence}, so the group gave its partition to {second.worker}."
+        start = evidence.start_of(second) or second
+        yield start.t - 2 * INSTANT, f"{silence}, so the group gave its partition to {second.worker}."
 
 
 def _overdue(evidence: Evidence, read: Read, until: float) -> Iterator[Line]:
@@ -172,63 +153,73 @@ def _overdue(evidence: Evidence, read: Read, until: float) -> Iterator[Line]:
         yield due, f"{worker} was still busy with its batch when max.poll.interval.ms={limit} ran out."
 
 
-def passing_commit(evidence: Evidence, read: Read) -> ev.Committed | None:
-    copy = evidence.copy_at(read.event)
-    commits = evidence.about(ev.Committed, copy, read.event.t) if copy else []
-    return next((commit for commit in commits if commit.offset > read.event.offset), None)
-
-
 def _dropped(evidence: Evidence, read: Read) -> Iterator[Line]:
     """It was read, never processed, and never read again."""
-    event, commit, end = read.event, passing_commit(evidence, read), evidence.end_of(read.event.worker)
-    died = end is not None and end.state != "finished" and not read.failures
-    if commit:
-        told = f"The group committed offset {commit.offset}, which is past it, though it had not been processed."
-        if evidence.setting("consumer.enable.auto.commit", event.t) == "true":
-            told += " Auto-commit covers what the app was handed, not what it has finished."
-        elif read.failures or any(
-            other.partition == event.partition and other.offset > event.offset
-            for other in evidence.all(ev.Processed, event.t, commit.t)
-        ):
-            told += " A commit is one position, so it covers every message before it."
-        yield commit.t, told
-    if end and died:
-        yield end.t, f"{event.worker} {words.worker_fate(end)} before it had processed the message."
+    event, end = read.event, evidence.end_of(read.event.worker)
+    yield from committed_unprocessed(evidence, read)
+    if end and cut_short(evidence, read):
+        yield ending(evidence, end, " before it had processed the message" * (not read.failures and not read.rows))
         heirs = (other for other in evidence.all(ev.Received, end.t) if other.topic == event.topic)
         heir = next((other for other in heirs if other.partition == event.partition), None)
         if heir and heir.offset > event.offset:
             yield heir.t, f"{heir.worker} went on from offset {heir.offset}, and never saw offset {event.offset}."
-    elif not read.failures and _moved_on(evidence, read):
+    elif not (read.failures or read.rows) and moved_on(evidence, read):
         yield event.t + INSTANT, "The app went on without processing it."
+    if not passing_commit(evidence, read) and (copy := evidence.copy_at(event)) and not copy.gone:
+        yield from not_read_again(evidence, copy, event.t)
 
 
-def skipper(evidence: Evidence, copy: Copy) -> ev.Received | None:
-    """The first read of a later record in this one's partition."""
-    home = (copy.partition.topic, copy.partition.number)
-    reads = (
-        event for event in evidence.all(ev.Received, evidence.stored_at(copy)) if (event.topic, event.partition) == home
-    )
-    return next((event for event in reads if event.offset > copy.record.offset), None)
+def cut_short(evidence: Evidence, read: Read) -> ev.WorkerChanged | None:
+    """The kill or the crash of its reader, unless the reader had gone on to later messages by then."""
+    event, end = read.event, evidence.end_of(read.event.worker)
+    if end is None or end.state == "finished":
+        return None
+    changes = evidence.all(ev.WorkerChanged, event.t)
+    held_up = any((change.worker, change.state, change.id) == (event.worker, "stalled", event.id) for change in changes)
+    return end if held_up or not processed_later_ones(evidence, read) else None
 
 
-def skipped_because(evidence: Evidence, copy: Copy) -> tuple[float, str]:
-    """When a readable record was passed over, and a clause that says why, which is empty where nothing shows it."""
-    stored, offset, skip = evidence.stored_at(copy), copy.record.offset, skipper(evidence, copy)
-    home = (copy.partition.topic, copy.partition.number)
-    before = (event for event in evidence.all(ev.Received, end=stored) if (event.topic, event.partition) == home)
-    if any(event.offset == offset for event in before) or (evidence.committed_at(copy, stored) or 0) > offset:
-        return stored + INSTANT, f"the group was already past offset {offset}, which had held another message before"
-    until = skip.t if skip else inf
-    if seeks := [event for event in evidence.all(ev.Noticed, stored, until) if event.kind == "seek"]:
-        return seeks[-1].t, words.notice(seeks[-1]).rstrip(".")
-    assigned = [e for e in evidence.all(ev.Assigned, stored, until) if e.topic == home[0] and home[1] in e.partitions]
-    t = assigned[0].t if assigned else min(until - INSTANT, evidence.ledger.t)
-    if evidence.setting("consumer.auto.offset.reset", t) == "latest":
-        committed = evidence.committed_at(copy, t)
-        state = "had no committed offset" if committed is None else f"found its offset, {committed}, gone from the log"
-        if committed is None or committed < copy.partition.start:
-            return t, f"the group {state}, and auto.offset.reset=latest sent it to the end of the log"
-    return t, ""
+def _paused(evidence: Evidence) -> Iterator[Line]:
+    trail = evidence.trail
+    done = trail.processed or (trail.received and trail.verdict.fate != "pending")
+    until = max(event.t for event in trail.events) if done else inf
+    for copy in evidence.copies_in(evidence.ledger.topic)[:1]:
+        for pause, resume in islice(pauses(evidence, copy, until), 1):
+            never = resume is None and evidence.ledger.ended is not None
+            yield pause.t, words.notice(pause) + " It never called resume()." * never
+            if resume and resume.t <= until:
+                yield resume.t, words.notice(resume)
+
+
+def _passed_on(evidence: Evidence) -> Iterator[Line]:
+    """A consumer sent the message itself: back to its topic, or to the dead-letter topic."""
+    for topic, where in (
+        (evidence.ledger.topic, "to its own topic again"),
+        (evidence.topics.get("dead-letters"), "to the dead-letter topic"),
+    ):
+        calls = [call for call in evidence.own(ev.Produced, "consumer") if call.topic == topic]
+        for call in calls[:1]:
+            often = f" It was sent there {words.times(len(calls))} in all." * (len(calls) > 1)
+            yield call.t, f"{call.worker} sent it {where}.{often}"
+        for call in calls[-1:]:
+            if any(evidence.stored_at(copy) >= call.t for copy in evidence.copies_in(call.topic)):
+                continue
+            reports = [report for report in evidence.own(ev.Reported, "consumer") if report.t >= call.t]
+            if reports and reports[0].error:
+                yield reports[0].t, words.sentence(f"That send failed: {reports[0].error}")
+            elif not reports and (end := evidence.end_of(call.worker)):
+                yield end.t + INSTANT, f"No broker had stored that record when {call.worker} ended."
+
+
+def _awaiting_a_restart(evidence: Evidence) -> Iterator[Line]:
+    ledger, trail = evidence.ledger, evidence.trail
+    if trail.verdict.fate != "pending" or not ledger.settled or evidence.setting("app.group", ledger.t) == "share":
+        return
+    for copy in [copy for copy in evidence.copies if copy.counts and not copy.gone][-1:]:
+        committed = copy.partition.committed
+        state = "has no committed offset" if committed is None else f"has committed offset {committed}"
+        if (committed or 0) <= copy.record.offset:
+            yield ledger.t, f"The group {state}, so a restart would read it{' again' * trail.received}."
 
 
 def _never_read(evidence: Evidence) -> Iterator[Line]:
@@ -246,29 +237,3 @@ def _never_read(evidence: Evidence) -> Iterator[Line]:
         skip = skipper(evidence, copies[0])
         if evidence.setting("consumer.isolation.level", evidence.ledger.t) == "read_committed":
             yield skip.t if skip else evidence.ledger.t, "It stays in the log, where read_committed consumers skip it."
-
-
-def _overtaken(evidence: Evidence) -> Iterator[Line]:
-    trail = evidence.trail
-    if trail.overtaken_by is None:
-        return
-    mine, theirs = trail.processed[0], evidence.ledger.trails[trail.overtaken_by].processed[0]
-    if theirs.partition != mine.partition:
-        how = f"It came from partition {theirs.partition}, and Kafka keeps order only within one partition."
-        if trail.sent.key and evidence.ledger.began.order == "key":
-            how += _key_moved(evidence, trail.sent, evidence.ledger.trails[theirs.id].sent)
-    elif theirs.offset < mine.offset:
-        how = f"It had got into the log first, at offset {theirs.offset}."
-    else:
-        how = "The log has them in order, and the consumer did not keep to it."
-    key = " with the same key" if trail.sent.key and evidence.ledger.began.order == "key" else ""
-    yield theirs.t, f"Message {theirs.id}, sent later{key}, was processed ahead of it. {how}"
-
-
-def _key_moved(evidence: Evidence, first: ev.Sent, later: ev.Sent) -> str:
-    before, after = (evidence.setting("topic.partitions", sent.t) for sent in (first, later))
-    if before != after:
-        return f" The topic had grown from {before} to {after} partitions, which moved the key."
-    if ev.seat_of(first.worker) != ev.seat_of(later.worker):
-        return f" It was sent by {later.worker}, which chose another partition for the same key."
-    return ""

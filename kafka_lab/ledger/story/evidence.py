@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterator
 from math import inf
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from kafka_lab.ledger import events as ev
@@ -15,11 +16,25 @@ from kafka_lab.ledger.trail import Trail
 Line = tuple[float, str]
 E = TypeVar("E", bound=ev.Event)
 P = TypeVar("P", bound=ev.PartitionEvent)
+W = TypeVar("W", bound=ev.WorkerEvent)
 
 INSTANT = 1e-6
 """Puts one line before another that has the same time."""
 
 _time = attrgetter("t")
+
+
+class Start(NamedTuple):
+    """A read that does not follow on from its worker's last one in that partition."""
+
+    t: float
+    read: ev.Received
+    sought: ev.Sought | None
+    """The app's own move that led to it."""
+    assigned: bool
+    """It is the first read since the worker got the partition."""
+
+
 _indexes: WeakKeyDictionary[Ledger, tuple[int, dict[type, list[Any]]]] = WeakKeyDictionary()
 
 
@@ -27,11 +42,32 @@ def _by_kind(ledger: Ledger) -> dict[type, list[Any]]:
     """In order of time. A saved page tells a thousand stories of one ledger, so this is kept until the ledger grows."""
     size = len(ledger.events)
     if ledger not in _indexes or _indexes[ledger][0] != size:
-        index = defaultdict(list)
-        for event in sorted(ledger.events[:size], key=_time):
+        index: defaultdict[type, list[Any]] = defaultdict(list)
+        events = sorted(ledger.events[:size], key=_time)
+        for event in events:
             index[type(event)].append(event)
+        index[Start] = list(_starts(events))
         _indexes[ledger] = size, index
     return _indexes[ledger][1]
+
+
+def _starts(events: list[ev.Event]) -> Iterator[Start]:
+    last: defaultdict[str, dict[int, int]] = defaultdict(dict)
+    moves: defaultdict[str, dict[int, ev.Sought]] = defaultdict(dict)
+    for event in events:
+        match event:
+            case ev.Received():
+                before = last[event.worker].get(event.partition)
+                sought = moves[event.worker].pop(event.partition, None)
+                if before is None or sought or event.offset <= before:
+                    yield Start(event.t, event, sought, assigned=before is None)
+                last[event.worker][event.partition] = event.offset
+            case ev.Sought():
+                moves[event.worker][event.partition] = event
+            case ev.Assigned():
+                for known in (last[event.worker], moves[event.worker]):
+                    for partition in [each for each in known if event.manual or each not in event.partitions]:
+                        del known[partition]
 
 
 class Evidence:
@@ -83,8 +119,25 @@ class Evidence:
         return next(reversed(self.about(ev.Led, copy, end=t)), None)
 
     def committed_at(self, copy: Copy, t: float) -> int | None:
+        """As the lab last saw it. It asks the coordinator about 20 times a second, so it can be a little behind."""
         commits = self.about(ev.Committed, copy, end=t)
-        return commits[-1].offset if commits else None
+        return commits[-1].offset if commits and not self.about(ev.OffsetDeleted, copy, commits[-1].t, t) else None
+
+    def start_of(self, read: ev.RecordEvent) -> Start | None:
+        """Where the unbroken reading began that led to this read."""
+        starts: list[Start] = self._events[Start]
+        earlier = (starts[index] for index in reversed(range(bisect_right(starts, read.t, key=_time))))
+        return next((s for s in earlier if (s.read.worker, s.read.partition) == (read.worker, read.partition)), None)
+
+    def by(self, worker: str, kind: type[W], start: float = -inf, end: float = inf) -> list[W]:
+        return [event for event in self.all(kind, start, end) if event.worker == worker]
+
+    def reader_role(self, copy: Copy) -> str:
+        return "consumer" if copy.partition.topic == self.ledger.topic else "stage"
+
+    def settling(self, t: float) -> bool:
+        """Whether the scenario's steps were over by then."""
+        return bool(self.all(ev.Settling, end=t))
 
     def faults(self, links: tuple[str, ...], start: float, end: float) -> list[ev.FaultChanged]:
         """Those on these links that were active at any time from `start` to `end`."""

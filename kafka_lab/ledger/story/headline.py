@@ -2,11 +2,15 @@
 
 from kafka_lab.ledger import events as ev
 from kafka_lab.ledger.story import words
-from kafka_lab.ledger.story.consuming import passing_commit, reads_of, skipped_because
+from kafka_lab.ledger.story.commits import passing_commit
+from kafka_lab.ledger.story.consuming import cut_short
+from kafka_lab.ledger.story.endings import fate
 from kafka_lab.ledger.story.evidence import Evidence
+from kafka_lab.ledger.story.positions import pauses, skipped_because
 from kafka_lab.ledger.story.queueing import cause_on_queue
+from kafka_lab.ledger.story.reads import reads_of
 from kafka_lab.ledger.story.sending import attempts_of
-from kafka_lab.ledger.story.storing import takeover
+from kafka_lab.ledger.story.storing import outlived_retention, takeover
 
 
 def headline(evidence: Evidence) -> str:
@@ -19,14 +23,13 @@ def headline(evidence: Evidence) -> str:
             told = f"was duplicated by the producer: {cause_on_queue(evidence, queue)}"
         case "lost", place if queue:
             told = f"was lost in the {place}: {cause_on_queue(evidence, queue)}"
-        case "pending", _ if queue and not evidence.ledger.ended:
+        case "pending", _ if queue and (evidence.ledger.settled or not evidence.ledger.ended):
             told = f"is pending: {cause_on_queue(evidence, queue)}"
         case "duplicated", "producer":
             told = f"was duplicated by the producer: {_stored_twice(evidence)}"
         case "duplicated", _:
-            told = (
-                f"was duplicated by the consumer: it was stored once and processed {words.times(len(trail.processed))}"
-            )
+            once = "one of its records was" if _stored_more_than_once(evidence) else "it was stored once and"
+            told = f"was duplicated by the consumer: {once} processed {words.times(len(trail.processed))}"
         case "lost", "producer":
             told = f"was lost in the producer: {_never_stored(evidence)}"
         case "lost", "broker":
@@ -48,12 +51,20 @@ def headline(evidence: Evidence) -> str:
     return " ".join([words.sentence(f"Message {trail.id} {told}"), *(text for marked, text in marks if marked)])
 
 
+def _stored_more_than_once(evidence: Evidence) -> bool:
+    return max(len(evidence.copies_in(evidence.ledger.topic)), len(evidence.own(ev.Published, "producer"))) > 1
+
+
 def _stored_twice(evidence: Evidence) -> str:
     topic = evidence.ledger.topic
     calls = [event for event in evidence.trail.events if isinstance(event, ev.Produced) and event.topic == topic]
     records = max(len(evidence.copies_in(topic)), len({(e.partition, e.offset) for e in evidence.trail.processed}))
     stored = f"the log has it {words.times(records)}"
     if len(calls) < 2:
+        places = [(copy.partition.number, copy.record.offset) for copy in evidence.copies_in(topic)]
+        acks = [(e.partition, e.offset) for e in evidence.trail.events if isinstance(e, ev.Reported) and e.acked]
+        if not calls or (len(places) > 1 and acks == places[:1]):
+            return f"{stored}, and the history does not show who sent it again"
         return f"the client retried a write that had landed, so {stored}"
     sender = "the app" if calls[0].worker == calls[-1].worker else calls[-1].worker
     return f"{sender} sent it again, so {stored}"
@@ -62,16 +73,26 @@ def _stored_twice(evidence: Evidence) -> str:
 def _never_stored(evidence: Evidence) -> str:
     attempts = attempts_of(evidence)
     if any(not copy.counts for copy in evidence.copies):
-        return "its transaction never committed, and nobody sent it again"
+        again = ", and nobody sent it again" * (len(attempts) <= len(evidence.copies_in(evidence.first_topic)))
+        return f"its transaction never committed{again}"
     if not attempts:
+        if attempts_of(evidence, any_topic=True):
+            return "the app never sent it to the topic that the consumer reads"
+        end = evidence.end_of(evidence.trail.sender)
+        if end and end.state != "finished" and not _sent_later_ones(evidence, end.worker):
+            return f"{fate(evidence, end)}, and never gave it to the Kafka client"
         return "the app never gave it to the Kafka client"
     produced, report = attempts[-1]
     if report is None:
         end = evidence.end_of(produced.worker)
-        return f"{produced.worker} {words.worker_fate(end)} before any broker had it" if end else "no broker got it"
+        return f"{fate(evidence, end)} before any broker had it" if end else "no broker got it"
     if report.error:
-        return "the send failed, and the app took no notice"
+        return "the send failed, and the app neither sent it again nor reported that"
     return "no broker stored it, and with acks=0 nothing said so"
+
+
+def _sent_later_ones(evidence: Evidence, worker: str) -> bool:
+    return any(call.id > evidence.trail.id for call in evidence.by(worker, ev.Produced, evidence.trail.sent.t))
 
 
 def _vanished(evidence: Evidence) -> str:
@@ -81,7 +102,9 @@ def _vanished(evidence: Evidence) -> str:
     copy = copies[-1]
     causes, holders = {removal.cause for removal in copy.removals}, words.brokers(copy.ever_held)
     if "retention" in causes or copy.record.offset < copy.partition.start:
-        return "retention deleted it before it was read"
+        if outlived_retention(evidence, copy):
+            return "retention deleted it before it was read"
+        return "it was deleted before it was read, and the history does not show why"
     election = takeover(evidence, copy)
     if "truncated" in causes and election and election[0].leader in copy.ever_held:
         return f"broker {election[0].leader} lost it and became leader, so the others dropped it too"
@@ -92,24 +115,47 @@ def _vanished(evidence: Evidence) -> str:
     ):
         if cause in causes:
             return told
-    return f"only {holders} had it, and {f'broker {election[0].leader}' if election else 'another'} took over as leader"
+    if election:
+        return f"only {holders} had it, and broker {election[0].leader} took over as leader"
+    return f"{holders} had it, and the history does not show why it is gone"
 
 
 def _passed_over(evidence: Evidence) -> str:
     reads = reads_of(evidence, "consumer") or reads_of(evidence, "stage")
     if not reads:
         readable = [copy for copy in evidence.copies if copy.counts and not copy.gone]
-        return (readable and skipped_because(evidence, readable[-1])[1]) or "it is in the log, and nobody read it"
-    read = reads[-1]
-    end = evidence.end_of(read.event.worker)
+        reason = skipped_because(evidence, readable[-1])[1] if readable else ""
+        return reason or _still_paused(evidence) or "nobody read it, and the history does not show why"
+    read, end = reads[-1], cut_short(evidence, reads[-1])
+    committed = "its offset was committed, and " * bool(passing_commit(evidence, read))
     if read.processed:
         return f"{read.event.worker} read it, and its output never arrived"
     if read.failures:
+        if end and not evidence.by(end.worker, ev.Received, read.failures[-1].t):
+            return f"its handler failed, {committed or 'and '}{fate(evidence, end)}"
         return "its handler failed, and the consumer moved on"
-    if end and end.state != "finished":
-        fate = f"{read.event.worker} {words.worker_fate(end)} before the work was done"
-        return f"its offset was committed, and {fate}" if passing_commit(evidence, read) else fate
+    if end:
+        return f"{committed}{fate(evidence, end)} before the work was done"
+    if read.rows:
+        return f"{read.event.worker} wrote its row, and never committed that database transaction"
+    if len(reads) > 1 and (before := cut_short(evidence, reads[-2])) and before.worker != read.event.worker:
+        return f"{fate(evidence, before)} before the work was done, and {read.event.worker} read it and skipped it"
+    if any(each.failures for each in reads):
+        return f"its handler failed, and {read.event.worker} read it again and skipped it"
     return f"{read.event.worker} read it and never processed it"
+
+
+def _still_paused(evidence: Evidence) -> str:
+    for copy in evidence.copies_in(evidence.ledger.topic)[:1]:
+        for pause, resume in pauses(evidence, copy, evidence.ledger.t):
+            if resume is None and pause.worker == _last_holder(evidence, copy.partition.number):
+                return f"{pause.worker} paused its partition and has not resumed it"
+    return ""
+
+
+def _last_holder(evidence: Evidence, partition: int) -> str:
+    given = (e for e in reversed(evidence.all(ev.Assigned)) if e.topic == evidence.ledger.topic)
+    return next((event.worker for event in given if partition in event.partitions), "")
 
 
 def _discarded(evidence: Evidence) -> str:
@@ -124,6 +170,8 @@ def _discarded(evidence: Evidence) -> str:
 
 def _pending(evidence: Evidence) -> str:
     ended, trail = evidence.ledger.ended, evidence.trail
+    if evidence.ledger.settled:
+        return _left_for_a_restart(evidence)
     if ended:
         return f"the run did not settle, so its fate is unknown. {words.sentence(ended.reason) if ended.reason else ''}"
     if trail.holder:
@@ -131,5 +179,16 @@ def _pending(evidence: Evidence) -> str:
     if any(copy.transaction == "open" for copy in evidence.copies):
         return "its transaction is still open"
     if any(not copy.gone for copy in evidence.copies):
-        return "it is in the log, and no consumer has processed it yet"
+        return _still_paused(evidence) or "it is in the log, and no consumer has processed it yet"
     return "no log has it yet"
+
+
+def _left_for_a_restart(evidence: Evidence) -> str:
+    reads = reads_of(evidence, "consumer") or reads_of(evidence, "stage")
+    if not reads:
+        return f"{_still_paused(evidence) or 'nobody has read it'}. No commit has passed it, so a restart would read it"
+    worker, share = reads[-1].event.worker, evidence.setting("app.group", evidence.ledger.t) == "share"
+    commit = "acknowledge it" if share else "commit its offset"
+    if reads[-1].failures:
+        return f"its handler failed, and {worker} did not {commit}, so a restart would read it again"
+    return f"{worker} read it, and did not process it or {commit}, so a restart would read it again"

@@ -6,11 +6,17 @@ from math import inf
 from kafka_lab.ledger import events as ev
 from kafka_lab.ledger.queue import Queue
 from kafka_lab.ledger.story import words
+from kafka_lab.ledger.story.consuming import rolled_back
+from kafka_lab.ledger.story.endings import ending, fate
 from kafka_lab.ledger.story.evidence import INSTANT, Evidence, Line
+from kafka_lab.ledger.story.reads import reads_of
 from kafka_lab.ledger.story.sending import attempts_of
 
 _ASKING = {"none": "asking for no confirm", "confirms": "asking for a confirm", "transactions": "in a transaction"}
 _CAUGHT = {"hold": "held up", "drop": "swallowed", "cut": "broke off"}
+_TOLD_DELIVERIES = 3
+_LAG = 0.005
+"""The proxy and a worker stamp their events separately, so an effect can bear a time this much before its cause."""
 
 
 def queueing(evidence: Evidence, queue: Queue) -> Iterator[Line]:
@@ -24,19 +30,51 @@ def cause_on_queue(evidence: Evidence, queue: Queue) -> str:
     trail, delivery = evidence.trail, queue.dispatched.get(evidence.trail.id)
     match trail.verdict[:2]:
         case "duplicated", "producer":
-            return "the app had no answer, and published again what the queue already had"
+            first = next((report for _, report in attempts_of(evidence)), None)
+            unanswered = "had no answer, and " * (first is None or bool(first.error))
+            return f"the app {unanswered}published again what the queue already had"
         case "lost", "producer":
-            if _unroutable(evidence, queue):
-                return "no queue had its routing key, so the broker dropped it"
-            return "it never got into the queue, and nothing said so" if trail.report else "its publisher ended first"
+            return _never_queued(evidence, queue)
         case "lost", "broker":
-            return f"it was in the queue, and {_fragile(evidence, inf) or 'never came out'}"
-        case "lost", _ if delivery and (end := evidence.end_of(delivery.worker)):
-            fate = f"{delivery.worker} {words.worker_fate(end)} before the work was done"
-            return f"{'the broker forgot it on sending it' if delivery.auto_ack else 'it was acknowledged'}, and {fate}"
-        case "lost", _:
-            return "it was sent to the consumer, and never processed"
+            restarted = any(failure.state == "down" for failure in evidence.failures({ev.RABBITMQ}, trail.sent.t))
+            unknown = "the history does not show why it never came out"
+            return f"it was in the queue, and {(restarted and _fragile(evidence, inf)) or unknown}"
+        case "lost", _ if delivery:
+            let_go = "the broker forgot it on sending it" if delivery.auto_ack else "it was acknowledged"
+            if trail.id not in queue.finished:
+                return "it was sent to the consumer, and never processed"
+            if evidence.own(ev.HandlerFailed, "consumer"):
+                return f"{let_go}, and its handler failed"
+            end = evidence.end_of(delivery.worker)
+            later = any(other.id > trail.id for other in evidence.by(delivery.worker, ev.Processed, delivery.t))
+            if end and end.state != "finished" and not later:
+                return f"{let_go}, and {fate(evidence, end)} before the work was done"
+            return f"{let_go}, and {delivery.worker} never processed it"
+        case "pending", _ if delivery and evidence.ledger.settled:
+            left = f"{delivery.worker} was sent it, and did not process or acknowledge it"
+            return f"{left}, so a restart would read it again"
     return "no consumer has processed it yet" if trail.id in queue.queued else "it is not known to be in the queue"
+
+
+def _never_queued(evidence: Evidence, queue: Queue) -> str:
+    attempts = attempts_of(evidence, any_topic=True)
+    if _unroutable(evidence, queue):
+        return "no queue had its routing key, so the broker dropped it"
+    if not attempts:
+        return "the app never published it"
+    produced, report = attempts[-1]
+    if report and report.error:
+        return "the publish failed, and the app neither published it again nor reported that"
+    if not report and (end := evidence.end_of(produced.worker)):
+        return f"{fate(evidence, end)} before the queue was known to have it"
+    return "nothing shows that the queue ever had it, and the app was not told"
+
+
+def _published_with(evidence: Evidence, option: str, t: float) -> str:
+    """What the app's last publish by then really had. Where a history does not say, the run's setting."""
+    calls = [each for each in evidence.own(ev.Produced, "producer") if each.t <= t]
+    value = getattr(calls[-1], option) if calls else None
+    return evidence.setting(f"producer.{option}", calls[-1].t if calls else t) if value is None else str(value).lower()
 
 
 def _unroutable(evidence: Evidence, queue: Queue) -> list[ev.Published]:
@@ -47,7 +85,7 @@ def _fragile(evidence: Evidence, t: float) -> str:
     """Why a message cannot outlive the broker's process. Empty if it can."""
     if evidence.setting("queue.durable", t) == "false":
         return "a queue that is not durable ends with its broker"
-    persistent = evidence.setting("producer.persistent", evidence.trail.sent.t) == "true"
+    persistent = _published_with(evidence, "persistent", t) == "true"
     if evidence.setting("queue.type", t) == "classic" and not persistent:
         return "a classic queue keeps only persistent messages through a restart"
     return ""
@@ -56,7 +94,7 @@ def _fragile(evidence: Evidence, t: float) -> str:
 def _publishing(evidence: Evidence, queue: Queue) -> Iterator[Line]:
     sent, arrivals = evidence.trail.sent, evidence.own(ev.Published, "producer")
     attempts = attempts_of(evidence, any_topic=True)
-    how = f" and published it, {_ASKING[evidence.setting('producer.confirm', sent.t)]}" if attempts else ""
+    how = f" and published it, {_ASKING[_published_with(evidence, 'confirm', attempts[0][0].t)]}" if attempts else ""
     yield sent.t, f"{sent.worker} took message {sent.id} from its source{how}."
     starts = [produced.t for produced, _ in attempts]
     for number, ((produced, report), until) in enumerate(zip(attempts, [*starts[1:], inf], strict=False)):
@@ -68,6 +106,10 @@ def _publishing(evidence: Evidence, queue: Queue) -> Iterator[Line]:
             yield from _lost_answer(evidence, produced, report)
         if report and (told := _verdict(evidence, queue, report)):
             yield report.t, told
+        elif end := evidence.end_of(produced.worker):
+            yield ending(evidence, end, " before it had an answer")
+    if not attempts and not evidence.trail.error and (end := evidence.end_of(sent.worker)):
+        yield ending(evidence, end, " without having published it")
     for failed in evidence.own(ev.Failed, "producer")[-1:]:
         yield failed.t + INSTANT, words.sentence(f"The app saw it fail: {failed.error}")
 
@@ -82,12 +124,12 @@ def _on_the_way(
         for death in evidence.failures({ev.RABBITMQ}, t)[:1]:
             yield death.t, f"The broker {words.node_fate(death)}."
     elif arrival and arrival.routing_key != queue.name:
-        fate = "returned" if evidence.setting("producer.mandatory", t) == "true" else "dropped"
-        yield t, f"No queue had its routing key, {arrival.routing_key}, so the broker {fate} it."
+        outcome = "returned" if _published_with(evidence, "mandatory", t) == "true" else "dropped"
+        yield t, f"No queue had its routing key, {arrival.routing_key}, so the broker {outcome} it."
     elif arrival:
         yield t, "It reached the broker."
     else:
-        for fault in evidence.faults(("produce", "client"), produced.t, produced.t)[:1]:
+        for fault in _faults_of(evidence, produced.worker, ("produce", "client"), produced.t, produced.t)[:1]:
             yield t, f"The network {_CAUGHT.get(fault.action, 'delayed')} it."
 
 
@@ -98,9 +140,11 @@ def _lost_answer(evidence: Evidence, produced: ev.Produced, report: ev.Reported)
 
 
 def _verdict(evidence: Evidence, queue: Queue, report: ev.Reported) -> str:
-    mode = evidence.setting("producer.confirm", report.t)
+    mode = _published_with(evidence, "confirm", report.t)
     if not report.acked:
         unasked = "Nothing was to come back, so the app counted it as sent."
+        if report.error.endswith("nack"):
+            return words.sentence(report.error)
         return words.sentence(f"Its outcome was unknown: {report.error}") if report.error else unasked
     told = "The broker committed the transaction" if mode == "transactions" else "The broker confirmed it"
     if report.topic != queue.name:
@@ -129,22 +173,67 @@ def _waiting(evidence: Evidence, queue: Queue) -> Iterator[Line]:
 
 
 def _delivering(evidence: Evidence) -> Iterator[Line]:
-    for number, delivery in enumerate(evidence.own(ev.Dispatched, "consumer")):
-        worker = delivery.worker
+    deliveries = evidence.own(ev.Dispatched, "consumer")
+    for number, (delivery, following) in enumerate(zip(deliveries, [*deliveries[1:], None], strict=False)):
+        if number >= _TOLD_DELIVERIES - 1 and following:
+            continue
         again = " again, marked as redelivered," if number and delivery.redelivered else ""
         then = "forgot it, since acks were automatic" if delivery.auto_ack else "kept it until an ack should come"
-        yield delivery.t, f"The broker sent it to {worker}{again} and {then}."
-        end = evidence.end_of(worker)
-        done = [type(event) for event in evidence.trail.events if event.worker == worker]
-        if end and end.state != "finished" and ev.Processed not in done:
-            where = "before it had processed the message" if ev.Received in done else "with the message in its buffer"
-            yield end.t, f"{worker} {words.worker_fate(end)} {where}."
-        elif end and end.state != "finished" and not delivery.auto_ack and ev.Answered not in done:
-            yield end.t, f"{worker} {words.worker_fate(end)} before its ack."
-    for number, processed in enumerate(evidence.own(ev.Processed, "consumer")[:3]):
+        yield delivery.t, f"The broker sent it to {delivery.worker}{again} and {then}."
+        yield from _after_delivery(evidence, delivery, following if following and following.redelivered else None)
+    for number, processed in enumerate(evidence.own(ev.Processed, "consumer")[:_TOLD_DELIVERIES]):
         yield processed.t, f"{processed.worker} processed it{' again' * bool(number)}."
+    for read in reads_of(evidence, "consumer")[:_TOLD_DELIVERIES]:
+        yield from rolled_back(evidence, read)
     for failure in evidence.own(ev.HandlerFailed, "consumer")[:1]:
         yield failure.t, words.sentence(f"Its handler failed: {failure.error}")
-    for answer in evidence.own(ev.Answered, "consumer")[:3]:
+    for answer in evidence.own(ev.Answered, "consumer")[:_TOLD_DELIVERIES]:
         told = {"accept": "acknowledged it", "release": "put it back into the queue", "reject": "rejected it"}
         yield answer.t, f"{answer.worker} {told[answer.answer]}."
+    if deliveries and evidence.ledger.settled and evidence.trail.verdict.fate == "pending":
+        yield evidence.ledger.t, "The broker has no ack for it and so keeps it: a restart would read it again."
+
+
+def _after_delivery(evidence: Evidence, delivery: ev.Dispatched, again: ev.Dispatched | None) -> Iterator[Line]:
+    """What kept the consumer from finishing with one delivery, or the broker from knowing that it had."""
+    worker, until = delivery.worker, again.t if again else inf
+    done = [event for event in evidence.trail.events if event.worker == worker and delivery.t - _LAG <= event.t < until]
+    kinds, answers = set(map(type, done)), [event for event in done if isinstance(event, ev.Answered)]
+    if any(answer.answer == "release" for answer in answers):
+        return
+    causes = []
+    end = evidence.end_of(worker, until + _LAG if again and again.worker != worker else until)
+    if end and ev.Processed not in kinds and (end.state != "finished" or not (answers or delivery.auto_ack)):
+        where = " before it had processed the message" if ev.Received in kinds else " with the message in its buffer"
+        causes.append(ending(evidence, end, where * (not kinds & {ev.HandlerFailed, ev.Inserted})))
+    elif end and not delivery.auto_ack and (again or not answers):
+        causes.append(ending(evidence, end, " before its ack" * (not answers)))
+    if again is None:
+        yield from causes
+        return
+    faults = _faults_of(evidence, worker, ("client", "commits", "fetch"), delivery.t, until)
+    for fault in [fault for fault in faults if fault.action != "delay"][:1]:
+        causes.append((max(fault.t, delivery.t + INSTANT), words.sentence(f"On the network, {words.fault(fault)}")))
+    for broken in _broken_connections(evidence, worker, delivery.t, until)[:1]:
+        causes.append((min(broken, until - 2 * INSTANT), f"{worker} found its connection broken."))
+    yield from causes
+    if any(failure.state == "down" for failure in evidence.failures({ev.RABBITMQ}, delivery.t, until)):
+        told = "The broker had no record of an ack when it came back."
+    elif causes:
+        lost = "That ack never reached the broker. " * bool(answers)
+        told = f"{lost}When a connection ends, the broker takes back all that it has no ack for."
+    else:
+        told = "The history does not show why the broker took it back."
+    yield until - INSTANT, told
+
+
+def _broken_connections(evidence: Evidence, worker: str, start: float, end: float) -> list[float]:
+    noticed = evidence.notices(worker, ("reconnected",), start, end + _LAG)
+    return [event.t for event in evidence.by(worker, ev.Disconnected, start, end) or noticed]
+
+
+def _faults_of(
+    evidence: Evidence, worker: str, links: tuple[str, ...], start: float, end: float
+) -> list[ev.FaultChanged]:
+    names = ("", worker, ev.seat_of(worker), ev.role_of(worker))
+    return [fault for fault in evidence.faults(links, start, end) if fault.worker in names]

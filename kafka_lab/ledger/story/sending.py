@@ -5,17 +5,12 @@ from math import inf
 
 from kafka_lab.ledger import events as ev
 from kafka_lab.ledger.story import words
+from kafka_lab.ledger.story.endings import ending
 from kafka_lab.ledger.story.evidence import INSTANT, Evidence, Line
 from kafka_lab.phrases import counted
 
 _NOTICES = ("blocked", "buffer-full", "fatal", "fenced", "replaced")
 _RETRIED = ("NOT_ENOUGH_REPLICAS", "NOT_ENOUGH_REPLICAS_AFTER_APPEND", "NOT_LEADER_OR_FOLLOWER")
-_KEPT = {
-    "write_then_send": "The app had saved it in its own database, with no note that Kafka had yet to get it.",
-    "outbox": "The app had saved it in its database and its outbox, where it stays until it is acknowledged.",
-    "outbox_cleared_on_enqueue": "The app had saved it in its database and its outbox, and clears that at once.",
-}
-"""What an app does with a message outside Kafka, before it calls `produce`."""
 _TOLD_ATTEMPTS = 3
 
 
@@ -25,13 +20,18 @@ def sending(evidence: Evidence) -> Iterator[Line]:
     for number, (produced, report) in enumerate(attempts):
         if _TOLD_ATTEMPTS - 1 <= number < len(attempts) - 1:
             continue
-        if number and not any(attempts[number - 1][0].t < sent.t <= produced.t for sent in _sents(evidence)):
+        before = attempts[number - 1][0] if number else evidence.trail.sent
+        if before.worker != produced.worker and all(sent.worker != produced.worker for sent in _sents(evidence)):
+            kept = "It had not got the message from the source, so the app had kept it outside the process."
+            yield produced.t, f"{produced.worker} sent it{' again' * bool(number)}. {kept}"
+        elif number and not any(before.t < sent.t <= produced.t for sent in _sents(evidence)):
             again = f"The app sent it again{f', for attempt {number + 1}' if number > 1 else ''}."
             yield produced.t, f"{again} To the client and the broker, that is a new message."
         yield from _attempt(evidence, produced, report)
     for failed in evidence.own(ev.Failed, "producer")[-1:]:
         reported = any(report and report.error for _, report in attempts)
         yield failed.t, "The app saw the error." if reported else words.sentence(f"The app saw it fail: {failed.error}")
+    yield from _never_sent_again(evidence)
     for role in ("producer", "stage"):
         for ended in evidence.own(ev.TransactionEnded, role):
             told = f"{'committed' if ended.committed else 'aborted'} the transaction."
@@ -64,7 +64,8 @@ def _handovers(evidence: Evidence) -> Iterator[Line]:
     for before, sent in zip([None, *sents], sents, strict=False):
         produced = [event for event in evidence.own(ev.Produced, "producer") if event.worker == sent.worker]
         if before is None:
-            key = f" (key {sent.key})" if sent.key is not None else ""
+            used = _key_used(evidence)
+            key = f" (key {used})" if used else ""
             acks = evidence.setting("producer.acks", sent.t)
             how = (
                 f" and sent it{f' with acks={acks}' if acks else ''}"
@@ -72,14 +73,14 @@ def _handovers(evidence: Evidence) -> Iterator[Line]:
                 else ""
             )
             yield sent.t, f"{sent.worker} took message {sent.id}{key} from its source{how}."
-            started = (change for change in evidence.all(ev.WorkerChanged) if change.worker == sent.worker)
-            if produced and (kept := _KEPT.get(next((change.app for change in started), ""))):
-                yield produced[0].t, kept
+            if produced and sent.key and used != sent.key:
+                instead = f"the key {used}" if used else "no key"
+                yield produced[0].t, f"The source's key was {sent.key}, and the app gave it {instead}."
         else:
             change = _interruption(evidence, before.worker, before.t, sent.t)
             unanswered = any(call.worker == before.worker and not report for call, report in attempts_of(evidence))
             if change and not (unanswered and change == evidence.end_of(before.worker)):
-                yield change.t, f"{before.worker} {words.worker_fate(change)}."
+                yield ending(evidence, change)
             yield sent.t, f"The source did not know how far {before.worker} had got, and gave it to {sent.worker} too."
         until = produced[0].t if produced else inf
         for noticed in evidence.notices(sent.worker, _NOTICES, sent.t, until if produced else _given_up(evidence)):
@@ -92,9 +93,25 @@ def _handovers(evidence: Evidence) -> Iterator[Line]:
             ]:
                 yield thawed[0].t, f"{sent.worker} woke up, unaware that time had passed."
             yield until, f"{sent.worker} sent it."
-        unsent = not produced and sent is sents[-1] and not evidence.trail.error and not evidence.copies
-        if unsent and (end := evidence.end_of(sent.worker)):
-            yield end.t, f"{sent.worker} {words.worker_fate(end)} without having given it to its Kafka client."
+        if not produced and sent is sents[-1] and not evidence.trail.error and (end := evidence.end_of(sent.worker)):
+            yield ending(evidence, end, " without having given it to its Kafka client")
+
+
+def _key_used(evidence: Evidence) -> str:
+    if copies := evidence.copies_in(evidence.first_topic):
+        return evidence.trail.key_of(copies[0])
+    keys = (produced.key for produced, _ in attempts_of(evidence) if produced.key is not None)
+    return next(keys, evidence.trail.sent.key or "")
+
+
+def _never_sent_again(evidence: Evidence) -> Iterator[Line]:
+    trail = evidence.trail
+    end = evidence.end_of(trail.sender)
+    if trail.verdict[:2] == ("lost", "producer") and end and end.state != "finished" and evidence.ledger.ended:
+        for change in evidence.all(ev.WorkerChanged, end.t):
+            if change.state == "started" and ev.seat_of(change.worker) == ev.seat_of(end.worker):
+                yield change.t, f"{change.worker} took over, and never sent it."
+                return
 
 
 def _given_up(evidence: Evidence) -> float:
@@ -114,24 +131,30 @@ def _attempt(evidence: Evidence, produced: ev.Produced, report: ev.Reported | No
         yield noticed.t, words.notice(noticed)
     if report:
         yield report.t, _gave_up(evidence, produced, report) if report.error else _verdict(evidence, report)
-    elif death and evidence.copies:
-        yield death.t, f"{worker} {words.worker_fate(death)} before it had read any answer."
+    elif death and any(evidence.stored_at(copy) < _next_attempt(evidence, death.t) for copy in evidence.copies):
+        yield ending(evidence, death, " before it had read any answer")
     elif death:
         linger = evidence.setting("producer.linger.ms", produced.t)
         waiting = linger.isdigit() and (death.t - produced.t) * 1000 < int(linger)
         where = f"in its buffer, waiting out linger.ms={linger}" if waiting else "in its buffer or on the way"
-        yield death.t, f"{worker} {words.worker_fate(death)} with the message still {where}."
+        yield ending(evidence, death, f" with the message still {where}")
+
+
+def _next_attempt(evidence: Evidence, t: float) -> float:
+    return next((produced.t for produced, _ in attempts_of(evidence) if produced.t > t), inf)
 
 
 def _gave_up(evidence: Evidence, produced: ev.Produced, report: ev.Reported) -> str:
     error = report.error.partition(". ")[0]
     verb = "had no room for it" if error.startswith("Buffer") else "gave it up"
-    unread = evidence.trail.verdict.fate == "lost" and not evidence.own(ev.Failed, "producer")
-    unknown = any(copy.stored_at <= report.t + 0.2 for copy in evidence.copies)
+    last = evidence.trail.verdict.fate == "lost" and attempts_of(evidence)[-1][0] is produced
+    unread = last and not evidence.own(ev.Failed, "producer")
+    by = min(report.t + 0.2, _next_attempt(evidence, produced.t))
+    unknown = verb == "gave it up" and any(produced.t <= copy.stored_at <= by for copy in evidence.copies)
     return (
         words.sentence(f"The client {verb}{_limit(evidence, produced, report)}: {error}")
         + (" It could not know that the write had landed." if unknown else "")
-        + (" The app never acted on that result." if unread else "")
+        + (" The app neither sent it again nor reported the failure." if unread else "")
     )
 
 

@@ -59,15 +59,25 @@ def _stored(evidence: Evidence, copy: Copy, earlier: list[Copy]) -> str:
     if not earlier:
         return f"Broker {writer}, the leader, stored it at {place}{inside}. {_replication(evidence, copy)}"
     nth = "again" if len(earlier) == 1 else f"as record number {len(earlier) + 1}"
-    calls = [event for event in evidence.trail.events if isinstance(event, ev.Produced)]
-    if sum(call.topic == copy.partition.topic for call in calls) > len(earlier):
+    calls = [e for e in evidence.trail.events if isinstance(e, ev.Produced) and e.topic == copy.partition.topic]
+    calls = [call for call in calls if call.t <= evidence.stored_at(copy)]
+    if calls and ev.role_of(calls[-1].worker) == "consumer":
+        return f"Broker {writer} stored that as a new record, at {place}{inside}."
+    if len(calls) > len(earlier):
         numbered = copy.record.producer_id >= 0 and not inside
         note = " Idempotence only catches the client's own retries." if numbered else ""
         return f"Broker {writer} stored it {nth}, at {place}{inside}.{note}"
-    if all(other.gone for other in earlier):
+    if calls and all(other.gone and not other.compacted for other in earlier):
         return f"The client had no acknowledgement, so it retried, and broker {writer} stored it at {place}{inside}."
+    if not calls or any(evidence.copy_at(report) in earlier for report in _answers(evidence, calls[-1])):
+        return f"Broker {writer} stored it {nth}, at {place}{inside}. The history does not show who sent that record."
     note = " Without idempotence a broker cannot tell a retry from a new message." * (copy.record.producer_id < 0)
     return f"The client retried, and broker {writer} stored it {nth}, at {place}{inside}.{note}"
+
+
+def _answers(evidence: Evidence, call: ev.Produced) -> list[ev.Reported]:
+    """The acknowledgement of that call, if it had one. A client does not retry what was acknowledged."""
+    return [report for produced, report in attempts_of(evidence) if produced is call and report and report.acked]
 
 
 def _replication(evidence: Evidence, copy: Copy) -> str:
@@ -179,16 +189,34 @@ def _elected(evidence: Evidence, copy: Copy, led: ev.Led, unclean: bool, failed:
 
 
 def _cleaned(evidence: Evidence, copy: Copy, read: float) -> Iterator[Line]:
-    passed = [mark.t for mark in evidence.about(ev.Watermark, copy) if mark.start > copy.record.offset]
-    t = min([*(removal.t for removal in copy.removals if removal.cause in ("retention", "compaction")), *passed])
-    if read < t:
+    t = _cleaned_at(evidence, copy)
+    if read < t and evidence.trail.processed:
         return
     if copy.compacted:
-        yield t, f"Compaction removed it, because the key {evidence.trail.sent.key} had a newer message."
-    else:
-        limit = evidence.setting("topic.retention.ms", t)
-        age = f"It was older than retention.ms={limit}" if limit else "It had outlived the topic's retention"
+        yield t, f"Compaction removed it, because the key {evidence.trail.key_of(copy)} had a newer message."
+    elif age := outlived_retention(evidence, copy):
         yield t, f"{age}, so the brokers deleted it. Retention does not ask whether anyone has read a message."
+    else:
+        yield t, "The start of the log moved past it, which deleted it. The history does not show why."
+
+
+def _cleaned_at(evidence: Evidence, copy: Copy) -> float:
+    passed = [mark.t for mark in evidence.about(ev.Watermark, copy) if mark.start > copy.record.offset]
+    return min([*(removal.t for removal in copy.removals if removal.cause in ("retention", "compaction")), *passed])
+
+
+def outlived_retention(evidence: Evidence, copy: Copy) -> str:
+    """For a record that the start of the log has passed. Empty if it was too young: an admin client can delete too."""
+    sent, t = evidence.trail.sent.t, _cleaned_at(evidence, copy)
+    times = [sent, *(era.t for era in evidence.all(ev.Configured, sent, t))]
+    limits = [int(limit) for at in times if (limit := evidence.setting("topic.retention.ms", at)).isdigit()]
+    if limits and min(limits) <= (t - sent) * 1000:
+        return f"It was older than retention.ms={min(limits)}"
+    backdated = max((event.age_ms for event in evidence.trail.events if isinstance(event, ev.Produced)), default=0)
+    if limits and min(limits) <= (t - sent) * 1000 + backdated:
+        stamp = f"The app had given it a timestamp {words.duration(backdated)} in the past"
+        return f"{stamp}. That made it older than retention.ms={min(limits)}"
+    return ""
 
 
 def _abort(evidence: Evidence, copy: Copy) -> Iterator[Line]:

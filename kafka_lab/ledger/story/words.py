@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from kafka_lab.ledger import events as ev
-from kafka_lab.phrases import several
+from kafka_lab.phrases import counted, several
 
 _NODE_FATES = {
     "killed": "was killed",
@@ -15,7 +15,6 @@ _NODE_FATES = {
     "frozen": "froze",
     "isolated": "was cut off from the network",
 }
-_WORKER_FATES = {"killed": "was killed", "crashed": "crashed", "finished": "exited", "frozen": "froze"}
 
 
 def brokers(numbers: Iterable[int]) -> str:
@@ -24,6 +23,12 @@ def brokers(numbers: Iterable[int]) -> str:
 
 def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count} times")
+
+
+def duration(ms: int) -> str:
+    """In the largest whole unit: `3 days`."""
+    units = (("year", 31_557_600_000), ("day", 86_400_000), ("hour", 3_600_000), ("second", 1000))
+    return next((counted(ms // size, unit) for unit, size in units if ms >= size), f"{ms} ms")
 
 
 def sentence(clause: str) -> str:
@@ -35,10 +40,6 @@ def sentence(clause: str) -> str:
 
 def node_fate(change: ev.NodeChanged) -> str:
     return _NODE_FATES.get(change.cause if change.state == "down" else change.state, "went down")
-
-
-def worker_fate(change: ev.WorkerChanged) -> str:
-    return _WORKER_FATES[change.state]
 
 
 def notice(noticed: ev.Noticed) -> str:

@@ -76,7 +76,7 @@ def _grid(ledger: Ledger) -> tuple[list[Stretch], list[Trail]]:
 
 
 def _eras(ledger: Ledger) -> list[Json]:
-    """Counts by the settings under which messages were first sent. Nothing if they never changed."""
+    """Counts by the settings under which messages were first sent, or harmed by a consumer. Nothing if none changed."""
     used = [(era, counts) for number, era in enumerate(ledger.eras) if (counts := ledger.counts(number)).sent]
     setups = [era.effective or era.chosen for era, _ in used]
     if not ledger.began.free_play:  # When a scenario changes its topic, that is the fault, and no choice to compare.

@@ -1,0 +1,98 @@
+"""Tells which of the run's messages a value is, and ends the run with an error where that cannot be told.
+
+A count of such values would be wrong: the lab would call a message lost that is in the log.
+"""
+
+import os
+import traceback
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NoReturn
+
+from kafka_lab.clients import own_code
+from kafka_lab.clients.channel import Channel
+from kafka_lab.clients.context import Context
+from kafka_lab.ledger.events import Event, Sent
+from kafka_lab.ledger.numbering import ID_HEADER, Headers, Path, id_of, ids_in
+from kafka_lab.phrases import listing
+
+_ADVICE = 'Send each message in a record of its own, with its {"id": ...} in the JSON. An envelope around it is fine.'
+_chosen: dict[bytes, int] = {}
+"""The id of each value with several that this worker has sent or read. The app may send it again, or report it."""
+
+
+class Ids:
+    """The ids that the run's sources have handed out. Workers share them in a file, with one byte for each id."""
+
+    def __init__(self, file: str, channel: Channel) -> None:
+        self._file, self._channel = os.open(file, os.O_RDWR | os.O_CREAT, 0o600), channel
+        self._next_listener, channel.on_event = channel.on_event, self._note
+        self._foreign: set[Path] = set()
+        """Places in a value that have held a number which was no message's, and so belong to the envelope."""
+
+    def _note(self, event: Event) -> None:
+        self._next_listener(event)
+        if isinstance(event, Sent):
+            os.pwrite(self._file, b"\1", event.id)
+
+    def __contains__(self, id: int) -> bool:
+        return 0 <= id < 2**31 and os.pread(self._file, 1, id) == b"\1"
+
+    def identify(self, value: bytes | str, call: str) -> int:
+        """The id of a value that the app is about to send."""
+        found = ids_in(value)
+        several = len(set(found.values())) > 1
+        if several and _bytes(value) in _chosen:
+            return _chosen[_bytes(value)]
+        if several:
+            self._foreign |= {path for path, id in found.items() if id not in self}
+        ours = {id for path, id in found.items() if id in self and not (several and path in self._foreign)}
+        if len(ours) != 1:
+            self.refuse(value, call)
+        id = ours.pop()
+        if several:
+            _chosen[_bytes(value)] = id
+        return id
+
+    def refuse(self, value: bytes | str, call: str) -> NoReturn:
+        """Tells the run first, since the app may catch the exception and carry on."""
+        ours = sorted({id for id in ids_in(value).values() if id in self})
+        several = f"the ids of several messages ({listing(ours, most=5)})"
+        fault = several if len(ours) > 1 else "no id of a message of this run"
+        shown = f"{value[:80]!r}{'...' * (len(value) > 80)}"
+        error = ValueError(f"{call} got a value with {fault}, which the lab cannot count: {shown}. {_ADVICE}")
+        frames = [frame for frame in traceback.extract_stack() if own_code.is_own(frame.filename)]
+        lines = ["Traceback (most recent call last):\n", *traceback.format_list(frames), f"ValueError: {error}"]
+        at = own_code.innermost_line(frames)
+        self._channel.signal("raised", kind="bug", summary=str(error), traceback="".join(lines), at=at)
+        raise error
+
+
+def ids_of_run(context: Context) -> Ids:
+    """One for each worker. A producer has to ask for it before its source hands out a message."""
+    return _open(f"{context.job.database}-ids", context.channel)
+
+
+_open = cache(Ids)
+
+
+def known_id(value: bytes | str | None, headers: Headers = None) -> int | None:
+    """The id of a value that the app has sent before or has been handed."""
+    if (id := id_of(value)) is not None or value is None:
+        return id
+    if (id := id_of(value, headers)) is not None:
+        _chosen[_bytes(value)] = id
+    return _chosen.get(_bytes(value))
+
+
+def with_id_header(value: bytes | str | None, headers: Any) -> Any:
+    """The app's headers, and for a value with several ids one more that names the message."""
+    if not _chosen or value is None or (id := _chosen.get(_bytes(value))) is None:
+        return headers
+    if isinstance(headers, Mapping) or not headers:
+        return {**(headers or {}), ID_HEADER: str(id)}
+    return [*(header for header in headers if header[0] != ID_HEADER), (ID_HEADER, str(id))]
+
+
+def _bytes(value: bytes | str) -> bytes:
+    return value.encode(errors="replace") if isinstance(value, str) else bytes(value)
