@@ -1,30 +1,22 @@
 """The consumer that an app is given: confluent-kafka's methods, on either client, with what it hands out recorded."""
 
+import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 from confluent_kafka import KafkaError, KafkaException, TopicPartition
 
 from kafka_lab.clients.activity import Stop
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.handler import describe
+from kafka_lab.clients.subscriptions import check_subscription
+from kafka_lab.clients.timeouts import seconds, slices
 from kafka_lab.ledger.events import Assigned, Received
 
 Listener = Callable[[Any, list[TopicPartition]], object]
 
 LONGEST_POLL = 0.5
-_PASSED_ON = (
-    "assignment",
-    "committed",
-    "consumer_group_metadata",
-    "get_watermark_offsets",
-    "incremental_assign",
-    "incremental_unassign",
-    "offsets_for_times",
-    "position",
-    "store_offsets",
-    "unassign",
-)
+MOST_MESSAGES = 1_000_000
 
 
 class Consumer:
@@ -38,20 +30,18 @@ class Consumer:
         self.idle = False
         self._context, self._real = context, real
         self._listeners: dict[str, Listener | None] = {}
-        self._subscribed = self._rebalancing = self._closed = False
+        self._joins_on_poll = True
+        self._subscribed = self._closed = False
+        self._rebalancing_thread: threading.Thread | None = None
         self._held: set[int] = set()
         self._positions: dict[int, int] = {}
         self._uncommitted: set[int] = set()
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in _PASSED_ON:
-            raise AttributeError(f"The lab's consumer has no {name}(). docs/your-own-apps.md lists what it has.")
+    def __enter__(self) -> Self:
+        return self
 
-        def call(*arguments: Any, **options: Any) -> Any:
-            with self._context.activity.inside(f"{name}()"):
-                return getattr(self._real, name)(*arguments, **options)
-
-        return call
+    def __exit__(self, exc_type: object, exc_value: object, exc_traceback: object) -> None:
+        self.close()
 
     @property
     def positions(self) -> list[tuple[int, int]]:
@@ -64,21 +54,41 @@ class Consumer:
         on_revoke: Listener | None = None,
         on_lost: Listener | None = None,
     ) -> None:
-        if list(topics) != [self._context.job.reads]:
-            raise ValueError(f"This run has no topic {topics!r} to read. Give your app a parameter called topic.")
+        self._check_open()
+        check_subscription(self._context.job, topics)
+        for name, listener in {"on_assign": on_assign, "on_revoke": on_revoke, "on_lost": on_lost}.items():
+            if listener is not None and not callable(listener):
+                raise TypeError(f"{name} expects a callable")
         self._listeners = {"assign": on_assign, "revoke": on_revoke, "lost": on_lost or on_revoke}
+        if not self._joins_on_poll:
+            if self._held and not self._subscribed:
+                self.unassign()
+            self._join()
+
+    def unsubscribe(self) -> None:
+        """Partitions that the app took with `assign` are no subscription, and stay."""
+        self._check_open()
+        if self._subscribed:
+            self._pass_on("unsubscribe")
+        if self._subscribed or self._joins_on_poll:
+            self._subscribed = self._joins_on_poll = self.joined = False
+            self._context.channel.notice("unsubscribed", "unsubscribed, and gave up its partitions")
+            self._hold(set())
 
     def poll(self, timeout: float | None = -1) -> Any:
-        return next(iter(self.consume(1, -1 if timeout is None else timeout)), None)
+        return next(iter(self.consume(1, timeout)), None)
 
-    def consume(self, num_messages: int = 1, timeout: float = -1) -> list[Any]:
-        while True:
-            messages = self._consume(num_messages, LONGEST_POLL if timeout < 0 else min(timeout, LONGEST_POLL))
-            if messages or 0 <= timeout <= LONGEST_POLL:
+    def consume(self, num_messages: int = 1, timeout: float | None = -1) -> list[Any]:
+        if not 0 <= num_messages <= MOST_MESSAGES:
+            raise ValueError(f"num_messages must be between 0 and {MOST_MESSAGES}")
+        for wait in slices(timeout if num_messages else 0, LONGEST_POLL):
+            if messages := self._consume(num_messages, wait):
                 return messages
-            timeout -= LONGEST_POLL
+        return []
 
     def commit(self, message: Any = None, offsets: Any = None, asynchronous: bool = True) -> Any:
+        if message is not None and offsets is not None:
+            raise ValueError("message and offsets are mutually exclusive")
         self._context.hazards.reach("before-commit", self._uncommitted)
         self._uncommitted = set()
         what = {"message": message} if message is not None else {"offsets": offsets} if offsets is not None else {}
@@ -89,15 +99,31 @@ class Consumer:
                 self._context.channel.notice("commit-failed", f"could not commit ({exception.args[0].str()})")
                 raise
 
+    def store_offsets(self, message: Any = None, offsets: Any = None) -> None:
+        self._pass_on("store_offsets", message, offsets)
+
     def assign(self, partitions: list[TopicPartition]) -> None:
         settings = self._context.job.consumer
         gradual = "cooperative-sticky" in settings.values() or settings.get("group.protocol") == "consumer"
-        (self._real.incremental_assign if self._rebalancing and gradual else self._real.assign)(partitions)
+        if self._rebalancing and gradual:
+            self.incremental_assign(partitions)
+        else:
+            self._pass_on("assign", partitions)
+            self._assigned(self._numbers(partitions), partitions)
+
+    def incremental_assign(self, partitions: list[TopicPartition]) -> None:
+        self._pass_on("incremental_assign", partitions)
+        self._assigned(self._held | self._numbers(partitions), partitions)
+
+    def unassign(self) -> None:
+        self._pass_on("unassign")
         if not self._rebalancing:
-            self._subscribed = self.joined = True
-            self._hold({partition.partition for partition in partitions})
-        for partition in partitions:
-            self._moved(partition)
+            self._hold(set())
+
+    def incremental_unassign(self, partitions: list[TopicPartition]) -> None:
+        self._pass_on("incremental_unassign", partitions)
+        if not self._rebalancing:
+            self._hold(self._held - self._numbers(partitions))
 
     def seek(self, partition: TopicPartition) -> None:
         self._real.seek(partition)
@@ -117,15 +143,71 @@ class Consumer:
             with self._context.activity.inside("close()"):
                 self._real.close()
 
+    def assignment(self) -> Any:
+        return self._pass_on("assignment")
+
+    def position(self, partitions: list[TopicPartition]) -> Any:
+        return self._pass_on("position", partitions)
+
+    def committed(self, partitions: list[TopicPartition], timeout: float | None = -1) -> Any:
+        return self._pass_on("committed", partitions, seconds(timeout))
+
+    def offsets_for_times(self, partitions: list[TopicPartition], timeout: float | None = -1) -> Any:
+        return self._pass_on("offsets_for_times", partitions, seconds(timeout))
+
+    def get_watermark_offsets(self, partition: TopicPartition, timeout: float | None = -1, cached: bool = False) -> Any:
+        return self._pass_on("get_watermark_offsets", partition, seconds(timeout), cached)
+
+    def consumer_group_metadata(self) -> Any:
+        return self._pass_on("consumer_group_metadata")
+
+    def memberid(self) -> Any:
+        return self._pass_on("memberid")
+
+    def list_topics(self, topic: str | None = None, timeout: float | None = -1) -> Any:
+        return self._pass_on("list_topics", topic, seconds(timeout))
+
+    def cluster_id(self, timeout: float | None = -1) -> Any:
+        return self._pass_on("cluster_id", seconds(timeout))
+
+    def set_sasl_credentials(self, username: str, password: str) -> None:
+        self._pass_on("set_sasl_credentials", username, password)
+
+    @property
+    def _rebalancing(self) -> bool:
+        """Whether the caller is inside one of the app's rebalance callbacks."""
+        return self._rebalancing_thread is threading.current_thread()
+
+    def _pass_on(self, method: str, *arguments: Any) -> Any:
+        with self._context.activity.inside(f"{method}()"):
+            return getattr(self._real, method)(*arguments)
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise RuntimeError("Consumer closed")
+
+    def _join(self) -> None:
+        self._joins_on_poll, self._subscribed = False, True
+        topics = [self._context.job.reads]
+        self._real.subscribe(topics, on_assign=self._gain, on_revoke=self._give_up, on_lost=self._lose)
+
+    def _numbers(self, partitions: list[TopicPartition]) -> set[int]:
+        return {partition.partition for partition in partitions if partition.topic == self._context.job.reads}
+
+    def _assigned(self, held: set[int], partitions: list[TopicPartition]) -> None:
+        self._joins_on_poll, self.joined = False, True
+        if not self._rebalancing or not held.issuperset(self._held):
+            self._hold(held)
+        for partition in partitions:
+            self._moved(partition)
+
     def _consume(self, most: int, timeout: float) -> list[Any]:
         context = self._context
         if context.activity.stopping.is_set():
             raise Stop
         with context.activity.inside():
-            if not self._subscribed:
-                self._subscribed = True
-                topics = [context.job.reads]
-                self._real.subscribe(topics, on_assign=self._gain, on_revoke=self._give_up, on_lost=self._lose)
+            if self._joins_on_poll:
+                self._join()
             try:
                 polled = self._real.consume(most, timeout)
             except KafkaException as exception:
@@ -192,8 +274,8 @@ class Consumer:
 
     def _tell(self, name: str, partitions: list[TopicPartition]) -> None:
         if listener := self._listeners.get(name):
-            self._rebalancing = True
+            self._rebalancing_thread = threading.current_thread()
             try:
                 listener(self, partitions)
             finally:
-                self._rebalancing = False
+                self._rebalancing_thread = None

@@ -2,12 +2,14 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import confluent_kafka
 from confluent_kafka import KafkaError, KafkaException
 
 from kafka_lab.clients.context import Context
+from kafka_lab.clients.producer import Callback
 
 STATISTICS_MS = 25
 
@@ -20,18 +22,23 @@ class CountingProducer(confluent_kafka.Producer):
         super().__init__(settings | {"statistics.interval.ms": STATISTICS_MS, "stats_cb": self._note})
 
     def produce(self, *arguments: Any, **options: Any) -> None:
-        on_delivery = options["on_delivery"]
-
-        def report(error: KafkaError | None, message: Any) -> None:
-            self._errors += error is not None
-            on_delivery(error, message)
-
-        options["on_delivery"] = report
+        options["on_delivery"] = partial(self._count, options["on_delivery"])
         super().produce(*arguments, **options)
         self._handed += 1
 
+    def produce_batch(self, topic: str, messages: list[dict[str, Any]], *arguments: Any, **options: Any) -> int:
+        for message in messages:
+            message["callback"] = partial(self._count, message["callback"])
+        queued = super().produce_batch(topic, messages, *arguments, **options)
+        self._handed += queued
+        return queued
+
     def counters(self) -> dict[str, int]:
         return {"errors": self._errors, "retries": self._retries}
+
+    def _count(self, on_delivery: Callback, error: KafkaError | None, message: Any) -> None:
+        self._errors += error is not None
+        on_delivery(error, message)
 
     def _note(self, statistics: str) -> None:
         """`txmsgs` counts a record each time that it is sent. `txretries` leaves Produce requests out."""

@@ -1,17 +1,22 @@
 """The producer that an app is given: confluent-kafka's methods, on either client, with every outcome recorded."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, Self
 
 from confluent_kafka import KafkaError, KafkaException
 
 from kafka_lab.clients.context import Context
+from kafka_lab.clients.timeouts import seconds, slices
 from kafka_lab.ledger.events import Produced, Reported, TransactionEnded
 from kafka_lab.ledger.numbering import id_of
 
 Callback = Callable[[KafkaError | None, Any], object]
+
+LONGEST_WAIT = 0.1
+"""One thread's `produce` can take in a report while another waits in `poll`, so that one looks up this often."""
 
 
 class Producer:
@@ -23,21 +28,27 @@ class Producer:
         self._acks = settings.get("acks") != "0"
         self._transactional = "transactional.id" in settings
         self._due: deque[tuple[Callback, KafkaError | None, Any]] = deque()
+        self._calling_back = threading.RLock()
+        self._without_callback = 0
+        self._closed = False
         self._errors: dict[int, str] = {}
         self._in_transaction: dict[int, None] = {}
 
     def __len__(self) -> int:
-        return len(self._real)
+        return len(self._real) + len(self._due)
 
     def __bool__(self) -> bool:
         return True
 
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f"The lab's producer has no {name}(). docs/your-own-apps.md lists what it has.")
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, exc_type: object, exc_value: object, exc_traceback: object) -> None:
+        self.close()
 
     @property
     def expecting(self) -> bool:
-        return bool(len(self._real) or self._due)
+        return len(self) > 0
 
     def error_of(self, id: int) -> str:
         return self._errors.get(id, "")
@@ -52,90 +63,172 @@ class Producer:
         value: str | bytes | None = None,
         key: str | bytes | None = None,
         partition: int = -1,
-        on_delivery: Callback | None = None,
         callback: Callback | None = None,
+        on_delivery: Callback | None = None,
+        timestamp: int = 0,
         headers: Any = None,
     ) -> None:
-        context, id, callback = self._context, id_of(value), on_delivery or callback
-        if topic not in context.job.topics.values():
-            raise ValueError(f"This run has no topic {topic!r}. Send to message.topic.")
+        self._check(topic)
+        id, report = self._hand_over(topic, value, key, callback or on_delivery)
+        with self._sending("produce()", topic, [id]):
+            self._real.produce(topic, value, key, partition, on_delivery=report, timestamp=timestamp, headers=headers)
 
-        def report(error: KafkaError | None, message: Any) -> None:
-            self._record(id, topic, error.str() if error else "", message)
-            if callback:
-                self._due.append((callback, error, message))
+    def produce_batch(
+        self,
+        topic: str,
+        messages: list[dict[str, Any]],
+        partition: int = -1,
+        callback: Callback | None = None,
+        on_delivery: Callback | None = None,
+    ) -> int:
+        self._check(topic)
+        if not isinstance(messages, list) or not all(isinstance(message, dict) for message in messages):
+            raise TypeError("produce_batch() takes a list of dicts, such as [{'value': message.value}].")
+        ids: list[int | None] = []
+        copies: list[dict[str, Any]] = []
+        for message in messages:
+            own = message.get("callback") or callback or on_delivery
+            id, report = self._hand_over(topic, message.get("value"), message.get("key"), own)
+            ids.append(id)
+            copies.append(message | {"callback": report, "_error": None})
+        with self._sending("produce_batch()", topic, ids):
+            queued: int = self._real.produce_batch(topic, copies, partition)
+        for id, message, copy in zip(ids, messages, copies, strict=True):
+            if (error := copy["_error"]) is not None:
+                message["_error"] = error
+                self._record(id, topic, error.str(), None)
+                if error.code() == KafkaError._QUEUE_FULL:
+                    self._context.channel.notice("buffer-full", "found its buffer full")
+                self._notice(error)
+        return queued
 
-        if id is not None:
-            context.hazards.reach("before-send", (id,))
-            context.channel.emit(Produced, id=id, topic=topic)
-            if self._transactional:
-                self._in_transaction[id] = None
-        with self._calling("produce()"):
-            self._real.poll(0)
-        with context.activity.inside("produce()"):
-            try:
-                self._real.produce(topic, value, key, partition, on_delivery=report, headers=headers or None)
-            except BufferError:
-                context.channel.notice("buffer-full", "found its buffer full")
-                self._record(id, topic, "BufferError: the buffer is full", None)
-                raise
-            except KafkaException as exception:
-                self._record(id, topic, exception.args[0].str(), None)
-                self._notice(exception.args[0])
-                raise
+    def poll(self, timeout: float | None = -1) -> int:
+        for wait in slices(timeout, LONGEST_WAIT):
+            with self._calling(""):
+                self._real.poll(0 if self._due or self._without_callback else wait)
+            if served := self._call_back(wait):
+                return served
+        return 0
 
-    def poll(self, timeout: float = -1) -> int:
-        with self._calling(""):
-            self._real.poll(0 if self._due else timeout)
-        return self._call_back()
-
-    def flush(self, timeout: float = -1) -> int:
-        while True:
+    def flush(self, timeout: float | None = -1) -> int:
+        for wait in slices(timeout):
             with self._calling("flush()"):
-                self._real.flush(timeout)
-            self._call_back()
-            if timeout >= 0 or not self.expecting:
-                return len(self)
+                self._real.flush(wait)
+            self._call_back(wait)
+            if not self.expecting:
+                break
+        return len(self)
 
-    def purge(self, *arguments: Any, **options: Any) -> None:
-        self._real.purge(*arguments, **options)
+    def purge(self, in_queue: bool = True, in_flight: bool = True, blocking: bool = True) -> None:
+        self._real.purge(in_queue, in_flight, blocking)
 
-    def init_transactions(self, timeout: float = -1) -> None:
+    def close(self) -> bool:
+        if not self._closed:
+            self.flush()
+            self._closed = True
+            with self._calling("close()"):
+                self._real.close()
+        return True
+
+    def list_topics(self, topic: str | None = None, timeout: float | None = -1) -> Any:
+        with self._context.activity.inside("list_topics()"):
+            return self._real.list_topics(topic, seconds(timeout))
+
+    def cluster_id(self, timeout: float | None = -1) -> Any:
+        with self._context.activity.inside("cluster_id()"):
+            return self._real.cluster_id(seconds(timeout))
+
+    def set_sasl_credentials(self, username: str, password: str) -> None:
+        self._real.set_sasl_credentials(username, password)
+
+    def init_transactions(self, timeout: float | None = -1) -> None:
         with self._calling("init_transactions()"):
-            self._real.init_transactions(timeout)
+            self._real.init_transactions(seconds(timeout))
 
     def begin_transaction(self) -> None:
         with self._calling(""):
             self._real.begin_transaction()
         self._in_transaction = {}
 
-    def send_offsets_to_transaction(self, positions: Any, group_metadata: Any, timeout: float = -1) -> None:
+    def send_offsets_to_transaction(self, positions: Any, group_metadata: Any, timeout: float | None = -1) -> None:
         self._context.hazards.reach("before-commit", self._in_transaction)
         with self._calling("send_offsets_to_transaction()"):
-            self._real.send_offsets_to_transaction(positions, group_metadata, timeout)
+            self._real.send_offsets_to_transaction(positions, group_metadata, seconds(timeout))
 
-    def commit_transaction(self, timeout: float = -1) -> None:
+    def commit_transaction(self, timeout: float | None = -1) -> None:
         if not self._context.job.reads:
             self._context.hazards.reach("before-commit", self._in_transaction)
         self._end_transaction(True, timeout)
 
-    def abort_transaction(self, timeout: float = -1) -> None:
+    def abort_transaction(self, timeout: float | None = -1) -> None:
         self._end_transaction(False, timeout)
 
-    def _end_transaction(self, commit: bool, timeout: float) -> None:
+    def _end_transaction(self, commit: bool, timeout: float | None) -> None:
         method = "commit_transaction" if commit else "abort_transaction"
         with self._calling(f"{method}()"):
-            getattr(self._real, method)(timeout)
+            getattr(self._real, method)(seconds(timeout))
         self._context.channel.emit(TransactionEnded, committed=commit, ids=tuple(self._in_transaction))
         self._call_back()
 
-    def _call_back(self) -> int:
-        count = 0
-        while self._due:
-            callback, error, message = self._due.popleft()
-            callback(error, message)
-            count += 1
-        return count
+    def _check(self, topic: str) -> None:
+        if self._closed:
+            raise RuntimeError("Producer has been closed")
+        if topic not in self._context.job.topics.values():
+            raise ValueError(f"This run has no topic {topic!r}. Send to message.topic.")
+
+    def _hand_over(
+        self, topic: str, value: str | bytes | None, key: str | bytes | None, callback: Callback | None
+    ) -> tuple[int | None, Callback]:
+        """Records that the app sends a record. Returns its id, and the delivery callback to give to the client."""
+        context, id = self._context, id_of(value)
+
+        def report(error: KafkaError | None, message: Any) -> None:
+            self._record(id, topic, error.str() if error else "", message)
+            if callback:
+                self._due.append((callback, error, message))
+            else:
+                self._without_callback += 1
+
+        if id is not None:
+            context.hazards.reach("before-send", (id,))
+            context.channel.emit(Produced, id=id, topic=topic)
+            if self._transactional:
+                self._in_transaction[id] = None
+        return id, report
+
+    @contextmanager
+    def _sending(self, call: str, topic: str, ids: list[int | None]) -> Iterator[None]:
+        """A call that raises has queued nothing, and no report will come for its records."""
+        try:
+            with self._calling(call):
+                self._real.poll(0)
+            with self._context.activity.inside(call):
+                yield
+        except Exception as exception:
+            error = exception.args[0] if isinstance(exception, KafkaException) else None
+            reason = error.str() if error else f"{type(exception).__name__}: {exception}"
+            if isinstance(exception, BufferError):
+                self._context.channel.notice("buffer-full", "found its buffer full")
+                reason = "BufferError: the buffer is full"
+            for id in ids:
+                self._record(id, topic, reason, None)
+            if error:
+                self._notice(error)
+            raise
+
+    def _call_back(self, timeout: float = -1) -> int:
+        """Returns how many reports it served. The timeout is for a callback that another thread is running."""
+        if not self._calling_back.acquire(timeout=timeout):
+            return 0
+        try:
+            count, self._without_callback = self._without_callback, 0
+            while self._due:
+                callback, error, message = self._due.popleft()
+                callback(error, message)
+                count += 1
+            return count
+        finally:
+            self._calling_back.release()
 
     def _record(self, id: int | None, topic: str, error: str, message: Any) -> None:
         if id is None:

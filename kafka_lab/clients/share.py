@@ -1,14 +1,36 @@
 """The member of a share group that an app is given, on either client. It must acknowledge every message."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
-from confluent_kafka import AcknowledgeType
+from confluent_kafka import AcknowledgeType, Messages
 
 from kafka_lab.clients.activity import Stop
 from kafka_lab.clients.consumer import LONGEST_POLL
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.handler import describe
+from kafka_lab.clients.subscriptions import check_subscription
+from kafka_lab.clients.timeouts import slices
 from kafka_lab.ledger.events import Answered, Received
+
+COMMIT_SECONDS = 60
+
+
+class MessageList(list[Any], Messages):
+    """What a poll returns: confluent-kafka's Messages, and also a list."""
+
+    def records(self) -> list[Any]:
+        return list(self)
+
+    def count(self) -> int:  # type: ignore[override]  # A list's counts one value.
+        return len(self)
+
+    def is_empty(self) -> bool:
+        return not self
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return MessageList(found) if isinstance(index, slice) else found
 
 
 class ShareConsumer:
@@ -18,32 +40,79 @@ class ShareConsumer:
         self.positions: list[tuple[int, int]] = []
         self._context, self._real = context, real
         self._closed = False
+        self._batch: dict[tuple[str, int, int], dict[str, Any]] = {}
         real.subscribe([context.job.reads])
 
-    def poll(self, timeout: float = -1) -> list[Any]:
-        context = self._context
-        if context.activity.stopping.is_set():
-            raise Stop
-        with context.activity.inside():
-            polled = self._real.poll(LONGEST_POLL if timeout < 0 else min(timeout, LONGEST_POLL))
-        messages = [message for message in polled if not message.error()]
-        self.joined, self.idle = True, not messages
-        records = [record for message in messages if (record := describe(message))]
-        for record in records:
-            context.channel.emit(Received, **record)
-        context.hazards.see_batch([record["id"] for record in records])
-        return messages
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, exc_type: object, exc_value: object, exc_traceback: object) -> None:
+        self.close()
+
+    def subscribe(self, topics: list[str]) -> None:
+        if topics == []:
+            self.unsubscribe()
+        else:
+            check_subscription(self._context.job, topics, patterns=False)
+            self._real.subscribe([self._context.job.reads])
+
+    def unsubscribe(self) -> None:
+        with self._context.activity.inside("unsubscribe()"):
+            self._real.unsubscribe()
+        self.joined = False
+        self._context.channel.notice("unsubscribed", "unsubscribed, and left its share group")
+
+    def subscription(self) -> list[str]:
+        return list(self._real.subscription())
+
+    def poll(self, timeout: float | None = -1) -> MessageList:
+        for wait in slices(timeout, LONGEST_POLL):
+            if messages := self._poll(wait):
+                return messages
+        return MessageList()
 
     def acknowledge(self, message: Any, ack_type: AcknowledgeType = AcknowledgeType.ACCEPT) -> None:
-        self._real.acknowledge(message, ack_type)
-        if record := describe(message):
+        if not callable(getattr(message, "offset", None)):
+            raise TypeError(f"acknowledge() takes one message from the consumer, not {type(message).__name__}.")
+        self.acknowledge_offset(message.topic(), message.partition(), message.offset(), ack_type)
+
+    def acknowledge_offset(
+        self, topic: str, partition: int, offset: int, ack_type: AcknowledgeType = AcknowledgeType.ACCEPT
+    ) -> None:
+        self._real.acknowledge_offset(topic, partition, offset, ack_type)
+        if record := self._batch.get((topic, partition, offset)):
             self._context.channel.emit(Answered, answer=AcknowledgeType(ack_type).name.lower(), **record)
 
-    def commit_sync(self, timeout: float = 60) -> None:
+    def commit_sync(self, timeout: float | None = COMMIT_SECONDS) -> Any:
         with self._context.activity.inside("commit_sync()"):
-            self._real.commit_sync(timeout)
+            return self._real.commit_sync(COMMIT_SECONDS if timeout is None else timeout)
+
+    def commit_async(self) -> None:
+        with self._context.activity.inside("commit_async()"):
+            self._real.commit_async()
+
+    def set_acknowledgement_commit_callback(self, callback: Callable[[Any, Any], object] | None) -> None:
+        self._real.set_acknowledgement_commit_callback(callback)
+
+    def set_sasl_credentials(self, username: str, password: str) -> None:
+        self._real.set_sasl_credentials(username, password)
 
     def close(self) -> None:
         if not self._closed:
             self._closed = True
-            self._real.close()
+            with self._context.activity.inside("close()"):
+                self._real.close()
+
+    def _poll(self, timeout: float) -> MessageList:
+        context = self._context
+        if context.activity.stopping.is_set():
+            raise Stop
+        with context.activity.inside():
+            messages = MessageList(message for message in self._real.poll(timeout) if not message.error())
+        self.joined, self.idle = True, not messages
+        records = [record for message in messages if (record := describe(message))]
+        self._batch = {(record["topic"], record["partition"], record["offset"]): record for record in records}
+        for record in records:
+            context.channel.emit(Received, **record)
+        context.hazards.see_batch([record["id"] for record in records])
+        return messages

@@ -404,6 +404,7 @@ NoticeKind = Literal[
     "replaced",
     "resumed",
     "seek",
+    "unsubscribed",
 ]
 
 

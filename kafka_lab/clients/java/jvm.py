@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -12,8 +11,10 @@ from confluent_kafka import KafkaError, KafkaException
 from kafka_lab.clients.context import Context
 from kafka_lab.runtime import jars, java
 
+_WRAPPERS = ("KafkaException", "ExecutionException")
 _CODES = {
-    "TimeoutException": KafkaError._MSG_TIMED_OUT,
+    "IllegalStateException": KafkaError._STATE,
+    "IllegalArgumentException": KafkaError._INVALID_ARG,
     "BufferExhaustedException": KafkaError._QUEUE_FULL,
     "NetworkException": KafkaError._TRANSPORT,
     "ProducerFencedException": KafkaError._FENCED,
@@ -56,6 +57,11 @@ def duration(seconds: float) -> Any:
     return jpype.JClass("java.time.Duration").ofMillis(int(seconds * 1000))
 
 
+def within(timeout: float) -> tuple[Any, ...]:
+    """The last argument of a call that can time out. With none, Java applies default.api.timeout.ms."""
+    return () if timeout < 0 else (duration(timeout),)
+
+
 def java_list(items: list[Any]) -> Any:
     return jpype.JClass("java.util.ArrayList")(items)
 
@@ -64,11 +70,13 @@ def java_map(items: dict[Any, Any]) -> Any:
     return jpype.JClass("java.util.HashMap")(items)
 
 
-def error_of(exception: Any) -> KafkaError:
-    while str(exception.getClass().getSimpleName()) == "KafkaException" and exception.getCause():
+def error_of(exception: Any, timed_out: int = KafkaError._TIMED_OUT) -> KafkaError:
+    """Java has one exception for a call that timed out and for a record that did. librdkafka has two codes."""
+    while str(exception.getClass().getSimpleName()) in _WRAPPERS and exception.getCause():
         exception = exception.getCause()
     name = str(exception.getClass().getSimpleName())
-    code = _CODES.get(name) or int(kafka("common.protocol.Errors").forException(exception).code())
+    code = timed_out if name == "TimeoutException" else _CODES.get(name)
+    code = code or int(kafka("common.protocol.Errors").forException(exception).code())
     retriable = isinstance(exception, kafka("common.errors.RetriableException"))
     return KafkaError(code, f"{name}: {exception.getMessage()}", fatal=code == KafkaError._FENCED, retriable=retriable)
 
@@ -81,47 +89,5 @@ def translated() -> Iterator[None]:
         raise KafkaException(error_of(exception)) from None
 
 
-def lacks(method: str) -> NotImplementedError:
-    return NotImplementedError(f"The Java client has no {method}(). Only librdkafka does.")
-
-
-@dataclass(frozen=True)
-class Message:
-    """The methods of confluent-kafka's Message."""
-
-    _topic: str
-    _partition: int
-    _offset: int
-    _key: bytes | None
-    _value: bytes | None
-    record: Any = None
-
-    @classmethod
-    def of(cls, record: Any) -> "Message":
-        key, value = (None if data is None else bytes(data) for data in (record.key(), record.value()))
-        return cls(str(record.topic()), int(record.partition()), int(record.offset()), key, value, record)
-
-    def topic(self) -> str:
-        return self._topic
-
-    def partition(self) -> int:
-        return self._partition
-
-    def offset(self) -> int:
-        return self._offset
-
-    def key(self) -> bytes | None:
-        return self._key
-
-    def value(self) -> bytes | None:
-        return self._value
-
-    def error(self) -> None:
-        return None
-
-    def timestamp(self) -> tuple[int, int]:
-        return (0, -1) if self.record is None else (1, int(self.record.timestamp()))
-
-    def headers(self) -> list[tuple[str, bytes]] | None:
-        headers = [] if self.record is None else self.record.headers()
-        return [(str(header.key()), bytes(header.value() or b"")) for header in headers] or None
+def lacks(call: str, advice: str = "") -> NotImplementedError:
+    return NotImplementedError(f"The Java client has no {call}. Only librdkafka does. {advice}".strip())

@@ -1,15 +1,21 @@
 """KafkaProducer behind the methods of confluent-kafka's Producer."""
 
 import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import jpype
-from confluent_kafka import KafkaException
+from confluent_kafka import TIMESTAMP_CREATE_TIME, TIMESTAMP_NOT_AVAILABLE, KafkaError, KafkaException, Message
 
 from kafka_lab.clients.context import Context
+from kafka_lab.clients.java import metadata
 from kafka_lab.clients.java.consumer import offsets_map
-from kafka_lab.clients.java.jvm import Message, error_of, kafka, lacks, properties, translated
+from kafka_lab.clients.java.jvm import error_of, kafka, lacks, properties, translated
+from kafka_lab.clients.java.records import bytes_of, record_of
 from kafka_lab.clients.producer import Callback
 
 
@@ -20,27 +26,105 @@ class JavaProducer:
             self._real = kafka("clients.producer.KafkaProducer")(
                 properties(context, settings), serializer(), serializer()
             )
+        self._context = context
         self._unanswered: set[object] = set()
         self._reported = threading.Event()
-        warming = threading.Thread(
-            target=self._fetch_metadata, args=(context.job.writes or context.job.reads,), daemon=True
-        )
-        warming.start()
-        warming.join(2)  # During an outage it starts cold, as any producer would.
+        self._closed = False
+        self._unfinished: tuple[str, Future[None]] | None = None
+        warming = _in_background(partial(self._fetch_metadata, context.job.writes or context.job.reads))
+        wait([warming], 2)  # During an outage it starts cold, as any producer would.
 
     def __len__(self) -> int:
         return len(self._unanswered)
 
-    def produce(self, topic: str, value: Any, key: Any, partition: int, on_delivery: Callback, headers: Any) -> None:
-        key, value, token = _bytes(key), _bytes(value), object()
-        number = None if partition < 0 else jpype.JClass("java.lang.Integer").valueOf(partition)
-        record = kafka("clients.producer.ProducerRecord")(topic, number, _array(key), _array(value))
-        for name, data in dict(headers or {}).items():
-            record.headers().add(name, _array(_bytes(data)))
+    def produce(
+        self, topic: str, value: Any, key: Any, partition: int, on_delivery: Callback, timestamp: int, headers: Any
+    ) -> None:
+        with translated():
+            record = record_of(topic, value, key, partition, timestamp, headers)
+        self._send(record, topic, value, key, on_delivery)
 
-        def on_completion(metadata: Any, exception: Any) -> None:
-            place = (-1, -1) if metadata is None else (int(metadata.partition()), int(metadata.offset()))
-            on_delivery(None if exception is None else error_of(exception), Message(topic, *place, key, value))
+    def produce_batch(self, topic: str, messages: list[dict[str, Any]], partition: int) -> int:
+        """Java has no such call, and batches what it is sent one by one."""
+        records, queued = [], 0
+        for each in messages:
+            number = partition if each.get("partition") is None else each["partition"]
+            with translated():
+                fields = (each.get("value"), each.get("key"), number, each.get("timestamp") or 0, each.get("headers"))
+                records.append(record_of(topic, *fields))
+        for each, record in zip(messages, records, strict=True):
+            try:
+                self._send(record, topic, each.get("value"), each.get("key"), each["callback"])
+                queued += 1
+            except KafkaException as exception:
+                each["_error"] = exception.args[0]
+        return queued
+
+    def poll(self, timeout: float) -> None:
+        self._check_open()
+        if timeout and self._reported.wait(None if timeout < 0 else timeout):
+            self._reported.clear()
+
+    def flush(self, timeout: float) -> None:
+        self._check_open()
+        if timeout < 0:
+            with translated():
+                self._real.flush()
+        elif self._unanswered:
+            wait([_in_background(self._real.flush)], timeout)
+
+    def counters(self) -> dict[str, int]:
+        names = {"record-error-total": "errors", "record-retry-total": "retries"}
+        metrics = ((str(name.name()), name, metric) for name, metric in self._real.metrics().items())
+        return {
+            names[title]: int(metric.metricValue())
+            for title, name, metric in metrics
+            if title in names and name.group() == "producer-metrics"
+        }
+
+    def purge(self, in_queue: bool = True, in_flight: bool = True, blocking: bool = True) -> None:
+        raise lacks("purge()")
+
+    def close(self) -> None:
+        self._closed = True
+        with translated():
+            self._real.close()
+
+    def list_topics(self, topic: str | None, timeout: float) -> Any:
+        return metadata.list_topics(self._context, topic, timeout)
+
+    def cluster_id(self, timeout: float) -> str:
+        return metadata.cluster_id(self._context, timeout)
+
+    def set_sasl_credentials(self, username: str, password: str) -> None:
+        raise lacks("set_sasl_credentials()")
+
+    def init_transactions(self, timeout: float) -> None:
+        self._transact("init_transactions", self._real.initTransactions, timeout)
+
+    def begin_transaction(self) -> None:
+        self._transact("begin_transaction", self._real.beginTransaction, -1)
+
+    def send_offsets_to_transaction(self, positions: Any, group_metadata: Any, timeout: float) -> None:
+        call = partial(self._real.sendOffsetsToTransaction, offsets_map(positions), group_metadata)
+        self._transact("send_offsets_to_transaction", call, timeout)
+
+    def commit_transaction(self, timeout: float) -> None:
+        self._transact("commit_transaction", self._real.commitTransaction, timeout)
+
+    def abort_transaction(self, timeout: float) -> None:
+        self._transact("abort_transaction", self._real.abortTransaction, timeout)
+
+    def _send(self, record: Any, topic: str, value: Any, key: Any, on_delivery: Callback) -> None:
+        token, began = object(), time.monotonic()
+        report: Any = partial(Message, topic, key=bytes_of(key), value=bytes_of(value))
+
+        def on_completion(stored: Any, exception: Any) -> None:
+            error = None if exception is None else error_of(exception, KafkaError._MSG_TIMED_OUT)
+            place = (-1, -1) if stored is None else (int(stored.partition()), int(stored.offset()))
+            stamp = -1 if stored is None else int(stored.timestamp())
+            timestamp = (TIMESTAMP_NOT_AVAILABLE if stamp < 0 else TIMESTAMP_CREATE_TIME, stamp)
+            on_delivery(error, report(*place, error=error, timestamp=timestamp, latency=time.monotonic() - began))
             self._unanswered.discard(token)
             self._reported.set()
 
@@ -52,59 +136,58 @@ class JavaProducer:
             self._unanswered.discard(token)
             raise
 
-    def poll(self, timeout: float) -> None:
-        if timeout and self._reported.wait(None if timeout < 0 else timeout):
-            self._reported.clear()
+    def _transact(self, name: str, call: Callable[[], object], timeout: float) -> None:
+        """Java's calls take no timeout. So one that outlasts the app's goes on, and a retry waits for it again."""
+        self._check_open()
+        if self._unfinished and self._unfinished[0] not in (name, "send_offsets_to_transaction"):
+            text = f"{self._unfinished[0]}() has timed out, and must be called again before {name}()"
+            raise KafkaException(KafkaError(KafkaError._CONFLICT, text))
+        if self._unfinished and self._unfinished[0] == "send_offsets_to_transaction":
+            self._finish(timeout)  # A retry of this one may bring other offsets, so they are sent as well.
+        if timeout < 0 and not self._unfinished:
+            return _transactional(call)
+        self._unfinished = self._unfinished or (name, _in_background(partial(_transactional, call)))
+        self._finish(timeout)
 
-    def flush(self, timeout: float) -> None:
-        if timeout < 0:
-            with translated():
-                self._real.flush()
-        else:
-            flushing = threading.Thread(target=self._real.flush, daemon=True)
-            flushing.start()
-            flushing.join(timeout)
+    def _finish(self, timeout: float) -> None:
+        assert self._unfinished
+        name, outcome = self._unfinished
+        if not wait([outcome], None if timeout < 0 else timeout).done:
+            raise KafkaException(KafkaError(KafkaError._TIMED_OUT, f"{name}() timed out", retriable=True))
+        self._unfinished = None
+        outcome.result()
 
-    def counters(self) -> dict[str, int]:
-        names = {"record-error-total": "errors", "record-retry-total": "retries"}
-        metrics = ((str(name.name()), name, metric) for name, metric in self._real.metrics().items())
-        return {
-            names[title]: int(metric.metricValue())
-            for title, name, metric in metrics
-            if title in names and name.group() == "producer-metrics"
-        }
-
-    def purge(self, *arguments: Any, **options: Any) -> None:
-        raise lacks("purge")
-
-    def init_transactions(self, timeout: float) -> None:
-        with translated():
-            self._real.initTransactions()
-
-    def begin_transaction(self) -> None:
-        with translated():
-            self._real.beginTransaction()
-
-    def send_offsets_to_transaction(self, positions: Any, group_metadata: Any, timeout: float) -> None:
-        with translated():
-            self._real.sendOffsetsToTransaction(offsets_map(positions), group_metadata)
-
-    def commit_transaction(self, timeout: float) -> None:
-        with translated():
-            self._real.commitTransaction()
-
-    def abort_transaction(self, timeout: float) -> None:
-        with translated():
-            self._real.abortTransaction()
+    def _check_open(self) -> None:
+        if self._closed:
+            raise RuntimeError("Producer has been closed")
 
     def _fetch_metadata(self, topic: str) -> None:
         with suppress(jpype.JException):
             self._real.partitionsFor(topic)
 
 
-def _bytes(data: str | bytes | None) -> bytes | None:
-    return data.encode() if isinstance(data, str) else data
+def _transactional(call: Callable[[], object]) -> None:
+    """Java's rule: call again after a timeout, give up when fenced, and abort after any other error from Kafka."""
+    try:
+        call()
+    except jpype.JException as exception:
+        error = error_of(exception)
+        again = isinstance(exception, kafka("common.errors.TimeoutException"))
+        abort = isinstance(exception, kafka("common.KafkaException")) and not again and not error.fatal()
+        flags = {"fatal": error.fatal(), "retriable": again, "txn_requires_abort": abort}
+        raise KafkaException(KafkaError(error.code(), error.str(), **flags)) from None
 
 
-def _array(data: bytes | None) -> Any:
-    return None if data is None else jpype.JArray(jpype.JByte)(data)
+def _in_background(call: Callable[[], object]) -> Future[None]:
+    outcome: Future[None] = Future()
+
+    def run() -> None:
+        try:
+            call()
+        except Exception as exception:
+            outcome.set_exception(exception)
+        else:
+            outcome.set_result(None)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome

@@ -13,7 +13,6 @@ from kafka_lab.clients.activity import Activity
 from kafka_lab.clients.channel import Channel
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.hazards import Hazards
-from kafka_lab.clients.java.consumer import Position
 from kafka_lab.clients.job import Job
 
 
@@ -41,12 +40,12 @@ def main(address: str, topic: str, file: str) -> None:
     producer = java.producer(context, {"transactional.id": "trainee"})
     producer.init_transactions(-1)
     producer.begin_transaction()
-    producer.produce(topic, b"{}", b"key", -1, lambda error, message: None, None)
+    producer.produce(topic, b"{}", b"key", -1, lambda error, message: None, 0, None)
     producer.commit_transaction(-1)
 
     consumer = java.consumer(context)
     consumer.subscribe([topic], on_assign=lambda *_: None, on_revoke=lambda *_: None, on_lost=lambda *_: None)
-    while not any(isinstance(message, Position) for message in consumer.consume(20, 0.1)):
+    while not any(message.error() for message in consumer.consume(20, 0.1)):
         pass
     consumer.commit(asynchronous=True)
     consumer.commit(asynchronous=False)
