@@ -35,6 +35,8 @@ class Member:
         self.node = node
         self.lock = asyncio.Lock()
         self.running = self.serving = self.frozen = False
+        self.listening = False
+        """Whether it has answered a request. A broker does so a moment before it counts as serving."""
         self.ending = ""
         """Why the lab is ending the process."""
         self.obituary = ""
@@ -63,6 +65,7 @@ class Cluster:
         for id, member in self.members.items():
             ports = member.node.ports
             self._advertised[id] = {name: await self.proxy.listen(id, name, port) for name, port in ports.items()}
+            self._refuse_clients(id)
         self.bootstrap_servers = ",".join(f"{HOST}:{self._advertised[broker]['CLIENT']}" for broker in BROKERS)
 
     async def boot(self, jars: Sequence[Path]) -> None:
@@ -183,6 +186,7 @@ class Cluster:
             self._thaw(id)
             self.proxy.isolated.discard(id)
             self._announce(id, "reconnected")
+            await self._accept_clients(id)
             return
         self.proxy.isolated.discard(id)
         await member.node.start()
@@ -197,6 +201,8 @@ class Cluster:
         arrival = self.in_background(self._await_arrival(id))
         status = await member.node.exited()
         arrival.cancel()
+        member.listening = False
+        self._refuse_clients(id)
         self.proxy.sever(id)
         self.questions.expect_answers(id, False)
         try:
@@ -207,11 +213,27 @@ class Cluster:
             self._announce(id, member.ending or "exited")
 
     async def _await_arrival(self, id: int) -> None:
+        while id != CONTROLLER and not self.members[id].listening:
+            try:
+                await self.questions.ask(id, MetadataRequest(version=9, topics=[]))
+                self.members[id].listening = True
+            except NoAnswer:
+                await asyncio.sleep(0.05)
+        await self._accept_clients(id)
         while not await self._serves(id):
             await asyncio.sleep(0.05)
         self.members[id].serving = True
         self._announce(id, "started")
         self.on_serving(id)
+
+    async def _accept_clients(self, id: int) -> None:
+        if self.members[id].listening and id not in self.proxy.isolated:
+            await self.proxy.listeners[id, "CLIENT"].accept()
+
+    def _refuse_clients(self, id: int) -> None:
+        """Some clients try the next bootstrap address only if a connection is refused, and not if it is closed."""
+        if id != CONTROLLER:
+            self.proxy.listeners[id, "CLIENT"].refuse()
 
     async def _stop(self, id: int) -> None:
         member = self.members[id]
@@ -242,6 +264,7 @@ class Cluster:
             for id, life in lives.items():
                 if not life.done():
                     self.members[id].node.kill()
+                    self._refuse_clients(id)
                     self.proxy.sever(id)
         await asyncio.gather(*lives.values())
 
@@ -298,6 +321,7 @@ class Cluster:
 
     def _isolate(self, id: int) -> None:
         self.proxy.isolated.add(id)
+        self._refuse_clients(id)
         self.proxy.sever(id)
         self._announce(id, "")
 

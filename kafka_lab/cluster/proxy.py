@@ -13,6 +13,7 @@ from typing import cast
 from kafka_lab.cluster import frames
 from kafka_lab.cluster.layout import CONTROLLER, HOST
 from kafka_lab.cluster.links import Direction, Ends, Link, Rule
+from kafka_lab.cluster.ports import Listener
 from kafka_lab.ledger.events import Event, Intercepted
 
 LARGEST_FRAME = 128 << 20
@@ -30,15 +31,18 @@ class Proxy:
         self.connections: set[Connection] = set()
         self.last_used = time.monotonic()
         """When a client last sent a request."""
-        self._servers: list[asyncio.Server] = []
+        self.listeners: dict[tuple[int, str], Listener] = {}
+        """By node, and by the name of the node's own listener."""
 
     async def listen(self, node: int, listener: str, port: int) -> int:
         """Returns the port that stands in for one of a node's own."""
-        server = await asyncio.get_running_loop().create_server(
-            lambda: self._protocol(self, Ends(listener, node), port).requests, HOST, 0
-        )
-        self._servers.append(server)
-        return int(server.sockets[0].getsockname()[1])
+        ours = Listener(lambda: self._protocol(self, Ends(listener, node), port).requests)
+        self.listeners[node, listener] = ours
+        await ours.accept()
+        return ours.port
+
+    def has_clients(self) -> bool:
+        return any(each.ends.listener == "CLIENT" and not each.requests.ended for each in self.connections)
 
     def faults(self) -> list[Rule]:
         return [rule for rule in self.rules if rule.name]

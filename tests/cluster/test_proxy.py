@@ -25,7 +25,7 @@ def test_only_the_caller_of_an_awaited_node_is_kept_until_it_listens():
         server = await asyncio.start_server(lambda *ends: callers.put_nowait(ends), HOST, port)
         arriving, accepted = await callers.get()
         assert await arriving.readexactly(len(frame)) == frame
-        for each in (kept, refused, accepted, server, *proxy.connections, *proxy._servers):
+        for each in (kept, refused, accepted, server, *proxy.connections, *proxy.listeners.values()):
             each.close()
 
     with keeper:
