@@ -22,6 +22,10 @@ _TIMEOUT_MS = 30_000
 _MARKER_GROUP, _MARKER_KEY = "kafka-lab-marker", "consumer.session.timeout.ms"
 
 
+class TopicExists(BadInput):
+    """A topic could not be created, because there is one of that name."""
+
+
 def placement(partition: int, factor: int) -> list[int]:
     """Broker 1 leads partition 0, broker 2 partition 1, and so on round."""
     return [BROKERS[(partition + rank) % len(BROKERS)] for rank in range(factor)]
@@ -42,6 +46,12 @@ class Admin:
 
     async def delete(self, topics: Sequence[str]) -> None:
         await self._ask(admin.DeleteTopicsRequest(version=5, topic_names=list(topics), timeout_ms=_TIMEOUT_MS))
+
+    async def settings_of(self, topic: str) -> dict[str, str]:
+        """Every setting, whether it is the topic's own or a default."""
+        answer = await self._ask(admin.DescribeConfigsRequest(version=4, resources=[(TOPIC, topic, None)]))
+        _check(answer.results)
+        return {setting.name: setting.value for setting in answer.results[0].configs}
 
     async def add_partitions(self, topic: str, have: int, want: int, factor: int) -> None:
         added = [(placement(partition, factor),) for partition in range(have, want)]
@@ -112,5 +122,5 @@ def _check(results: Iterable[Any]) -> None:
     for result in results:
         if result.error_code:
             name = error_name(result.error_code)
-            kind = LabError if name in ("REQUEST_TIMED_OUT", "NOT_CONTROLLER") else BadInput
-            raise kind(f"Kafka refused: {result.error_message or name}")
+            kinds = {"REQUEST_TIMED_OUT": LabError, "NOT_CONTROLLER": LabError, "TOPIC_ALREADY_EXISTS": TopicExists}
+            raise kinds.get(name, BadInput)(f"Kafka refused: {result.error_message or name}")

@@ -25,6 +25,7 @@ from kafka_lab.runtime import directories
 from kafka_lab.runtime.waiting import TimedOut, wait_until
 
 IDLE_SECONDS = 30 * 60
+STOPPED = "The cluster was stopped. Run this again to start it."
 
 
 class Address(NamedTuple):
@@ -62,6 +63,9 @@ def stop() -> bool:
             with suppress(psutil.NoSuchProcess):
                 _end(psutil.Process(_read_address(folder).pid))
         left_behind = _clear_away(folder)
+        if (running or left_behind) and not farewell():
+            with suppress(OSError):  # A full disk must not keep anybody from stopping the lab.
+                (folder / "farewell").write_text(STOPPED, encoding="utf-8")
         for data in [*folder.glob("nodes/*/data"), *folder.glob("*/data")]:
             shutil.rmtree(data, ignore_errors=True)
         return running or left_behind
@@ -73,6 +77,15 @@ def farewell() -> str:
         return (layout.folder() / "farewell").read_text(encoding="utf-8")
     except FileNotFoundError:
         return ""
+
+
+def why_it_ended() -> str | None:
+    """For a lab with no supervisor, and None if it never had one. It leaves out the advice to run a cell again."""
+    if said := farewell():
+        return said.partition(" Run this again")[0]
+    if (layout.folder() / "address").exists():
+        return "The lab's supervisor has died. Starting a new cluster clears away what it left behind."
+    return None
 
 
 def _clear_away(folder: Path) -> bool:

@@ -27,6 +27,7 @@ class MetadataLog:
         self.topics: dict[str, dict[int, Led]] = {}
         self.unfenced: set[int] = set()
         self.features: dict[str, int] = {}
+        self.on_deleted: Callable[[str], None] = lambda topic: None
         self._on_change, self._on_fenced = on_change, on_fenced
         self._changes: list[Led] = []
         self._folder = controller_data / "__cluster_metadata-0"
@@ -60,7 +61,9 @@ class MetadataLog:
             self._names[fields.take(16)] = name
             self.topics[name] = {}
         elif kind == _REMOVE_TOPIC:
-            del self.topics[self._names.pop(fields.take(16))]
+            name = self._names.pop(fields.take(16))
+            del self.topics[name]
+            self.on_deleted(name)
         elif kind == _PARTITION:
             partition, topic = fields.integer(), self._names[fields.take(16)]
             replicas, isr, _, _ = (fields.integers() for _ in range(4))

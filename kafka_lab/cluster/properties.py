@@ -42,7 +42,6 @@ EVERY_NODE = {
 
 BROKER = {
     "inter.broker.listener.name": "REPLICATION",
-    "auto.create.topics.enable": "false",
     "replica.lag.time.max.ms": 3000,
     "replica.fetch.wait.max.ms": 200,
     "replica.fetch.backoff.ms": 100,

@@ -162,6 +162,11 @@ class Remote:
         """Changes all the run's topics. The value `default` removes a setting."""
         self._call("change_topic", settings=settings)
 
+    def create_topic(self, name: str, settings: dict[str, str], replace: bool) -> dict[str, str] | None:
+        """Makes a topic that belongs to no run. If it keeps one of that name instead, it returns its settings."""
+        kept: dict[str, str] | None = self._call("create_topic", name=name, settings=settings, replace=replace)
+        return kept
+
     def applied(self) -> None:
         """Returns when the brokers that can hear the controller have acted on all that it has decided."""
         self._call("applied")
@@ -275,13 +280,17 @@ def launch() -> None:
 
 
 def status() -> dict[str, Any]:
-    """Starts nothing, and does not keep an idle cluster alive. `phase` is down, fetching, starting or up."""
+    """Starts nothing, and does not keep an idle cluster alive.
+
+    `phase` is down, fetching, starting or up. While it is down, `ended` says why the last cluster stopped.
+    """
     if address := launching.find():
         with suppress(Disconnected), Remote(address) as remote:
             return remote.status()
     return {
         "running": False,
         "phase": "down",
+        "ended": launching.why_it_ended(),
         "bootstrap_servers": None,
         "supervisor_pid": None,
         "node_kind": None,

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from kafka.protocol.metadata import MetadataRequest
 
-from kafka_lab.cluster import groups, links
-from kafka_lab.cluster.admin import GROUP, TOPIC, placement
+from kafka_lab.cluster import groups, links, survey
+from kafka_lab.cluster.admin import GROUP, TOPIC, TopicExists, placement
 from kafka_lab.cluster.cluster import PATIENCE, Cluster
 from kafka_lab.cluster.layout import BROKERS, CONTROLLER, NODES, name_of
 from kafka_lab.cluster.questions import NoAnswer
@@ -23,6 +23,8 @@ RUNS_KEPT = 20
 _RUNS_A_COLLECTION = 20
 MOST_PARTITIONS = 100
 EXTRAS = ("input", "audit", "dead-letters")
+_READ = ("main", "input")
+"""The purposes of the topics that have a group."""
 
 _ELIGIBLE, _ELIGIBLE_FEATURE = "eligible.leader.replicas", "eligible.leader.replicas.version"
 _COMMON = {"min.insync.replicas": "1", "compression.type": "producer", "segment.bytes": "104857600"}
@@ -45,6 +47,7 @@ class Runs:
         self._temporary: list[str] = []
         """The topics of runs that share the cluster. They come by the dozen, and would push out all that are kept."""
         self._following: dict[Watch, asyncio.Task[None]] = {}
+        cluster.metadata.on_deleted = self._disown
 
     async def create_internal_topics(self) -> None:
         """The brokers load them after the start has returned. `begin` waits for that, as for all earlier changes."""
@@ -90,17 +93,16 @@ class Runs:
         factor = _number("replication.factor", chosen.pop("replication.factor", "3"), len(BROKERS))
         if not shared and next(self._begun) % _RUNS_A_COLLECTION == 0:
             await asyncio.gather(*(member.node.collect_garbage() for member in cluster.members.values()))
-        main = self.fresh_name(name)
-        topics = {"main": main} | {extra: f"{main}-{extra}" for extra in extras}
-        group_of = {purpose: f"{topic}-readers" for purpose, topic in topics.items() if purpose in ("main", "input")}
+        topics, group_of = await self._unused_names(name, extras)
         names = list(topics.values())
         await cluster.admin.create(dict.fromkeys(names, chosen), [placement(p, factor) for p in range(partitions)])
         if shared:
             self._temporary += names
         else:
-            self.kept.append(names)
-        if len(self.kept) > RUNS_KEPT:
-            await cluster.admin.delete(self.kept.popleft())
+            self.kept.append(list(names))
+        cluster.metadata.read()
+        if len(self.kept) > RUNS_KEPT and (oldest := self.kept.popleft()):
+            await cluster.admin.delete(oldest)
         if share_reset:
             await cluster.admin.configure(GROUP, [group_of["main"]], {"share.auto.offset.reset": share_reset})
         await cluster.admin.applied()
@@ -120,9 +122,67 @@ class Runs:
             watch.close()
 
     async def delete_temporary_topics(self) -> None:
+        self._cluster.metadata.read()
         topics, self._temporary = self._temporary, []
         if topics:
             await self._cluster.admin.delete(topics)
+
+    async def create_users_topic(self, name: str, settings: Mapping[str, str], replace: bool) -> dict[str, str] | None:
+        """See `Remote.create_topic`. The topic is the user's from now on, even if an earlier run made it."""
+        cluster, chosen = self._cluster, dict(settings)
+        if any(name in watch.topics for watch in cluster.watches):
+            raise BadInput(f"{name} is the topic of a run that is playing. Choose another name.")
+        partitions = _number("partitions", chosen.pop("partitions", "1"), MOST_PARTITIONS)
+        factor = _number("replication.factor", chosen.pop("replication.factor", "3"), len(BROKERS))
+        self._disown(name)
+
+        async def create() -> str:
+            if replace:
+                await cluster.admin.delete([name])
+            try:
+                await cluster.admin.create({name: chosen}, [placement(p, factor) for p in range(partitions)])
+            except TopicExists:
+                if not replace:
+                    raise
+                return "a client that is sending to it creates it again each time"
+            return ""
+
+        try:
+            await async_wait_until(f"a new topic {name}", create)
+        except TopicExists:
+            await self.applied()
+            cluster.metadata.read()
+            layout = cluster.metadata.topics[name]
+            shape = {"partitions": str(len(layout)), "replication.factor": str(len(layout[0].replicas))}
+            return await cluster.admin.settings_of(name) | shape
+        await self.applied()
+        return None
+
+    def _disown(self, topic: str) -> None:
+        """A topic of this name is no run's any more, so the lab must never delete it."""
+        for topics in (*self.kept, self._temporary):
+            if topic in topics:
+                topics.remove(topic)
+
+    async def _unused_names(self, scenario: str, extras: list[str]) -> tuple[dict[str, str], dict[str, str]]:
+        """A run's topics and groups by purpose. It passes over a number if a user's own client has one of the names."""
+        taken_groups: set[str] = set()
+
+        async def obstacle() -> str:
+            self._cluster.metadata.read()
+            listed = await survey.list_groups(self._cluster, patience=10)
+            taken_groups.update(group.group_id for group in listed or ())
+            return "their coordinator does not answer" if listed is None else ""
+
+        await async_wait_until("the list of groups", obstacle, PATIENCE)
+        self._cluster.metadata.read()
+        taken_topics = set(self._cluster.metadata.topics)
+        while True:
+            main = self.fresh_name(scenario)
+            topics = {"main": main} | {extra: f"{main}-{extra}" for extra in extras}
+            readers = {purpose: f"{topic}-readers" for purpose, topic in topics.items() if purpose in _READ}
+            if taken_topics.isdisjoint(topics.values()) and taken_groups.isdisjoint(readers.values()):
+                return topics, readers
 
     def fresh_name(self, scenario: str) -> str:
         """For a topic or a queue. Numbers go on across restarts, so that no two runs of one lab share a name."""

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 import psutil
 
-from kafka_lab.cluster import layout, links, nodes, processes
+from kafka_lab.cluster import launching, layout, links, nodes, processes
 from kafka_lab.cluster.cluster import Cluster
 from kafka_lab.cluster.runs import Runs
 from kafka_lab.cluster.sessions import Queue, Session
@@ -67,8 +67,7 @@ class Supervisor:
         self._farewell: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
     async def serve(self, listener: socket.socket) -> None:
-        stopped = "The cluster was stopped. Run this again to start it."
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._stop, stopped)
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._stop, launching.STOPPED)
         await self._cluster.listen()
         await asyncio.start_server(self._attend, sock=listener)
         self._cluster.in_background(self._boot())
@@ -122,12 +121,15 @@ class Supervisor:
             await self._phase_changed.wait_for(lambda: wanted(self._phase))
 
     async def _stop_when_idle(self) -> None:
-        """Somebody's own Kafka client counts as use. A home that was deleted leaves nobody able to stop the lab."""
+        """Somebody's own Kafka client counts as use for as long as it is connected, however quiet it is.
+
+        A home that was deleted leaves nobody able to stop the lab.
+        """
         proxy = self._cluster.proxy
         while time.monotonic() - proxy.last_used < self._idle_seconds and self._has_home():
             await asyncio.sleep(1)
             self._cluster.metadata.read()
-            if any(session.attached for session in self._sessions):
+            if proxy.has_clients() or any(session.attached for session in self._sessions):
                 proxy.last_used = time.monotonic()
         self._stop("The cluster stopped because nobody was using it. Run this again to start it.")
 
@@ -224,6 +226,7 @@ class Supervisor:
             "out_of_sync": partial(runs.out_of_sync, watch),
             "flushed": partial(runs.flushed, watch),
             "change_topic": partial(runs.change_topic, watch),
+            "create_topic": lambda **arguments: asyncio.shield(runs.create_users_topic(**arguments)),
             "applied": runs.applied,
             "remove_member": runs.remove_member,
             "change_cluster": runs.change_cluster,
@@ -257,6 +260,7 @@ class Supervisor:
         return {
             "running": True,
             "phase": self._phase,
+            "ended": None,
             "bootstrap_servers": cluster.bootstrap_servers,
             "supervisor_pid": os.getpid(),
             "node_kind": self._kind,

@@ -94,11 +94,10 @@ async def _subscriptions(cluster: Cluster, listed: Sequence[Any]) -> dict[str, s
         for group in listed
         if group.protocol_type == ConsumerProtocolType and group.group_state != "Empty"
     ]
-    coordinator = cluster.metadata.topics[OFFSETS_TOPIC][0].leader
-    if not names or coordinator == NO_LEADER:
+    if not names:
         return {}
     try:
-        answer = await cluster.questions.ask(coordinator, DescribeGroupsRequest(version=5, groups=names), _PATIENCE)
+        answer = await _ask_coordinator(cluster, DescribeGroupsRequest(version=5, groups=names), _PATIENCE)
     except NoAnswer:
         return {}
     subscribed: dict[str, set[str]] = {name: set() for name in names}
@@ -125,20 +124,22 @@ async def offsets(cluster: Cluster, topics: Iterable[str], which: int, patience:
     return {partition: offset for answer in answers for partition, offset in answer.items()}
 
 
-async def groups(cluster: Cluster, patience: float) -> list[tuple[Any, dict[Partition, int]]] | None:
-    """Each with its commits. The offsets topic has one partition, so one broker coordinates them all."""
-    coordinator = cluster.metadata.topics[OFFSETS_TOPIC][0].leader
-    if coordinator == NO_LEADER:
-        return None
+async def list_groups(cluster: Cluster, patience: float) -> list[Any] | None:
+    """None while their coordinator cannot answer."""
     try:
-        listed = await cluster.questions.ask(coordinator, ListGroupsRequest(version=5), patience)
-        if listed.error_code:
-            return None
-        if not listed.groups:
-            return []
-        spec = OffsetFetchRequest.OffsetFetchRequestGroup
-        wanted = [spec(group_id=group.group_id, topics=None) for group in listed.groups]
-        fetched = await cluster.questions.ask(coordinator, OffsetFetchRequest(version=8, groups=wanted), patience)
+        listed = await _ask_coordinator(cluster, ListGroupsRequest(version=5), patience)
+    except NoAnswer:
+        return None
+    return None if listed.error_code else sorted(listed.groups, key=lambda group: group.group_id)
+
+
+async def groups(cluster: Cluster, patience: float) -> list[tuple[Any, dict[Partition, int]]] | None:
+    """Each with its commits."""
+    if not (listed := await list_groups(cluster, patience)):
+        return listed
+    wanted = [OffsetFetchRequest.OffsetFetchRequestGroup(group_id=group.group_id, topics=None) for group in listed]
+    try:
+        fetched = await _ask_coordinator(cluster, OffsetFetchRequest(version=8, groups=wanted), patience)
     except NoAnswer:
         return None
     commits = {
@@ -150,4 +151,12 @@ async def groups(cluster: Cluster, patience: float) -> list[tuple[Any, dict[Part
         }
         for group in fetched.groups
     }
-    return [(group, commits[group.group_id]) for group in sorted(listed.groups, key=lambda group: group.group_id)]
+    return [(group, commits[group.group_id]) for group in listed]
+
+
+async def _ask_coordinator(cluster: Cluster, request: Any, patience: float) -> Any:
+    """The offsets topic has one partition, so one broker coordinates all groups."""
+    coordinator = cluster.metadata.topics[OFFSETS_TOPIC][0].leader
+    if coordinator == NO_LEADER:
+        raise NoAnswer("no broker coordinates the groups")
+    return await cluster.questions.ask(coordinator, request, patience)

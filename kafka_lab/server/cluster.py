@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from kafka_lab.cluster import launching, layout, links, remote
+from kafka_lab.cluster import layout, links, remote
 from kafka_lab.errors import LabError
 from kafka_lab.runtime import directories, jars
 from kafka_lab.server.handler import Handler, NotFound, Routes
@@ -16,10 +16,7 @@ _FAULTS = ("kill", "stop", "freeze", "isolate", "start", "restart")
 class Status(Handler):
     def read(self) -> dict[str, Any]:
         status = remote.status()
-        return status | {
-            "downloaded": _downloaded() if status["phase"] == "fetching" else None,
-            "ended": "" if status["running"] else _why_it_ended(),
-        }
+        return status | {"downloaded": _downloaded() if status["phase"] == "fetching" else None}
 
 
 class Survey(Handler):
@@ -96,12 +93,3 @@ def _downloaded() -> float:
     """A jar appears in the cache only when it is whole."""
     needed, folder = jars.listed("node"), directories.cache() / "jars"
     return sum(jar.size for jar in needed if (folder / jar.name).exists()) / sum(jar.size for jar in needed)
-
-
-def _why_it_ended() -> str:
-    """The advice to run a cell again is left out: the panel has a button for that."""
-    if farewell := launching.farewell():
-        return farewell.partition(" Run this again")[0]
-    if any(layout.folder().glob("*.pid")):
-        return "The lab's supervisor has died. Starting a new cluster clears away what it left behind."
-    return ""

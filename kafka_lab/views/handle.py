@@ -1,6 +1,7 @@
 """`start`: the cluster, for your own clients and for faults by hand."""
 
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kafka_lab.cluster import links, remote
 from kafka_lab.cluster.nodes import NO_METRICS, Kind
 from kafka_lab.errors import BadInput, LabError
+from kafka_lab.phrases import listing
 from kafka_lab.runtime import jars, servers
 from kafka_lab.views.progress import showing_progress
 
@@ -69,19 +71,32 @@ class Cluster:
         with _running() as connection:
             connection.heal()
 
-    def create_topic(self, name: str, settings: Mapping[str, object] | None = None) -> str:
-        """Makes an empty topic, in place of one of that name, and returns the name.
+    def create_topic(self, name: str, settings: Mapping[str, object] | None = None, *, replace: bool = False) -> str:
+        """Makes a topic, and returns its name.
 
-        `settings` are those of a scenario's topic, such as `{"partitions": 3, "min.insync.replicas": 2}`.
+        `settings` are those of a scenario's topic, such as `{"partitions": 3, "min.insync.replicas": 2}`. A topic of
+        that name stays as it is, with its messages, and a note on standard error names the settings that differ.
+        With `replace`, it is deleted first, with its messages and the groups' commits in it.
         """
-        from kafka_lab.cluster import topics  # The command line's quick commands do without these imports.
+        # The command line's quick commands do without this import.
         from kafka_lab.scenarios.values import DEFAULT, clean, in_section
 
         if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,199}", name):
             raise BadInput(f"{name!r} cannot name a topic. Use letters, digits, dots and dashes.")
+        if not isinstance(replace, bool):
+            raise BadInput(f"replace takes True or False, not {replace!r}.")
         cleaned = clean(in_section("topic", settings))
         chosen = {key.removeprefix("topic."): value for key, value in cleaned.items() if value != DEFAULT}
-        topics.create(self.bootstrap_servers, name, chosen)
+        if remote.status()["phase"] != "up":
+            start()
+        with _running() as connection:
+            kept = connection.create_topic(name, chosen, replace)
+        if kept and (differences := _differences(kept, chosen)):
+            print(
+                f"The topic {name} already exists, with {listing(differences)}. It keeps its messages and settings. "
+                "To delete it and make it as you asked, add replace=True.",
+                file=sys.stderr,
+            )
         return name
 
     def leader(self, topic: str, partition: int = 0) -> int | None:
@@ -99,7 +114,7 @@ class Cluster:
     def __repr__(self) -> str:
         status = self.status()
         if not status["running"]:
-            return "The cluster is not running. `kafka-lab up` or `kl.start()` starts it."
+            return _not_running(status)
         lines = [f"Kafka is {status['phase']}. bootstrap.servers={status['bootstrap_servers']}"]
         for node in status["nodes"]:
             process = f"pid {node['pid']}" if node["pid"] else node.get("container") or ""
@@ -140,6 +155,23 @@ def start(*, nodes: Kind | None = None, metrics: bool = False) -> Cluster:
 def _running() -> Iterator[remote.Remote]:
     connection = remote.attach()
     if connection is None:
-        raise LabError("The cluster is not running. Start it with `kafka-lab up` or `kl.start()`.")
+        raise LabError(_not_running(remote.status()))
     with connection:
         yield connection
+
+
+def _not_running(status: Mapping[str, Any]) -> str:
+    advice = "The cluster is not running. `kafka-lab up` or `kl.start()` starts it."
+    return f"{advice}\n{status['ended']}" if status["ended"] else advice
+
+
+def _differences(kept: Mapping[str, str], chosen: Mapping[str, str]) -> list[str]:
+    """Between a topic's settings and those that a new one would have, defaults included."""
+    from kafka_lab.scenarios.settings import SETTINGS
+
+    defaults = {each.name: str(each.defaults[0]) for each in SETTINGS.values() if each.section == "topic"}
+    return [
+        f"{key}={kept[key]} (not {wanted})"
+        for key, wanted in (defaults | dict(chosen)).items()
+        if set(kept[key].split(",")) != set(wanted.split(","))
+    ]

@@ -15,7 +15,7 @@ export interface Status {
   holder: string | null;
   waiting: string[];
   downloaded: number | null;
-  ended: string;
+  ended: string | null;
 }
 
 export interface Topic {

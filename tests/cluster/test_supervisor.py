@@ -10,7 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
+from terminal import as_json
 
+import kafka_lab as kl
 from kafka_lab.cluster import class_cache, launching, layout, processes, remote
 from kafka_lab.cluster.nodes.node import MOST_LOG_BYTES
 from kafka_lab.cluster.supervisor import check_memory
@@ -52,8 +54,9 @@ def test_a_killed_supervisor_is_reported_and_cleared_away():
         assert notices.get(timeout=60) == "lost"
         with pytest.raises(LabError, match="supervisor has died"):
             cluster.status()
-    assert remote.status()["running"] is False
+    assert remote.status()["running"] is False and "supervisor has died" in remote.status()["ended"]
     with remote.connect() as cluster:
+        assert cluster.status()["ended"] is None
         assert not any(map(processes.is_alive, old))
         cluster.hold("third")
         new = family(cluster.status())
@@ -63,19 +66,21 @@ def test_a_killed_supervisor_is_reported_and_cleared_away():
         with pytest.raises(LabError, match="was stopped"):
             cluster.status()
     assert not remote.down()
+    assert remote.status()["ended"] == "The cluster was stopped."
 
 
 def test_asking_starts_nothing(other_home):
     assert remote.attach() is None
     assert remote.status()["running"] is False
     assert not remote.down()
+    assert remote.status()["ended"] is None
 
 
 def test_a_jvm_that_exits_is_reported_with_its_log(other_home, monkeypatch):
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:+NoSuchFlag")
     with pytest.raises(LabError, match=r"(?s)exited with status 1.*NoSuchFlag"):
         remote.connect()
-    assert remote.status()["running"] is False
+    assert remote.status()["running"] is False and "NoSuchFlag" in remote.status()["ended"]
 
 
 def test_too_little_memory_is_refused():
@@ -100,12 +105,20 @@ def test_ten_commands_at_once_share_one_supervisor(other_home):
 
 
 @pytest.mark.full
-def test_an_idle_cluster_stops_though_its_status_is_watched(other_home, monkeypatch):
+def test_an_idle_cluster_stops_once_the_last_client_has_left_though_its_status_is_watched(other_home, monkeypatch):
     monkeypatch.setenv("KAFKA_LAB_IDLE_SECONDS", "3")
     with remote.connect() as cluster:
         everyone = family(cluster.status())
+        host, port = cluster.bootstrap_servers.split(",")[0].split(":")
+        quiet_client = socket.create_connection((host, int(port)), timeout=6)
+    with quiet_client, pytest.raises(TimeoutError):
+        quiet_client.recv(1)  # A cluster that stopped would close the connection.
     wait_until("the idle stop", lambda: "it runs" if remote.status()["running"] else "", interval=0.2)
     assert not any(map(processes.is_alive, everyone))
+    why = "The cluster stopped because nobody was using it."
+    assert as_json("status")["ended"] == why and why in repr(kl.Cluster())
+    with pytest.raises(LabError, match=why):
+        kl.Cluster().kill(1)
 
 
 @pytest.mark.parametrize("seconds", ["30m", "0", "-1"])

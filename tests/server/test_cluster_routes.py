@@ -96,7 +96,7 @@ def test_the_survey_has_a_learners_own_topic_and_group(running):
         return named(survey["topics"], "orders")["partitions"][0]
 
     lab = kl.start()
-    lab.create_topic("orders", {"partitions": 1, "replication.factor": 3})
+    lab.create_topic("orders", {"partitions": 1, "replication.factor": 3}, replace=True)
     with Producer({"bootstrap.servers": lab.bootstrap_servers}) as producer:
         for _ in range(7):
             producer.produce("orders", b"an order")

@@ -57,7 +57,7 @@ def test_your_own_clients_on_a_cluster_that_you_break():
     cluster = kl.start()
     servers = {"bootstrap.servers": cluster.bootstrap_servers, "log_level": 0}
     for _ in range(2):
-        topic = cluster.create_topic("orders", {"min.insync.replicas": 2})
+        topic = cluster.create_topic("orders", {"min.insync.replicas": 2}, replace=True)
         producer = Producer(servers)
         producer.produce(topic, b"order")
         assert producer.flush(60) == 0
