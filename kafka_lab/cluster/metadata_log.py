@@ -80,8 +80,8 @@ class MetadataLog:
         elif kind == _BROKER_CHANGE:
             broker, _ = fields.integer(), fields.take(8)
             fenced = fields.tags().get(_FENCED_TAG)
-            if fenced == b"\x01":
-                self.unfenced.discard(broker)
+            if fenced == b"\x01" and broker in self.unfenced:  # After a shutdown, a broker is fenced twice.
+                self.unfenced.remove(broker)
                 self._on_fenced(broker)
             elif fenced == b"\xff":
                 self.unfenced.add(broker)

@@ -75,7 +75,13 @@ class ProcessNode(Node):
         flags = [*FLAGS, *([f"-XX:AOTCache={cache}"] if cache.exists() else [])]
         with self.log.open("a") as log:
             self._process = await asyncio.create_subprocess_exec(
-                *java.command_line(self._jars, main, *arguments, flags=flags), cwd=self._folder, stdout=log, stderr=log
+                *java.command_line(self._jars, main, *arguments, flags=flags),
+                cwd=self._folder,
+                stdout=log,
+                stderr=log,
+                # Linux can divide the processor between sessions first (autogroup). In one session, four nodes and the
+                # proxy would get the share of one busy loop together, and a starting node would starve the others.
+                start_new_session=True,
             )
         processes.note(self._notes, self._process.pid)
 
