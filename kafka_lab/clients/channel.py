@@ -29,7 +29,7 @@ class Channel:
     def notice(self, kind: NoticeKind, text: str) -> None:
         """A client can run into the same thing thousands of times a second, so repeats are thinned out."""
         now = time.monotonic()
-        if kind in ("paused", "resumed") or now - self._noticed.get(kind, -NOTICE_INTERVAL) >= NOTICE_INTERVAL:
+        if now - self._noticed.get(kind, -NOTICE_INTERVAL) >= NOTICE_INTERVAL:
             self._noticed[kind] = now
             self.emit(Noticed, kind=kind, text=text)
 

@@ -2,16 +2,27 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
-from confluent_kafka import KafkaError, KafkaException, TopicPartition
+from confluent_kafka import OFFSET_INVALID, OFFSET_STORED, KafkaError, KafkaException, TopicPartition
 
 from kafka_lab.clients.activity import Stop
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.handler import describe
 from kafka_lab.clients.subscriptions import check_subscription
 from kafka_lab.clients.timeouts import seconds, slices
-from kafka_lab.ledger.events import Assigned, Received
+from kafka_lab.ledger.events import (
+    Assigned,
+    Closing,
+    CommitCalled,
+    Noticed,
+    NoticeKind,
+    Received,
+    Sought,
+    position_in_words,
+)
+from kafka_lab.phrases import several
 
 Listener = Callable[[Any, list[TopicPartition]], object]
 
@@ -73,7 +84,7 @@ class Consumer:
         if self._subscribed or self._joins_on_poll:
             self._subscribed = self._joins_on_poll = self.joined = False
             self._context.channel.notice("unsubscribed", "unsubscribed, and gave up its partitions")
-            self._hold(set())
+            self._hold(set(), manual=True)
 
     def poll(self, timeout: float | None = -1) -> Any:
         return next(iter(self.consume(1, timeout)), None)
@@ -94,10 +105,14 @@ class Consumer:
         what = {"message": message} if message is not None else {"offsets": offsets} if offsets is not None else {}
         with self._context.activity.inside("commit()"):
             try:
-                return self._real.commit(**what, asynchronous=asynchronous)
+                result = self._real.commit(**what, asynchronous=asynchronous)
             except KafkaException as exception:
                 self._context.channel.notice("commit-failed", f"could not commit ({exception.args[0].str()})")
                 raise
+        if message is not None:
+            offsets = [TopicPartition(message.topic(), message.partition(), message.offset() + 1)]
+        self._committed(result or offsets, bool(asynchronous))
+        return result
 
     def store_offsets(self, message: Any = None, offsets: Any = None) -> None:
         self._pass_on("store_offsets", message, offsets)
@@ -118,28 +133,29 @@ class Consumer:
     def unassign(self) -> None:
         self._pass_on("unassign")
         if not self._rebalancing:
-            self._hold(set())
+            self._hold(set(), manual=True)
 
     def incremental_unassign(self, partitions: list[TopicPartition]) -> None:
         self._pass_on("incremental_unassign", partitions)
         if not self._rebalancing:
-            self._hold(self._held - self._numbers(partitions))
+            self._hold(self._held - self._numbers(partitions), manual=True)
 
     def seek(self, partition: TopicPartition) -> None:
         self._real.seek(partition)
-        self._moved(partition)
+        self._moved(partition, "seek")
 
     def pause(self, partitions: list[TopicPartition]) -> None:
         self._real.pause(partitions)
-        self._context.channel.notice("paused", "paused its partitions")
+        self._notice_partitions("paused", partitions)
 
     def resume(self, partitions: list[TopicPartition]) -> None:
         self._real.resume(partitions)
-        self._context.channel.notice("resumed", "resumed its partitions")
+        self._notice_partitions("resumed", partitions)
 
     def close(self) -> None:
         if not self._closed:
             self._closed = True
+            self._context.channel.emit(Closing, asked=self._context.activity.stopping.is_set())
             with self._context.activity.inside("close()"):
                 self._real.close()
 
@@ -197,9 +213,9 @@ class Consumer:
     def _assigned(self, held: set[int], partitions: list[TopicPartition]) -> None:
         self._joins_on_poll, self.joined = False, True
         if not self._rebalancing or not held.issuperset(self._held):
-            self._hold(held)
+            self._hold(held, manual=not self._rebalancing)
         for partition in partitions:
-            self._moved(partition)
+            self._moved(partition, "assign")
 
     def _consume(self, most: int, timeout: float) -> list[Any]:
         context = self._context
@@ -243,14 +259,31 @@ class Consumer:
             channel.notice("error", f"got an error ({error.str()[:200]})")
         return error.fatal() or error.code() == KafkaError._FATAL
 
-    def _moved(self, partition: TopicPartition) -> None:
+    def _notice_partitions(self, kind: NoticeKind, partitions: list[TopicPartition]) -> None:
+        if numbers := tuple(sorted(self._numbers(partitions))):
+            text = f"{kind} {several('partition', numbers)}"
+            self._context.channel.emit(Noticed, kind=kind, text=text, partitions=numbers)
+
+    def _committed(self, offsets: list[TopicPartition] | None, asynchronous: bool) -> None:
+        emit = partial(self._context.channel.emit, CommitCalled, asynchronous=asynchronous)
+        if offsets is None:
+            emit()
+        for each in offsets or ():
+            if each.offset >= 0 and not each.error:
+                emit(partition=each.partition, offset=each.offset)
+
+    def _moved(self, partition: TopicPartition, call: str) -> None:
+        number, offset = partition.partition, partition.offset
         self.idle = False
-        self._positions.pop(partition.partition, None)
-        if partition.offset >= 0:
-            self._positions[partition.partition] = partition.offset
-            self._context.channel.notice(
-                "seek", f"moved to offset {partition.offset} of partition {partition.partition}"
-            )
+        self._positions.pop(number, None)
+        if offset >= 0:
+            self._positions[number] = offset
+        if call == "seek" or offset not in (
+            OFFSET_INVALID,
+            OFFSET_STORED,
+        ):  # With those, assign leaves it to the group.
+            self._context.channel.emit(Sought, partition=number, offset=offset, call=call)
+            self._context.channel.notice("seek", f"moved to {position_in_words(number, offset)}")
 
     def _gain(self, _: Any, partitions: list[TopicPartition]) -> None:
         self.idle = False
@@ -268,9 +301,9 @@ class Consumer:
         self._context.channel.notice("evicted", "found that it was no longer in the group")
         self._give_up(real, partitions, "lost")
 
-    def _hold(self, partitions: set[int]) -> None:
-        self._held = partitions
-        self._context.channel.emit(Assigned, topic=self._context.job.reads, partitions=tuple(sorted(partitions)))
+    def _hold(self, partitions: set[int], manual: bool = False) -> None:
+        self._held, topic = partitions, self._context.job.reads
+        self._context.channel.emit(Assigned, topic=topic, partitions=tuple(sorted(partitions)), manual=manual)
 
     def _tell(self, name: str, partitions: list[TopicPartition]) -> None:
         if listener := self._listeners.get(name):

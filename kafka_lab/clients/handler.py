@@ -37,7 +37,7 @@ def make_process(context: Context, database: sqlite3.Connection | None) -> Calla
         if not isinstance(message, Body) and not callable(getattr(message, "offset", None)):
             raise TypeError(f"process() takes one message from the consumer, not {type(message).__name__}.")
         record = message.record if isinstance(message, Body) else describe(message)
-        if record is None:
+        if record is None or record["id"] not in ids:
             value = bytes(message) if isinstance(message, Body) else message.value()
             if value is None:
                 return  # A tombstone is no message of the run.

@@ -13,7 +13,7 @@ from kafka_lab.clients import own_code
 from kafka_lab.clients.channel import Channel
 from kafka_lab.clients.context import Context
 from kafka_lab.ledger.events import Event, Sent
-from kafka_lab.ledger.numbering import ID_HEADER, Headers, Path, id_of, ids_in
+from kafka_lab.ledger.numbering import ID_HEADER, Headers, Path, as_bytes, id_of, ids_in
 from kafka_lab.phrases import listing
 
 _ADVICE = 'Send each message in a record of its own, with its {"id": ...} in the JSON. An envelope around it is fine.'
@@ -42,8 +42,8 @@ class Ids:
         """The id of a value that the app is about to send."""
         found = ids_in(value)
         several = len(set(found.values())) > 1
-        if several and _bytes(value) in _chosen:
-            return _chosen[_bytes(value)]
+        if several and as_bytes(value) in _chosen:
+            return _chosen[as_bytes(value)]
         if several:
             self._foreign |= {path for path, id in found.items() if id not in self}
         ours = {id for path, id in found.items() if id in self and not (several and path in self._foreign)}
@@ -51,14 +51,14 @@ class Ids:
             self.refuse(value, call)
         id = ours.pop()
         if several:
-            _chosen[_bytes(value)] = id
+            _chosen[as_bytes(value)] = id
         return id
 
     def refuse(self, value: bytes | str, call: str) -> NoReturn:
         """Tells the run first, since the app may catch the exception and carry on."""
         ours = sorted({id for id in ids_in(value).values() if id in self})
-        several = f"the ids of several messages ({listing(ours, most=5)})"
-        fault = several if len(ours) > 1 else "no id of a message of this run"
+        faults = {0: "no id of a message of this run", 1: "another id beside the message's"}
+        fault = faults.get(len(ours), f"the ids of several messages ({listing(ours, most=5)})")
         shown = f"{value[:80]!r}{'...' * (len(value) > 80)}"
         error = ValueError(f"{call} got a value with {fault}, which the lab cannot count: {shown}. {_ADVICE}")
         frames = [frame for frame in traceback.extract_stack() if own_code.is_own(frame.filename)]
@@ -81,18 +81,14 @@ def known_id(value: bytes | str | None, headers: Headers = None) -> int | None:
     if (id := id_of(value)) is not None or value is None:
         return id
     if (id := id_of(value, headers)) is not None:
-        _chosen[_bytes(value)] = id
-    return _chosen.get(_bytes(value))
+        _chosen[as_bytes(value)] = id
+    return _chosen.get(as_bytes(value))
 
 
 def with_id_header(value: bytes | str | None, headers: Any) -> Any:
     """The app's headers, and for a value with several ids one more that names the message."""
-    if not _chosen or value is None or (id := _chosen.get(_bytes(value))) is None:
+    if not _chosen or value is None or (id := _chosen.get(as_bytes(value))) is None:
         return headers
     if isinstance(headers, Mapping) or not headers:
         return {**(headers or {}), ID_HEADER: str(id)}
     return [*(header for header in headers if header[0] != ID_HEADER), (ID_HEADER, str(id))]
-
-
-def _bytes(value: bytes | str) -> bytes:
-    return value.encode(errors="replace") if isinstance(value, str) else bytes(value)

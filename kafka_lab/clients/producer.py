@@ -1,6 +1,7 @@
 """The producer that an app is given: confluent-kafka's methods, on either client, with every outcome recorded."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,9 +10,10 @@ from typing import Any, Self
 from confluent_kafka import KafkaError, KafkaException
 
 from kafka_lab.clients.context import Context
+from kafka_lab.clients.identifying import ids_of_run, known_id, with_id_header
 from kafka_lab.clients.timeouts import seconds, slices
 from kafka_lab.ledger.events import Produced, Reported, TransactionEnded
-from kafka_lab.ledger.numbering import id_of
+from kafka_lab.ledger.numbering import id_of, key_text
 
 Callback = Callable[[KafkaError | None, Any], object]
 
@@ -25,6 +27,7 @@ class Producer:
     def __init__(self, context: Context, make: Callable[[], Any], settings: dict[str, str]) -> None:
         self._context, self._make = context, make
         self._real = make()
+        self._ids = ids_of_run(context)
         self._acks = settings.get("acks") != "0"
         self._transactional = "transactional.id" in settings
         self._due: deque[tuple[Callback, KafkaError | None, Any]] = deque()
@@ -69,7 +72,8 @@ class Producer:
         headers: Any = None,
     ) -> None:
         self._check(topic)
-        id, report = self._hand_over(topic, value, key, callback or on_delivery)
+        id, headers = self._identify(topic, value, "produce()"), with_id_header(value, headers)
+        report = self._hand_over(id, topic, key, partition, timestamp, callback or on_delivery)
         with self._sending("produce()", topic, [id]):
             self._real.produce(topic, value, key, partition, on_delivery=report, timestamp=timestamp, headers=headers)
 
@@ -88,7 +92,10 @@ class Producer:
         copies: list[dict[str, Any]] = []
         for message in messages:
             own = message.get("callback") or callback or on_delivery
-            id, report = self._hand_over(topic, message.get("value"), message.get("key"), own)
+            id = self._identify(topic, message.get("value"), "produce_batch()")
+            if id is not None and id != id_of(message["value"]):  # It would take a header, and a batch has none.
+                self._ids.refuse(message["value"], "produce_batch()")
+            report = self._hand_over(id, topic, message.get("key"), message.get("partition", partition), 0, own)
             ids.append(id)
             copies.append(message | {"callback": report, "_error": None})
         with self._sending("produce_batch()", topic, ids):
@@ -176,11 +183,20 @@ class Producer:
         if topic not in self._context.job.topics.values():
             raise ValueError(f"This run has no topic {topic!r}. Send to message.topic.")
 
+    def _identify(self, topic: str, value: str | bytes | None, call: str) -> int | None:
+        """None for a tombstone, a type that the client will refuse, and an app's own note in the audit topic."""
+        if not isinstance(value, str | bytes):
+            return None
+        if topic == self._context.job.topics.get("audit"):
+            id = known_id(value)
+            return id if id is not None and id in self._ids else None
+        return self._ids.identify(value, call)
+
     def _hand_over(
-        self, topic: str, value: str | bytes | None, key: str | bytes | None, callback: Callback | None
-    ) -> tuple[int | None, Callback]:
-        """Records that the app sends a record. Returns its id, and the delivery callback to give to the client."""
-        context, id = self._context, id_of(value)
+        self, id: int | None, topic: str, key: object, partition: int, timestamp: int, callback: Callback | None
+    ) -> Callback:
+        """Records that the app sends a record. Returns the delivery callback to give to the client."""
+        context = self._context
 
         def report(error: KafkaError | None, message: Any) -> None:
             self._record(id, topic, error.str() if error else "", message)
@@ -191,10 +207,12 @@ class Producer:
 
         if id is not None:
             context.hazards.reach("before-send", (id,))
-            context.channel.emit(Produced, id=id, topic=topic)
+            age_ms = max(int(time.time() * 1000) - timestamp, 0) if type(timestamp) is int and timestamp > 0 else 0
+            chosen = partition if type(partition) is int else -1
+            context.channel.emit(Produced, id=id, topic=topic, key=key_text(key), partition=chosen, age_ms=age_ms)
             if self._transactional:
                 self._in_transaction[id] = None
-        return id, report
+        return report
 
     @contextmanager
     def _sending(self, call: str, topic: str, ids: list[int | None]) -> Iterator[None]:

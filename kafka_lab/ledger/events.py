@@ -428,6 +428,12 @@ def in_words(target: str) -> str:
     return target.replace("-", " ") if "-" in target else f"the {target}"
 
 
+def position_in_words(partition: int, offset: int) -> str:
+    """`the start of partition 0`. The names are those of OFFSET_END, OFFSET_BEGINNING and OFFSET_STORED."""
+    logical = {-1: "the end", -2: "the start", -1000: "the committed offset"}
+    return f"{logical.get(offset, f'offset {offset}')} of partition {partition}"
+
+
 def seat_of(worker: str) -> str:
     """`consumer-2` for `consumer-2.3`: the name that a worker shares with those that replace it."""
     return worker.partition(".")[0]

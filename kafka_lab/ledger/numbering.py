@@ -45,7 +45,7 @@ def ids_in(value: bytes | str | None) -> dict[Path, int]:
 
     It looks into objects, lists, JSON inside a string, base64, and JSON that has other bytes around it.
     """
-    data = value.encode(errors="replace") if isinstance(value, str) else bytes(value or b"")
+    data = as_bytes(value)
     if bare := _BARE.fullmatch(data):
         return {(0, "id"): int(bare[1])}
     try:
@@ -54,11 +54,18 @@ def ids_in(value: bytes | str | None) -> dict[Path, int]:
         return {}
 
 
-def key_text(key: bytes | str | None) -> str:
+def key_text(key: object) -> str:
     """A key as histories hold it: empty for none, and a long one cut short with a checksum that keeps it distinct."""
-    data = key.encode(errors="replace") if isinstance(key, str) else bytes(key or b"")
+    data = as_bytes(key)
     text = data.decode(errors="backslashreplace")
     return text if len(text) <= _LONGEST_KEY else f"{text[: _LONGEST_KEY // 2]}... ({zlib.crc32(data):08x})"
+
+
+def as_bytes(data: object) -> bytes:
+    """Empty for None, and for a type that a client would refuse."""
+    if isinstance(data, str):
+        return data.encode(errors="replace")
+    return bytes(data) if isinstance(data, bytes | bytearray | memoryview) else b""
 
 
 def _ids_in_text(text: str, path: Path) -> Iterator[tuple[Path, int]]:

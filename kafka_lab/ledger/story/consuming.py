@@ -12,7 +12,7 @@ from kafka_lab.ledger.story.evidence import INSTANT, Evidence, Line
 from kafka_lab.ledger.story.positions import not_read_again, pauses, skipped_because, skipper, went_back
 from kafka_lab.ledger.story.reads import Read, moved_on, processed_later_ones, reads_of
 
-_NOTICES = ("commit-failed", "evicted", "fenced", "replaced")
+_NOTICES = ("commit-failed", "evicted", "fenced", "replaced", "unsubscribed")
 _TOLD_READS = 3
 
 

@@ -9,18 +9,12 @@ from kafka_lab.ledger.story import words
 from kafka_lab.ledger.story.evidence import INSTANT, Evidence, Line, Start
 
 _END = -1
-_LOGICAL = {_END: "the end", -2: "the start", -1000: "the committed offset"}
-"""confluent-kafka's OFFSET_END, OFFSET_BEGINNING and OFFSET_STORED."""
-
-
-def position_in_words(partition: int, offset: int) -> str:
-    """`the start of partition 0`"""
-    place = f"offset {offset}" if offset >= 0 else _LOGICAL.get(offset, f"the logical offset {offset}")
-    return f"{place} of partition {partition}"
+"""confluent-kafka's OFFSET_END."""
 
 
 def _move(sought: ev.Sought) -> str:
-    return f"{sought.worker} moved itself to {position_in_words(sought.partition, sought.offset)} with {sought.call}()"
+    place = ev.position_in_words(sought.partition, sought.offset)
+    return f"{sought.worker} moved itself to {place} with {sought.call}()"
 
 
 def went_back(evidence: Evidence, copy: Copy, first: ev.RecordEvent, second: ev.RecordEvent) -> Iterator[Line]:
