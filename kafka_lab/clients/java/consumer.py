@@ -58,7 +58,7 @@ class JavaConsumer:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._client: Any = None
-        self._confinement = Confinement("kafka-consumer")
+        self._confinement = Confinement("kafka-lab Java consumer")
         self._may_rebalance = threading.RLock()
         self._subscription: tuple[list[str], Any] | None = None
         self._subscribed = self._closed = False

@@ -106,6 +106,8 @@ class JavaProducer:
         self._transact("begin_transaction", self._real.beginTransaction, -1)
 
     def send_offsets_to_transaction(self, positions: Any, group_metadata: Any, timeout: float) -> None:
+        if isinstance(group_metadata, bytes):
+            raise lacks("send_offsets_to_transaction() for the group_metadata of a librdkafka consumer")
         call = partial(self._real.sendOffsetsToTransaction, offsets_map(positions), group_metadata)
         self._transact("send_offsets_to_transaction", call, timeout)
 
@@ -189,5 +191,5 @@ def _in_background(call: Callable[[], object]) -> Future[None]:
         else:
             outcome.set_result(None)
 
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=run, name="kafka-lab Java producer", daemon=True).start()
     return outcome
