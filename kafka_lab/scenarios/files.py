@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
-from ruamel.yaml import YAML, events
+from ruamel.yaml.comments import CommentedBase
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.reader import ReaderError
 
 from kafka_lab.errors import BadInput
+from kafka_lab.scenarios import yaml_text
 from kafka_lab.scenarios.fields import AtKey
 from kafka_lab.scenarios.model import FORMAT, Scenario
 from kafka_lab.scenarios.rehearsal import BadStep, rehearse
@@ -19,9 +21,10 @@ from kafka_lab.scenarios.setup import resolve
 from kafka_lab.scenarios.values import clean_client
 
 MAX_BYTES = 1_000_000
-MAX_DEPTH = 20
-MAX_ALIASES = 100
-MAX_VALUES = 20_000
+MOST_REHEARSED = 200_000
+"""The steps of claims that reading a file goes through. A later claim's are gone through just before its run."""
+_STEPS_PER_CHANGE = 50
+"""A step that changes settings takes as long to go through as this many others."""
 
 
 class _Misplaced(Exception):
@@ -33,8 +36,8 @@ def read_scenario(path: Path) -> Scenario:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    except (OSError, ValueError) as error:
+        raise BadInput(f"Cannot read {path}: {getattr(error, 'strerror', 'not a valid path')}.") from None
     if len(content) > MAX_BYTES:
         raise BadInput(f"{path} is larger than 1 MB, the limit for a scenario file.")
     data = _parse(path, content)
@@ -42,8 +45,9 @@ def read_scenario(path: Path) -> Scenario:
     try:
         scenario = _validate(data, name)
         _check(scenario)
+        _check_claims(scenario)
     except _Misplaced as error:
-        raise BadInput(f"{path}, line {_line(data, error.path)}: {error.cause}") from None
+        raise BadInput(f"{path}, line {_line(data, error.path)}: {_shortened(error.cause)}") from None
     return scenario
 
 
@@ -51,52 +55,32 @@ def _parse(path: Path, content: bytes) -> dict[str, Any]:
     try:
         # Text that was copied from a web page has no-break spaces, which look like YAML's spaces and are not.
         text = content.decode(json.detect_encoding(content)).replace("\N{NO-BREAK SPACE}", " ")
-        check_size(path, YAML(pure=True).parse(text), "scenario")
-        data = YAML(pure=True).load(text)
-    except BadInput:
-        raise
-    except (YAMLError, ValueError, TypeError) as error:
+        data = yaml_text.load(text, path, "scenario")
+    except UnicodeDecodeError:
+        raise BadInput(f"{path}: not valid YAML: save it as UTF-8 text.") from None
+    except ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise BadInput(
+            f"{path}, line {line}: not valid YAML: it has the character {chr(error.character)!a}. "
+            "Remove it, and save the file as UTF-8 text."
+        ) from None
+    except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        problem = str(getattr(error, "problem", None) or error).splitlines()[0]
-        if "\\t" in problem:
+        problem = _shortened(getattr(error, "problem", None) or error)
+        if "character '\\t'" in problem:
             problem = "YAML is indented with spaces, and this line has a tab"
         elif "character '`'" in problem:
             problem = "remove Markdown's ``` lines, and put quotes around a value that begins with `"
-        elif hasattr(error, "encoding"):
-            problem = "save it as UTF-8 text"
         raise BadInput(f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML: {problem}.") from None
     if not isinstance(data, dict):
         raise BadInput(f"{path}, line 1: a scenario is a mapping with `steps:`. See docs/scenario-files.md.")
     return data
 
 
-def check_size(path: Path | str, stream: Iterator[Any], kind: str) -> None:
-    """Counts values as they would be once aliases are expanded, before anything is built."""
-    sizes: dict[str, int] = {}
-    open_collections: list[tuple[str, int]] = []
-    values = aliases = 0
-    for event in stream:
-        where = f"{path}, line {event.start_mark.line + 1}"
-        if isinstance(event, events.AliasEvent):
-            if any(anchor == event.anchor for anchor, _ in open_collections):
-                raise BadInput(f"{where}: the alias *{event.anchor} stands inside its own anchor.")
-            aliases += 1
-            values += sizes.get(event.anchor, 1)
-        elif isinstance(event, events.CollectionStartEvent):
-            open_collections.append((event.anchor, values))
-            values += 1
-        elif isinstance(event, events.CollectionEndEvent):
-            anchor, before = open_collections.pop()
-            sizes[anchor] = values - before
-        else:
-            values += 1
-        for count, limit, what in (
-            (len(open_collections), MAX_DEPTH, "levels of nesting"),
-            (aliases, MAX_ALIASES, "aliases"),
-            (values, MAX_VALUES, "values, with aliases expanded"),
-        ):
-            if count > limit:
-                raise BadInput(f"{where}: a {kind} file may have at most {limit:,} {what}.")
+def _shortened(cause: object) -> str:
+    """As one line, however much of the file it quotes."""
+    line = str(cause).replace("\n", "\\n")
+    return line if len(line) <= 1000 else f"{line[:200]} … {line[-600:]}"
 
 
 def _validate(data: dict[str, Any], name: str) -> Scenario:
@@ -124,7 +108,7 @@ def _validate(data: dict[str, Any], name: str) -> Scenario:
 
 
 def _check(scenario: Scenario) -> None:
-    """The scenario has to work on some client, and each claim on all that it names."""
+    """The scenario has to work on some client."""
     refusals = []
     for client in scenario.clients:
         try:
@@ -134,12 +118,25 @@ def _check(scenario: Scenario) -> None:
             refusals.append(refusal)
     if len(refusals) == len(scenario.clients):
         raise refusals[0]
+
+
+def _check_claims(scenario: Scenario) -> None:
+    """Each has to work on all the clients that it names."""
+    checked, room = set(), MOST_REHEARSED
     for index, claim in enumerate(scenario.claims):
+        own_steps = index if claim.replace or claim.steps is not None else None
         for client in claim.clients:
+            chosen = scenario.settings | claim.with_ | claim.on(client).with_
+            if (case := (client, own_steps, frozenset(chosen.items()))) in checked:
+                continue
+            checked.add(case)
             try:
-                chosen = scenario.settings | claim.with_ | claim.on(client).with_
                 setup = resolve(chosen, clean_client(client, scenario.clients))
-                rehearse(scenario.steps_of(claim), setup)
+                steps = scenario.steps_of(claim)
+                if room > 0:
+                    room -= sum(_STEPS_PER_CHANGE if step.set or step.start or step.restart else 1 for step in steps)
+                if room > 0:
+                    rehearse(steps, setup)
             except BadInput as error:
                 raise _Misplaced(["claims", index], f"on {client}, this claim cannot run. {error}") from None
 
@@ -159,11 +156,10 @@ def _line(data: Any, path: Sequence[object]) -> int:
     """The line of the deepest part of `path` that the file has."""
     line = 0
     for part in path:
-        if isinstance(data, dict) and part in data:
-            line = (getattr(data, "lc").data or {}).get(part, [line])[0]  # noqa: B009 (ruamel adds it to dict)
-        elif isinstance(data, list) and isinstance(part, int) and part < len(data):
-            line = getattr(data, "lc").item(part)[0]  # noqa: B009
-        else:
+        in_list = isinstance(data, list) and isinstance(part, int) and part < len(data)
+        if not (in_list or (isinstance(data, dict) and part in data)):
             continue
+        places = data.lc.data if isinstance(data, CommentedBase) else None  # A tag or a merge can leave none.
+        line = (places or {}).get(part, [line])[0]
         data = data[part]
     return line + 1

@@ -31,8 +31,12 @@ def load(scenario: str | PathLike[str] | Scenario) -> Scenario:
         raise BadInput(f"A scenario is a name or a file's path, not {scenario!r}.")
     if isinstance(scenario, str) and scenario in _files():
         return _built_in(_files()[scenario], scenario)
-    path = Path(scenario).expanduser()
-    if path.suffix or len(path.parts) > 1 or path.is_file():
+    try:
+        path = Path(scenario).expanduser()
+        is_path = path.suffix or len(path.parts) > 1 or path.is_file()
+    except (OSError, RuntimeError):
+        raise BadInput(f"{str(scenario)[:60]!r} is neither a scenario's name nor a valid path.") from None
+    if is_path:
         return read_scenario(path)
     hint = did_you_mean(str(scenario).replace("_", "-"), names()) or " `kafka-lab list` shows them all."
     raise BadInput(f"There is no scenario {str(scenario)!r}.{hint}")

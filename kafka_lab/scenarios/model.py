@@ -180,6 +180,8 @@ class Scenario(Model):
 
     def steps_of(self, claim: Claim) -> tuple[Step, ...]:
         steps = self.steps if claim.steps is None else claim.steps
+        if not claim.replace:
+            return steps
         labels = [step.label for step in steps if step.label]
         for label in claim.replace:
             if label not in labels:

@@ -1,6 +1,7 @@
 """Goes through steps on paper, so that a mistake is refused before any run starts."""
 
 from collections.abc import Iterable, Mapping
+from math import ceil
 
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import rabbitmq
@@ -32,13 +33,16 @@ def rehearse(steps: Iterable[Step], setup: Setup) -> list[Setup]:
                     setups.append(setup.changed(start.with_, start.client))
                 case _, Send() as send:
                     messages += send.count
-                    size += send.count * setup.number("app.message.bytes")
+                    size += send.count * setup.number("app.message.bytes") + _key_bytes(send)
                     if send.oversize_every:
                         size += send.count // send.oversize_every * setup.number("topic.max.message.bytes")
             if messages > MAX_MESSAGES:
                 raise BadInput(f"this makes {messages:,} messages, and a run takes at most {MAX_MESSAGES:,}.")
             if size > MAX_BYTES:
-                raise BadInput(f"this makes {size // 10**6:,} MB, and a run takes at most {MAX_BYTES // 10**6} MB.")
+                raise BadInput(
+                    f"this makes {ceil(size / 10**6):,} MB of keys and values, "
+                    f"and a run takes at most {MAX_BYTES // 10**6} MB."
+                )
         except BadInput as error:
             raise BadStep(index, step, error) from None
     return setups
@@ -53,6 +57,14 @@ def change(setup: Setup, settings: Mapping[str, object], client: Client | None =
     if changed.number("topic.partitions") < setup.number("topic.partitions"):
         raise BadInput("Kafka can add topic.partitions, and cannot take any away. Start a new run with fewer.")
     return changed
+
+
+def _key_bytes(send: Send) -> int:
+    if not send.keys:
+        return 0
+    sizes = [len(key.encode()) for key in send.keys[: send.count]]
+    rounds, rest = divmod(send.count, len(sizes))
+    return rounds * sum(sizes) + sum(sizes[:rest])
 
 
 def _check_workers(step: Step, setup: Setup) -> None:

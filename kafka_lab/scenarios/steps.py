@@ -151,4 +151,5 @@ class Step(Model):
     @property
     def action(self) -> tuple[str, Any]:
         """The action's name, as a file spells it, and its value."""
-        return next((name.replace("_", "-"), value) for name, value in self if name != "label" and value is not None)
+        name = next(name for name in self.model_fields_set if name != "label" and getattr(self, name) is not None)
+        return name.replace("_", "-"), getattr(self, name)

@@ -1,21 +1,20 @@
 """YAML, and with it JSON. Only the tree of nodes is built, so no tag constructs anything."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
+from ruamel.yaml.reader import ReaderError
 
 from kafka_lab.checking.found import Entry, Keys
 from kafka_lab.checking.sources import Edit, Source, adding_after, changing
 from kafka_lab.checking.vocabulary import spoken, squashed
 from kafka_lab.errors import BadInput
-from kafka_lab.scenarios.files import check_size
+from kafka_lab.scenarios import yaml_text
 
 _BOOLEANS = {"yes": "true", "on": "true", "true": "true", "no": "false", "off": "false", "false": "false"}
 
@@ -142,12 +141,8 @@ def documents(source: Source) -> list[Tree]:
     if text.lstrip().startswith("{"):
         text = text.replace("\t", " ")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            check_size(source.name, YAML(pure=True).parse(text), "configuration")
-            return [Tree(source, node) for node in YAML(pure=True).compose_all(text)]
-    except BadInput:
-        raise
-    except (YAMLError, ValueError, AssertionError, OverflowError) as error:
+        return [Tree(source, node) for node in yaml_text.compose_all(text, source.name, "configuration")]
+    except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = source.line_at(mark.index if mark else getattr(error, "position", 0))
         raise BadInput(f"{source.at(line)}: not valid YAML: {_cause(error, text)}.") from None
@@ -160,6 +155,10 @@ def _nested(keys: Keys, value: str, column: int) -> str:
 def _cause(error: Exception, text: str) -> str:
     """In the lab's own words, since the parser's quote the file."""
     problem = f"{getattr(error, 'context', '')} {getattr(error, 'problem', '')}"
+    if isinstance(error, yaml_text.UnknownVersion):
+        return str(error.problem)
+    if isinstance(error, ReaderError):
+        return "this line has a control character. Remove it"
     if "'\\t'" in problem:
         return "it is indented with spaces, and this line has a tab"
     if re.search(r"\{\{|\{%", text):
