@@ -47,6 +47,12 @@ class _Scanner(Scanner):
             self.reader.forward(len(comment[0]))
         return super().scan_block_scalar_ignored_line(start_mark)
 
+    def scan_flow_scalar(self, style: Any) -> Any:
+        """JSON spells an emoji as two escapes, which YAML would leave as halves that cannot be encoded."""
+        token = super().scan_flow_scalar(style)
+        token.value = token.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return token
+
     def fetch_more_tokens(self) -> Any:
         try:
             return super().fetch_more_tokens()

@@ -1,7 +1,8 @@
 """What a run came to. It reads only the ledger, so a saved history gives the same report as the run itself."""
 
 import base64
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 
 from kafka_lab.errors import BadInput, did_you_mean
+from kafka_lab.escaping import escape_controls
 from kafka_lab.ledger import disturbances
 from kafka_lab.ledger.counts import Counts
 from kafka_lab.ledger.events import Configured
@@ -18,6 +20,7 @@ from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import Measures, measure
 from kafka_lab.ledger.story import Story, why
 from kafka_lab.views import grid, summary
+from kafka_lab.views.page_file import write_page
 from kafka_lab.views.rendering import printable, render
 
 if TYPE_CHECKING:
@@ -35,7 +38,7 @@ class Report:
         """The file that holds every event of the run."""
         self.scenario, self.client, self.topic = ledger.began.scenario, ledger.began.client, ledger.topic
         self.settled = ledger.settled
-        self.reason = summary.unsettled_because(ledger)
+        self.reason = escape_controls(summary.unsettled_because(ledger))
         """Why the run did not settle."""
         self.seconds = round(ledger.t, 2)
         self.counts: Counts = ledger.counts()
@@ -82,7 +85,9 @@ class Report:
 
     def why(self, id: int | None = None) -> Story:
         """One message's story. With no id, that of a message which came to the worst harm."""
-        return why(self._ledger, (summary.most_telling(self._ledger) or 0) if id is None else id)
+        story = why(self._ledger, (summary.most_telling(self._ledger) or 0) if id is None else id)
+        lines = tuple((t, printable(sentence)) for t, sentence in story.lines)
+        return replace(story, headline=printable(story.headline), lines=lines)
 
     def plot(self, kind: str = "timeline") -> "go.Figure":
         """`timeline` (harm over time), `lag` (the consumer's backlog) or `attempts` (requests and their back-off)."""
@@ -94,17 +99,14 @@ class Report:
         return plots[kind](self._ledger)
 
     def save(self, file: str | PathLike[str]) -> Path:
-        """Writes one HTML file that opens offline, with the step-through and the stories."""
+        """Writes one HTML file that opens offline, with the step-through and the stories. It replaces only a page."""
         from kafka_lab.views.page import page
 
         path = Path(file).expanduser()
-        try:
-            if path.exists() and self.history.exists() and path.samefile(self.history):
+        with suppress(OSError):
+            if path.samefile(self.history):
                 raise BadInput(f"{path} is the run's history. Give the page a name of its own, such as report.html.")
-            path.write_text(page(self._ledger), encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
-        return path
+        return write_page(path, page(self._ledger))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
