@@ -84,7 +84,7 @@ class Ledger:
         return frozenset(self._run.alive)
 
     def counts(self, era: int | None = None) -> Counts:
-        """Of the whole run, or of the messages that count in one era. `Trail.era` says which those are."""
+        """Of the whole run, or of the messages that count in one era: see `Trail.harm_era`."""
         tallies = list(self._verdicts.values()) if era is None else [self._verdicts[era]]
         return add_up(item for tally in tallies for item in tally.items())
 
@@ -250,16 +250,19 @@ class Ledger:
         old, new = trail.verdict, judge(trail, self._run)
         if new != old:
             trail.verdict = new
-            self._verdicts[trail.era][old] -= 1
-            if len(self.eras) > 1 and (new[:2], new.reordered) != (old[:2], old.reordered):
-                trail.era = max(bisect_right(self.eras, self._decided_at(trail), key=lambda era: era.t) - 1, 0)
-            self._verdicts[trail.era][new] += 1
+            self._verdicts[trail.counted_in][old] -= 1
+            if (new[:2], new.reordered) != (old[:2], old.reordered):
+                t = self._harmed_at(trail)
+                trail.harm_era = None if t is None else max(bisect_right(self.eras, t, key=lambda era: era.t) - 1, 0)
+            self._verdicts[trail.counted_in][new] += 1
             self._fates[old.fate] -= 1
             self._fates[new.fate] += 1
 
-    def _decided_at(self, trail: Trail) -> float:
-        """When a consumer did the harm that a message has come to. For any other message, when it was first sent."""
+    def _harmed_at(self, trail: Trail) -> float | None:
+        """When a consumer did the harm that a message has come to, if one did."""
         verdict = trail.verdict
+        if verdict.fate in ("delivered", "pending") and not verdict.reordered:
+            return None
         reads = [event for event in trail.events if isinstance(event, ev.Received | ev.Dispatched)]
         if verdict[:2] == ("duplicated", "consumer"):
             return self._repeated_at(*trail.processed[:2])
@@ -272,7 +275,7 @@ class Ledger:
             resent = any(isinstance(e, ev.Produced) and ev.role_of(e.worker) == "consumer" for e in trail.events)
             if resent or (mine.partition == theirs.partition and mine.offset < theirs.offset):
                 return theirs.t
-        return trail.sent.t
+        return None
 
     def _repeated_at(self, first: ev.Processed, second: ev.Processed) -> float:
         """A repeat comes from the reader that left the message uncommitted, unless the next went back by itself."""

@@ -11,7 +11,9 @@ from kafka_lab.ledger.logs import Copy
 class Trail:
     sent: ev.Sent
     era: int
-    """Which of the ledger's `eras` it counts in: that of its first send, or that in which a consumer harmed it."""
+    """Which of the ledger's `eras` was in force when it was first sent."""
+    harm_era: int | None = None
+    """The one in force when a consumer harmed it. It then counts in that era."""
     events: list[ev.MessageEvent | ev.TransactionEnded] = field(default_factory=list)
     """What workers did with it, in order, from `sent` on."""
     copies: list[Copy] = field(default_factory=list)
@@ -40,6 +42,10 @@ class Trail:
     @property
     def id(self) -> int:
         return self.sent.id
+
+    @property
+    def counted_in(self) -> int:
+        return self.era if self.harm_era is None else self.harm_era
 
     def key_of(self, copy: Copy) -> str:
         """Empty for a record with no key. Where a history has no stored keys, the source's key stands in."""

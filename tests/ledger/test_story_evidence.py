@@ -234,3 +234,19 @@ def test_a_repeat_is_charged_to_the_consumer_that_did_not_commit_or_that_went_ba
 def test_a_brokers_loss_stays_with_the_settings_at_sending():
     history = History({"producer.acks": "1"}).send().store(on=[1]).ack().configure(MANUAL).node(1).elect(2)
     assert harm_by_era(history.settle()) == [1, 0]
+
+
+def test_a_consumer_that_paused_and_went_on_polling_is_not_said_to_have_stopped():
+    history = three({"consumer.max.poll.interval.ms": "5"}).receive()
+    history.add(ev.Noticed(worker=CONSUMER, kind="paused", text="paused partition 0", partitions=(0,)))
+    history.record(ev.Processed).add(ev.Noticed(worker=CONSUMER, kind="commit-failed", text="could not commit"))
+    check(history.process(worker=HEIR), "paused partition 0", "could not commit", never=["max.poll.interval.ms"])
+
+
+def test_a_message_whose_request_had_left_was_not_waiting_out_linger_ms():
+    history = History({"producer.linger.ms": "5000"}).send().add(ev.Requested(worker=PRODUCER, broker=1))
+    check(history.worker(PRODUCER, "killed").settle(), "in its buffer or on the way", never=["linger"])
+
+
+def test_a_share_groups_repeat_with_no_known_cause_says_so():
+    check(three({"app.group": "share"}).process().process(), "does not show why", never=["committed"])

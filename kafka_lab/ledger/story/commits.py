@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import inf
 
 from kafka_lab.ledger import events as ev
+from kafka_lab.ledger.story.endings import shut_down
 from kafka_lab.ledger.story.evidence import INSTANT, Evidence, Line
 from kafka_lab.ledger.story.reads import Read
 
@@ -65,7 +66,8 @@ def left_uncommitted(evidence: Evidence, read: Read, until: float) -> Iterator[L
 
 def closed(evidence: Evidence, closing: ev.Closing) -> Line:
     told = f"{closing.worker} called close()."
-    if closing.asked:
+    end = evidence.end_of(closing.worker)
+    if closing.asked or (end and shut_down(evidence, end) and evidence.settling(closing.t)):
         reason = "The run was over, so the lab" if evidence.settling(closing.t) else "The lab"
         told = f"{reason} stopped {closing.worker}, which ended with close()."
     automatic = evidence.setting("consumer.enable.auto.commit", closing.t)

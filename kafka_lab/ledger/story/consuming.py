@@ -94,10 +94,12 @@ def _between(evidence: Evidence, read: Read, following: Read) -> Iterator[Line]:
     copy = evidence.copy_at(first)
     if copy is None or (first.partition, first.offset) != (second.partition, second.offset):
         return
-    yield from _interruptions(evidence, read, second.t)
-    yield from _silenced(evidence, first, second)
-    released = any(isinstance(outcome, ev.Answered) for outcome in read.outcomes)
-    if released or evidence.setting("app.group", first.t) == "share":
+    causes = [*_interruptions(evidence, read, second.t), *_silenced(evidence, first, second)]
+    yield from causes
+    answers = [outcome.answer for outcome in read.outcomes if isinstance(outcome, ev.Answered)]
+    if answers or evidence.setting("app.group", first.t) == "share":
+        if not causes and "release" not in answers:
+            yield second.t - INSTANT, "The history does not show why the broker delivered it again."
         return
     start = evidence.start_of(second)
     if start and not start.sought:
@@ -134,7 +136,9 @@ def _silenced(evidence: Evidence, first: ev.RecordEvent, second: ev.RecordEvent)
     limit, worker = evidence.setting("consumer.session.timeout.ms", first.t), first.worker
     frozen = evidence.froze(worker, first.t, second.t)
     cut = any(f.worker in (worker, ev.seat_of(worker)) for f in evidence.faults(("client",), second.t, second.t))
-    if (frozen or cut) and second.worker != worker and limit.isdigit() and not evidence.end_of(worker, second.t):
+    members = not any(e.manual for each in (first, second) for e in evidence.by(each.worker, ev.Assigned, end=each.t))
+    replaced = members and second.worker != worker and not evidence.end_of(worker, second.t)
+    if (frozen or cut) and replaced and limit.isdigit():
         silence = f"{worker} had sent no heartbeat for session.timeout.ms={limit}"
         start = evidence.start_of(second) or second
         yield start.t - 2 * INSTANT, f"{silence}, so the group gave its partition to {second.worker}."
@@ -145,7 +149,9 @@ def _overdue(evidence: Evidence, read: Read, until: float) -> Iterator[Line]:
     worker, start = read.event.worker, read.event.t
     limit = evidence.setting("consumer.max.poll.interval.ms", start)
     evicted = evidence.notices(worker, ("evicted", "commit-failed"), start, inf)
-    if not (evicted and limit.isdigit()):
+    if not (evicted and limit.isdigit()) or evidence.froze(worker, start, evicted[0].t):
+        return
+    if evidence.notices(worker, ("paused",), start, evicted[0].t):  # Polls that bring nothing leave no event.
         return
     polled = max((e.t for e in evidence.all(ev.Received, start, evicted[0].t) if e.worker == worker), default=start)
     due = polled + int(limit) / 1000

@@ -136,6 +136,8 @@ def _attempt(evidence: Evidence, produced: ev.Produced, report: ev.Reported | No
     elif death:
         linger = evidence.setting("producer.linger.ms", produced.t)
         waiting = linger.isdigit() and (death.t - produced.t) * 1000 < int(linger)
+        waiting = waiting and not evidence.by(worker, ev.Requested, produced.t)  # flush() does not wait.
+        waiting = waiting and not caught(evidence, worker, "request", produced.t, inf)
         where = f"in its buffer, waiting out linger.ms={linger}" if waiting else "in its buffer or on the way"
         yield ending(evidence, death, f" with the message still {where}")
 
