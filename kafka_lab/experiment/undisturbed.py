@@ -5,6 +5,7 @@ Only the cluster's own unplanned changes make a run void. Its counts never do, s
 
 from collections.abc import Callable
 
+from kafka_lab.cluster.remote import Disconnected
 from kafka_lab.errors import AppError, LabError
 from kafka_lab.experiment.run import STOPPED, Run
 from kafka_lab.ledger import disturbances
@@ -19,14 +20,16 @@ class Disturbed(LabError):
 def play_undisturbed(new_run: Callable[[], Run], on_void: Callable[[str], None] = lambda text: None) -> Run:
     """Returns the first run that ends undisturbed or is cancelled. `on_void` gets a few sentences on each other one.
 
-    An app's exception is raised only from an undisturbed run, since an election can cause one.
+    An election can make an app or a step fail, so a disturbed run is void even if it raised. The lab's own error in
+    the last try is raised all the same, since it may say why a node keeps exiting.
     """
     for number in range(1, MOST_TRIES + 1):
         run = new_run()
         try:
             run.play()
-        except AppError:
-            if not _disturbance(run):
+        except LabError as error:
+            last_word = number == MOST_TRIES and not isinstance(error, AppError)
+            if last_word or isinstance(error, Disconnected) or not _disturbance(run):
                 raise
         if not (what := _disturbance(run)):
             return run

@@ -41,6 +41,15 @@ def test_a_switch_acts_while_traffic_flows(playing):
     assert_agrees_with_the_topic(report)
 
 
+@pytest.mark.slow
+def test_no_button_is_taken_for_a_disturbance(playing):
+    for button in playing.plan.scenario.buttons:
+        playing.act(button.steps)
+    playing.finish()
+    playing.result.result(180)
+    assert kl.Report.load(playing.history).disturbances == []
+
+
 def test_a_switch_that_the_client_would_refuse_changes_nothing(playing):
     with pytest.raises(kl.BadInput, match=r"needs producer\.acks=all"):
         playing.change({"producer.enable.idempotence": True})

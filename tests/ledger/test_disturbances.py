@@ -75,7 +75,7 @@ UNPLANNED = {
     "a fault on replication alone": (lambda c: c.link("replication", action="hold").depose(), DEPOSED),
     "a fault on clients": (lambda c: c.link("client").depose(), DEPOSED),
     "a fault on another follower": (lambda c: c.link("cluster", 2).isr(1, 3).isr(1), [("out-of-sync", 3)]),
-    "free play's delay": (lambda c: c.link("replication", action="delay", ms=100).isr(1, 2), [("out-of-sync", 3)]),
+    "a short delay": (lambda c: c.link("replication", action="delay", ms=100).isr(1, 2), [("out-of-sync", 3)]),
     "a broker with no replica": (lambda c: c.fence(3), [("fenced", 3)]),
     "an exit": (lambda c: c.node(1, cause="exited").after(2).depose(), [("exited", 1)]),
     "a topic that begins short": (
