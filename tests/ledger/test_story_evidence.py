@@ -165,9 +165,9 @@ def test_a_committed_row_is_not_said_to_be_rolled_back():
     check(three().receive().record(ev.Processed).record(ev.Inserted).replace_consumer(), never=["transaction"])
 
 
-def test_a_kill_long_after_a_skip_is_not_its_cause():
+def test_a_kill_after_later_messages_is_told_and_not_blamed():
     history = three().receive().process(1, 1).commit(2).replace_consumer().settle()
-    check(history, "read it and never processed it", never=["killed"])
+    check(history, "read it and never processed it", "killed, having processed later", never=["before the work"])
 
 
 def test_a_producer_that_is_killed_with_a_full_buffer():

@@ -170,7 +170,10 @@ def _dropped(evidence: Evidence, read: Read) -> Iterator[Line]:
         if heir and heir.offset > event.offset:
             yield heir.t, f"{heir.worker} went on from offset {heir.offset}, and never saw offset {event.offset}."
     elif not (read.failures or read.rows) and moved_on(evidence, read):
-        yield event.t + INSTANT, "The app went on without processing it."
+        if end and end.state != "finished":  # It may have skipped the message, or still had it in another thread.
+            yield ending(evidence, end, ", having processed later messages and not this one")
+        else:
+            yield event.t + INSTANT, "The app went on without processing it."
     if not passing_commit(evidence, read) and (copy := evidence.copy_at(event)) and not copy.gone:
         yield from not_read_again(evidence, copy, event.t)
 
