@@ -1,5 +1,6 @@
 """Where the app's time goes: into a call that the lab gave it, or elsewhere."""
 
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -10,17 +11,26 @@ from kafka_lab.clients.channel import Channel
 BLOCKED_AFTER = 0.5
 
 
-class Stop(BaseException):
-    """Ends a consumer app's endless loop from inside its poll, past any `except Exception`."""
+class Stop(KeyboardInterrupt):
+    """Ends a consumer app's endless loop from inside its poll, as Ctrl-C would."""
 
 
 class Activity:
     def __init__(self, channel: Channel) -> None:
+        self.asked_to_stop = False
         self.stopping = threading.Event()
+        """Set once a poll is to raise Stop."""
+        self.polling_thread = threading.main_thread()
         self._channel = channel
         self._calls: dict[object, tuple[str, float]] = {}
         self._last_call = time.monotonic()
         self._reported: object = None
+
+    def before_poll(self) -> None:
+        """An app may go on polling while it handles the Stop, as one does that waits for its last job."""
+        self.polling_thread = threading.current_thread()
+        if self.stopping.is_set() and not isinstance(sys.exception(), Stop):
+            raise Stop
 
     @contextmanager
     def inside(self, call: str = "") -> Iterator[None]:

@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Self
 
 from confluent_kafka import OFFSET_INVALID, OFFSET_STORED, KafkaError, KafkaException, TopicPartition
 
-from kafka_lab.clients.activity import Stop
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.handler import describe
 from kafka_lab.clients.subscriptions import check_subscription
@@ -111,6 +111,7 @@ class Consumer:
                 raise
         if message is not None:
             offsets = [TopicPartition(message.topic(), message.partition(), message.offset() + 1)]
+        self._context.holding.commits_asynchronously |= bool(asynchronous)
         self._committed(result or offsets, bool(asynchronous))
         return result
 
@@ -155,7 +156,7 @@ class Consumer:
     def close(self) -> None:
         if not self._closed:
             self._closed = True
-            self._context.channel.emit(Closing, asked=self._context.activity.stopping.is_set())
+            self._context.channel.emit(Closing, asked=self._context.activity.asked_to_stop)
             with self._context.activity.inside("close()"):
                 self._real.close()
 
@@ -189,6 +190,14 @@ class Consumer:
     def set_sasl_credentials(self, username: str, password: str) -> None:
         self._pass_on("set_sasl_credentials", username, password)
 
+    def finish_commits(self, auto: bool) -> None:
+        """For a crash map. A commit with no offsets is the call that librdkafka's auto-commit timer makes."""
+        with suppress(KafkaException, RuntimeError):  # There is nothing to commit, or the consumer is closed.
+            if auto:
+                self._real.commit(asynchronous=False)
+        with suppress(KafkaException, RuntimeError):
+            self._real.committed(self._real.assignment(), 5)  # The answer comes after those to earlier commits.
+
     @property
     def _rebalancing(self) -> bool:
         """Whether the caller is inside one of the app's rebalance callbacks."""
@@ -219,8 +228,7 @@ class Consumer:
 
     def _consume(self, most: int, timeout: float) -> list[Any]:
         context = self._context
-        if context.activity.stopping.is_set():
-            raise Stop
+        context.activity.before_poll()
         with context.activity.inside():
             if self._joins_on_poll:
                 self._join()
@@ -242,6 +250,7 @@ class Consumer:
             messages.append(message)
             if record := describe(message):
                 context.channel.emit(Received, **record)
+                context.holding.keep(record, message)
                 ids.append(record["id"])
         self._uncommitted.update(ids)
         context.hazards.see_batch(ids)

@@ -57,6 +57,7 @@ def make_process(context: Context, database: sqlite3.Connection | None) -> Calla
                 context.channel.emit(Inserted, **record)
             else:
                 context.channel.emit(Processed, **record)
+            context.holding.processed(record)
             hazards.reach("after-effect", (record["id"],))
 
     return process

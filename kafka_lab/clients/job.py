@@ -26,6 +26,36 @@ class Job:
     """Whether a producer's client is to keep statistics."""
 
 
+@dataclass(frozen=True)
+class Visit:
+    """An app is about to run one of its lines."""
+
+    file: str
+    line: int
+    handed: int
+    done: int
+    """These two are those of `Holding`. They say how far the work is, in a way that holds from run to run."""
+    number: int
+    """From 1, among the visits of this line at that point of the work."""
+    function: str = ""
+    first_line: int = 0
+    """Of that function."""
+    in_background: str = ""
+    """What goes on beside this thread, as a clause that says that it has had its turn: `auto-commit has run`."""
+
+    def is_at_or_after(self, other: "Visit") -> bool:
+        if (self.file, self.line) != (other.file, other.line) or self.handed < other.handed or self.done < other.done:
+            return False
+        return (self.handed, self.done, self.number) >= (other.handed, other.done, other.number)
+
+
+@dataclass(frozen=True)
+class Kill:
+    visit: Visit
+    late: bool = False
+    """Whether what goes on in the background gets its turn first."""
+
+
 class Order(NamedTuple):
     """A message that a producer's source is to hand out."""
 
@@ -51,6 +81,11 @@ class Status:
     """The last poll brought nothing, and no handler is running."""
     positions: list[tuple[int, int]] = field(default_factory=list)
     """For each partition that it holds and has found its place in, the next offset."""
+    held: list[int] = field(default_factory=list)
+    """Some of the messages that the app has not finished with, and could still. See `Holding`."""
+    in_loop_variable: bool = False
+    in_transaction: bool = False
+    """The app has yet to commit what it wrote to its database."""
     errors: int = 0
     retries: int = 0
     """These two are a Kafka producer's own counts of records, as its metrics give them."""

@@ -6,6 +6,7 @@ import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 from traceback import FrameSummary
+from types import CodeType
 
 _LAB = Path(__file__).parents[1]
 _LAB_APPS = f"{_LAB / 'clients' / 'apps'}{os.sep}"
@@ -18,6 +19,12 @@ _OTHERS = tuple(
 def is_own(file: str) -> bool:
     """The lab's own apps count too, when one of them is the app."""
     return file.startswith(_LAB_APPS) or not file.startswith((*_OTHERS, "<frozen "))
+
+
+def is_written(code: CodeType) -> bool:
+    """By the app's author, and not made by a library such as `dataclasses`."""
+    generated = code.co_filename == "<string>" and code.co_name.startswith("__")
+    return is_own(code.co_filename) and not generated
 
 
 def innermost_line(frames: Iterable[FrameSummary]) -> str:

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import Any
 
-from kafka_lab.clients.job import Job, Order, Status
+from kafka_lab.clients.job import Job, Order, Status, Visit
 from kafka_lab.ledger.encoding import from_dict
 from kafka_lab.ledger.events import Event, Sent, WorkerChanged, WorkerState
 
@@ -45,7 +45,13 @@ class WorkerProcess:
         self.printed = ""
         self.untaken: deque[Order] = deque()
         """Fed to its source, and not yet handed to its app."""
+        self.visits: list[Visit] = []
+        self.sources: dict[str, list[str]] = {}
+        """These two come from a worker that was told to `trace`."""
+        self.killed_at = ""
+        """The line before which it killed itself, as it was told to."""
         self.ended = threading.Event()
+        self._taken: dict[int, Order] = {}
         self._asked = self._answered = 0
         self._answer = threading.Condition()
         self._outbox: SimpleQueue[str | None] = SimpleQueue()
@@ -133,7 +139,7 @@ class WorkerProcess:
                     self._receive(json.loads(line))
         code = self._process.wait()
         with self._log:
-            if code and not self.killed:
+            if code and not self.killed and not self.killed_at:
                 self._log.seek(max(0, self._log.tell() - 2000))
                 output = self._log.read().decode(errors="replace")
                 summary = f"its process ended with {signal.Signals(-code).name if code < 0 else f'code {code}'}"
@@ -141,7 +147,7 @@ class WorkerProcess:
         if self.raised:
             self._changed("crashed", self.raised.summary, self.raised.at)
         else:
-            self._changed("killed" if code else "finished")
+            self._changed("killed" if code else "finished", at=self.killed_at)
         self._outbox.put(None)
         with self._answer:
             self.ended.set()
@@ -152,7 +158,7 @@ class WorkerProcess:
             case None:
                 event = from_dict(message)
                 if isinstance(event, Sent):
-                    self.untaken.popleft()
+                    self._taken[event.id] = self.untaken.popleft()
                 self._record(event)
             case "status":
                 with self._answer:
@@ -163,3 +169,10 @@ class WorkerProcess:
                 self.printed += message["text"]
             case "raised":
                 self.raised = Raised(**message)
+            case "source":
+                self.sources[message["file"]] = message["lines"]
+            case "visit":
+                self.visits.append(Visit(**message))
+            case "dying":
+                self.killed_at = message["at"]
+                self.untaken.extendleft(self._taken[id] for id in reversed(message["untouched"]))

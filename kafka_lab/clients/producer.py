@@ -56,6 +56,11 @@ class Producer:
     def error_of(self, id: int) -> str:
         return self._errors.get(id, "")
 
+    def send_buffered(self) -> None:
+        """For a crash map: what the client would do by itself, given time. None of the app's callbacks runs."""
+        with suppress(KafkaException):
+            self._real.flush(5)
+
     def counters(self) -> dict[str, int]:
         """Records that failed, and records sent again, as far as a service could know them."""
         return dict(self._real.counters())

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 from confluent_kafka import AcknowledgeType, Messages
 
-from kafka_lab.clients.activity import Stop
 from kafka_lab.clients.consumer import LONGEST_POLL
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.handler import describe
@@ -105,8 +104,7 @@ class ShareConsumer:
 
     def _poll(self, timeout: float) -> MessageList:
         context = self._context
-        if context.activity.stopping.is_set():
-            raise Stop
+        context.activity.before_poll()
         with context.activity.inside():
             messages = MessageList(message for message in self._real.poll(timeout) if not message.error())
         self.joined, self.idle = True, not messages

@@ -101,6 +101,7 @@ class Source:
                     backlog.changed.wait(0.1)
                     continue
             self._producer.poll(0.005)
+        context.holding.latest = [order.id for order in orders]
         for order in orders:
             context.channel.emit(Sent, id=order.id, key=order.key)
         return [

@@ -10,24 +10,31 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from confluent_kafka import KafkaException
 
-from kafka_lab.clients import outfits, own_code, shipping
+from kafka_lab.clients import outfits, own_code, shipping, shutdown
 from kafka_lab.clients.activity import Activity, Stop
+from kafka_lab.clients.background import Background
 from kafka_lab.clients.channel import Channel
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.handler import WORKING, make_process
 from kafka_lab.clients.hazards import Hazards
-from kafka_lab.clients.job import Job, Status
-from kafka_lab.clients.producer import is_fenced
+from kafka_lab.clients.holding import LAB_THREAD
+from kafka_lab.clients.job import Job, Kill, Status, Visit
+from kafka_lab.clients.producer import Producer, is_fenced
+from kafka_lab.clients.saved_ids import saved_ids
 from kafka_lab.clients.source import Backlog, Source
+from kafka_lab.clients.tracer import Tracer
 from kafka_lab.ledger.events import role_of
 
 MOST_PRINTED = 10_000
+UNSENT_SECONDS = 5
+"""How long a producer's threads are waited for while they send nothing. The app may have filtered the rest out."""
 
 
 class Printer(io.TextIOBase):
@@ -51,6 +58,9 @@ class Worker:
         self._backlog = Backlog()
         self._consumer: outfits.Reader | None = None
         self._ready = False
+        self._traced = False
+        self._kill: Kill | None = None
+        channel.on_event = self._context.holding.note
 
     def obey(self, command: dict[str, Any]) -> None:
         hazards = self._context.hazards
@@ -58,6 +68,7 @@ class Worker:
             "status": lambda: None,
             "feed": self._backlog.feed,
             "stop": self._stop,
+            "trace": self._trace,
             "stall": hazards.stall,
             "disarm": hazards.disarm,
             "slow": hazards.slow,
@@ -80,20 +91,55 @@ class Worker:
             else:
                 self._consumer = self._outfit.reader(context)
                 first_two = (self._consumer, make_process(context, extras.get("database")))
+        context.holding.database = extras.get("database")
+        given = [*first_two, *extras.values()]
+        shutdown.prepare()
+        if self._traced:
+            background = Background(context, self._client, given)
+            before_kill = partial(self._before_kill, background)
+            Tracer(context, self._kill, self._is_idle, background.under_way, before_kill).start(app)
         self._ready = True
-        try:
+        with suppress(KeyboardInterrupt, SystemExit):
             app(*first_two, **extras)
-        except Stop:
-            assert self._consumer
+        shutdown.finish(context.activity, partial(self._unfinished, given))
+        if self._consumer and context.activity.asked_to_stop:
             self._consumer.close()
         context.channel.signal("status", number=0, status=vars(self._status()))
 
+    def _trace(self, visit: dict[str, Any] | None = None, late: bool = False) -> None:
+        self._traced, self._kill = True, Kill(Visit(**visit), late) if visit else None
+
+    def _before_kill(self, background: Background, kill: Kill) -> dict[str, object]:
+        """A message that the app has only just taken, and neither saved nor sent, is still its source's."""
+        context, holding = self._context, self._context.holding
+        if kill.late:
+            with context.activity.inside(WORKING):
+                background.let_finish()
+        untouched = [id for id in holding.latest if id in holding.unsent]
+        saved = saved_ids(context.job.database) if untouched and holding.database else set()
+        return {"untouched": [id for id in untouched if id not in saved]}
+
     def _stop(self) -> None:
-        self._context.activity.stopping.set()
+        activity = self._context.activity
+        asked_before, activity.asked_to_stop = activity.asked_to_stop, True
         self._backlog.close()
+        if not self._ready:
+            activity.stopping.set()
+        elif self._consumer and not asked_before:
+            shutdown.interrupt_consumer(activity)
+
+    def _unfinished(self, given: list[object]) -> bool:
+        activity = self._context.activity
+        sending = any(len(each) for each in given if isinstance(each, Producer))
+        holding = self._context.holding.ids() and (self._consumer or activity.absent_for < UNSENT_SECONDS)
+        return bool(holding) or activity.running(WORKING) or (sending and not activity.absent_for)
+
+    def _is_idle(self) -> bool:
+        return bool(self._consumer and self._consumer.idle) and not self._context.activity.running(WORKING)
 
     def _status(self) -> Status:
-        activity, consumer = self._context.activity, self._consumer
+        activity, consumer, holding = self._context.activity, self._consumer, self._context.holding
+        held = holding.ids() if self._is_idle() or self._backlog.drained else []
         return Status(
             ready=self._ready,
             drained=self._backlog.drained,
@@ -101,7 +147,10 @@ class Worker:
             stalled=self._context.hazards.stalled,
             joined=bool(consumer and consumer.joined),
             positions=consumer.positions if consumer else [],
-            idle=bool(consumer and consumer.idle) and not activity.running(WORKING),
+            idle=self._is_idle(),
+            held=held,
+            in_loop_variable=len(held) == 1 and holding.in_loop_variable(),
+            in_transaction=holding.in_transaction,
             absent_for=activity.absent_for,
             at=_where_the_app_is() if activity.absent_for > 1 else "",
             **(self._outfit.counters() if self._context.job.metrics else {}),
@@ -159,13 +208,11 @@ def main(client: str, commands_descriptor: str, events_descriptor: str) -> NoRet
     worker = Worker(client, outfit, job, channel)
     for command in opening["commands"]:
         worker.obey(command)
-    threading.Thread(target=_obey_until_orphaned, args=(worker, commands), daemon=True).start()
+    threading.Thread(target=_obey_until_orphaned, args=(worker, commands), name=LAB_THREAD, daemon=True).start()
     sys.stdout = sys.stderr = Printer(channel)
     threading.excepthook = partial(_report_from_thread, channel)
     try:
         worker.run()
-    except SystemExit:
-        pass
     except BaseException as exception:
         _report(channel, exception)
     # No destructor may run: one that flushed the producer would hide an app's failure to do so.

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from kafka_lab.clients.job import Order
@@ -85,6 +85,8 @@ class Crew:
             name = f"{seat.name}.{len(seat.workers) + 1}" if seat.workers else seat.name
             worker = self._spares.take(setup.client)
             hazards = [(do, arguments) for target, do, arguments in self._hazards if is_meant(target, name)]
+            if not seat.workers and role_of(name) in self._plan.traced:
+                hazards.append(("trace", asdict(self._plan.kill) if self._plan.kill else {}))
             job = self._workplace.job(name, app, setup)
             worker.employ(job, app.name, self._record, hazards)
             if job.group and "consumer.session.timeout.ms" in setup.lab:
@@ -130,16 +132,21 @@ class Crew:
             for seat in self.seats.values():
                 seat.restarts = restarts
 
-    def supervise(self) -> None:
-        """Restarts what has crashed. Raises for an app that the learner has to mend."""
+    def supervise(self) -> list[WorkerProcess]:
+        """Restarts what has crashed. Raises for an app that the learner has to mend.
+
+        Returns the living, among them any that died too late to be restarted now, so that no seat looks empty.
+        """
         with self._lock:
+            living = self.living()
             self._spend_stalls()
             for seat in [seat for seat in self.seats.values() if seat.workers]:
                 if role_of(seat.name) in self.setup.own_apps:
                     _check_own_app(seat.worker)
                 if has_crashed(seat.worker) and seat.restarts:
                     seat.restarts -= 1
-                    self.fill(seat)
+                    living.append(self.fill(seat))
+            return living
 
     def dead_members(self) -> list[tuple[str, str]]:
         """Group and name, once for each. One whose session timeout the user chose is left to that timeout."""
@@ -176,6 +183,8 @@ class Crew:
 
 def has_crashed(worker: WorkerProcess) -> bool:
     """A fenced worker has a successor already, and one that was on its way out needs none unless it has work left."""
+    if not worker.alive and worker.killed_at:
+        return True
     if worker.alive or not worker.raised or worker.raised.kind == "fenced":
         return False
     return not worker.stopping or bool(worker.untaken)
@@ -193,7 +202,7 @@ def _check_own_app(worker: WorkerProcess) -> None:
     if worker.alive and not worker.frozen and worker.status.absent_for > ABSENT_SECONDS:
         duty = "taken a message from its source" if role == "producer" else "polled its consumer"
         raise Unsettled(f"Your {role}_app has not {duty} for {ABSENT_SECONDS} s. It is at {worker.status.at}.")
-    if not (worker.alive or worker.raised or worker.killed):
+    if not (worker.alive or worker.raised or worker.killed or worker.killed_at):
         if role == "consumer" and not worker.stopping:
             raise Unsettled("Your consumer_app returned. Let it poll for ever: the lab ends it when the run is over.")
         if worker.untaken:

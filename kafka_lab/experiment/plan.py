@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 
+from kafka_lab.clients.job import Kill
 from kafka_lab.clients.shipping import App, Packed, pack
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import library
@@ -23,6 +24,10 @@ class Plan:
     steps: tuple[Step, ...]
     own_apps: Mapping[str, Packed]
     """The learner's code, by role."""
+    traced: tuple[str, ...] = ()
+    """The roles whose first worker is followed line by line."""
+    kill: Kill | None = None
+    """Where that worker dies, after which another takes its place."""
 
     def app(self, role: str, setup: Setup) -> Packed:
         return self.own_apps.get(role) or pack(setup[f"app.{role}"], role, setup.client)

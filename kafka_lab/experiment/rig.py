@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import TypeVar
 
+from kafka_lab.clients.process import WorkerProcess
 from kafka_lab.cluster.remote import Remote
 from kafka_lab.experiment.crew import Crew
 from kafka_lab.experiment.recorder import Recorder
 from kafka_lab.experiment.scene import Scene
 from kafka_lab.experiment.traffic import Traffic
+from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runtime.waiting import TimedOut, wait_until
 
 PATIENCE = 30
@@ -44,14 +46,20 @@ class Rig:
             worker.tell("status")
         statuses = {worker.name: worker.status for worker in asked if worker.await_answer(ANSWER_SECONDS)}
         in_flight = self.remote.observe()
-        self._supervise()
-        workers = self.crew.living()
+        workers = self._supervise()
         with self.recorder.lock:
             self.recorder.flush()
             recorder = self.recorder
             return read(
                 Scene(recorder.ledger, recorder.tally, self.crew.setup, workers, statuses, in_flight, recorder.now)
             )
+
+    def look(self, read: Callable[[Ledger], T]) -> T:
+        """Like `see`, but it asks no worker, and restarts none."""
+        self.remote.observe()
+        with self.recorder.lock:
+            self.recorder.flush()
+            return read(self.recorder.ledger)
 
     def keep_watch(self) -> None:
         """Raises what a look would, without waiting for any worker."""
@@ -62,12 +70,13 @@ class Rig:
         self._supervise()
         self.recorder.flush()
 
-    def _supervise(self) -> None:
+    def _supervise(self) -> list[WorkerProcess]:
         for group, worker in self.crew.dead_members():
             self.remote.remove_member(group, worker)
-        self.crew.supervise()
+        living = self.crew.supervise()
         for client, errors, retries in self.crew.new_counts():
             self.remote.count(client, errors, retries)
+        return living
 
     def wait(self, what: str, obstacle: Obstacle, patience: float = PATIENCE) -> None:
         """Raises TimedOut when nothing new is seen for a long time. A slow machine still shows progress."""

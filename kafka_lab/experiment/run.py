@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
+from kafka_lab.clients.process import WorkerProcess
 from kafka_lab.cluster import layout, remote
 from kafka_lab.errors import LabError
 from kafka_lab.experiment import actions, histories, staffing
@@ -40,8 +41,9 @@ LEAST_SECONDS = 1.0
 class Run:
     """One thread calls `play`. Any other may read the ledger under `lock`, act, and end the run."""
 
-    def __init__(self, plan: Plan, progress: Progress | None = None) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, progress: Progress | None = None, shared: str = "") -> None:
+        """Runs with the same `shared` key go side by side, break no broker or link, and keep no history file."""
+        self.plan, self._shared = plan, shared
         self.lock = threading.RLock()
         self.ledger: Ledger | None = None
         """None until the run has its turn on the cluster."""
@@ -68,7 +70,12 @@ class Run:
     @property
     def printed(self) -> str:
         """The start of what the apps printed."""
-        return "".join(worker.printed for worker in self._rig.crew.everyone()) if self._rig else ""
+        return "".join(worker.printed for worker in self.workers)
+
+    @property
+    def workers(self) -> list[WorkerProcess]:
+        """All that it has had."""
+        return self._rig.crew.everyone() if self._rig else []
 
     def play(self) -> Ledger:
         """Returns when the run has ended. One that could not settle is no error: its ledger has the reason."""
@@ -139,7 +146,7 @@ class Run:
         cleanup.callback(spares.dismiss)
         spares.stock_for(plan)
         self._show("Getting the cluster ready", None)
-        connection.hold(scenario.name, scenario.free_play)
+        connection.hold(scenario.name, scenario.free_play, self._shared)
         self.phase = "starting"
         begun = self._begin(connection, inbox)
         started = datetime.now().astimezone()
@@ -153,7 +160,9 @@ class Run:
             free_play=scenario.free_play,
         )
         database = Path(cleanup.enter_context(TemporaryDirectory(prefix="run-", dir=layout.folder()))) / "service.db"
-        self.history = histories.new_path(begun.topics["main"], started)
+        self.history = (
+            database.with_name("history") if self._shared else histories.new_path(begun.topics["main"], started)
+        )
         recorder = Recorder(began, inbox, self.lock, self.history, database)
         workplace = Workplace(begun.address or connection.bootstrap_servers, begun, database)
         crew = Crew(plan, workplace, spares, recorder.record)

@@ -1,17 +1,22 @@
 """Brings a run to rest, so that its counts are final: faults healed, producers done, replicas agreeing, log read."""
 
+from functools import partial
+
 from kafka_lab.experiment.actions import heal_workers
 from kafka_lab.experiment.crew import Unsettled, app_error, has_crashed
 from kafka_lab.experiment.plan import roles
-from kafka_lab.experiment.rig import Rig
+from kafka_lab.experiment.rig import Obstacle, Rig
 from kafka_lab.experiment.scene import Scene
-from kafka_lab.experiment.waits import consuming, queueing
-from kafka_lab.ledger.events import Noticed, Settling, role_of, seat_of
+from kafka_lab.experiment.waits import consuming, holding, queueing
+from kafka_lab.ledger.events import Noticed, Said, Settling, role_of, seat_of
 from kafka_lab.runtime.waiting import TimedOut
 
 UNSTEADY_SECONDS = 1.0
 """A consumer learns that it has lost its place from its next heartbeat or metadata, and two of each take this long."""
 WATCHDOG_SECONDS = 15
+HOLDING_SECONDS = 10
+"""How long an app may hold messages with nothing moving, as one does that writes on a timer, before it is ended."""
+SHUTDOWN_SECONDS = 20
 
 
 def settle(rig: Rig) -> None:
@@ -28,6 +33,7 @@ def settle(rig: Rig) -> None:
         rig.wait("the replicas to agree", lambda scene: _still_writing(scene) or rig.remote.out_of_sync())
         rig.announce("Letting the consumer catch up")
         _drain(rig)
+        _end_consumers(rig)
     except TimedOut as late:
         raise Unsettled(str(late)) from None
 
@@ -39,6 +45,9 @@ def _finish_producers(rig: Rig) -> None:
     for seat in [seat for seat in crew.seats.values() if role_of(seat.name) == "producer" and seat.workers]:
         if seat.worker.killed and (seat.worker.untaken or open_transaction):
             crew.fill(seat)
+
+    if "producer" in crew.setup.own_apps:
+        rig.wait("the producer to send what it holds", _within_reason(rig, "producer"))
 
     def obstacle(scene: Scene) -> str:
         for worker in scene.working("producer"):
@@ -67,12 +76,13 @@ def _drain(rig: Rig) -> None:
             rig.crew.fill(seat)
     at_rest_since = None
     at_the_end = queueing.AtTheEnd(rig.remote.mark_end) if rig.recorder.ledger.queue else consuming.at_the_end
+    finished = _within_reason(rig, "consumer")
 
     def obstacle(scene: Scene) -> str:
         nonlocal at_rest_since
         if not all(map(scene.working, readers)):
             return ""
-        if saw := at_the_end(scene) or rig.remote.out_of_sync():
+        if saw := at_the_end(scene) or finished(scene) or rig.remote.out_of_sync():
             at_rest_since = None
             return saw
         first_look, at_rest_since = at_rest_since is None, at_rest_since or scene.now
@@ -89,6 +99,45 @@ def _drain(rig: Rig) -> None:
         if not rig.crew.living(role):
             _give_up_on_crashes(rig, role)
             raise Unsettled(f"No {role} is left to read the rest of the log.")
+
+
+def _within_reason(rig: Rig, role: str) -> Obstacle:
+    """Holds once the app has nothing in hand, or has done nothing about it for HOLDING_SECONDS."""
+    last, since, told = "", 0.0, False
+
+    def obstacle(scene: Scene) -> str:
+        nonlocal last, since, told
+        saw = holding.finished(role, scene)
+        if saw != last:
+            last, since, told = saw, scene.now, False
+        if saw and scene.now - since > HOLDING_SECONDS:
+            if not told:
+                told = True
+                rig.recorder.record(Said(text=f"For {HOLDING_SECONDS} s the {role} has kept work without doing it."))
+            return ""
+        return saw
+
+    return obstacle
+
+
+def _end_consumers(rig: Rig) -> None:
+    """What an app does on its way out counts. One of the lab's own does nothing then but commit."""
+    if "consumer" not in rig.crew.setup.own_apps and not rig.see(lambda scene: scene.ledger.uncommitted()):
+        return
+    rig.announce("Ending the consumer")
+    workers = rig.crew.living("consumer")
+    for worker in workers:
+        worker.stop()
+    processed = partial(rig.look, lambda ledger: sum(len(trail.processed) for trail in ledger.trails.values()))
+    for worker in workers:
+        before = processed()
+        while not worker.ended.wait(SHUTDOWN_SECONDS):
+            worker.tell("status")
+            if before == (before := processed()):
+                worker.await_answer(1)
+                where = f" It is at {worker.status.at}." if worker.status.at else ""
+                raise Unsettled(f"The consumer had not ended {SHUTDOWN_SECONDS} s after it was told to.{where}")
+    processed()
 
 
 def _may_have_lost_its_place(scene: Scene) -> bool:

@@ -7,7 +7,6 @@ from typing import Any
 from pika import BasicProperties
 from pika.spec import Basic
 
-from kafka_lab.clients.activity import Stop
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.handler import Body
 from kafka_lab.clients.identifying import known_id
@@ -21,7 +20,7 @@ class Subscriber(RecoveringChannel):
         self.joined = self.idle = False
         self.positions: list[tuple[int, int]] = []
         """Empty until it has met the marker that the lab puts at the end of the queue."""
-        self._auto_ack = False
+        self._auto_ack = self._consuming = False
         self._on_message: Callable[..., object] | None = None
         self._buffer: deque[tuple[Basic.Deliver, BasicProperties, bytes]] = deque()
         self._unacknowledged: dict[int, dict[str, Any] | None] = {}
@@ -43,12 +42,16 @@ class Subscriber(RecoveringChannel):
     def start_consuming(self) -> None:
         if self._on_message is None:
             raise ValueError("Call basic_consume() before start_consuming().")
-        while not self._context.activity.stopping.is_set():
+        self._consuming = True
+        while self._consuming:
+            self._context.activity.before_poll()
             self.idle = not self._buffer
             self.process_data_events(0.05 if self.idle else 0)
             if self._buffer:
                 self._hand_over(self._on_message, *self._buffer.popleft())
-        raise Stop
+
+    def stop_consuming(self, consumer_tag: str | None = None) -> None:
+        self._consuming = False
 
     def basic_ack(self, delivery_tag: int = 0, multiple: bool = False) -> None:
         self._answer("accept", delivery_tag, multiple, lambda: self._real.basic_ack(delivery_tag, multiple))
@@ -75,6 +78,7 @@ class Subscriber(RecoveringChannel):
             number = (properties.headers or {}).get(PUBLISH_NUMBER, 0)
             body.record = {"id": id, "topic": self._context.job.reads, "offset": number}
             self._context.channel.emit(Received, **body.record)
+            self._context.holding.keep(body.record, body)
         if not self._auto_ack:
             self._unacknowledged[method.delivery_tag] = body.record
         on_message(self, method, properties, body)

@@ -8,7 +8,7 @@ from functools import partial
 
 from kafka_lab.experiment.rig import Obstacle, Rig
 from kafka_lab.experiment.scene import Scene
-from kafka_lab.experiment.waits import consuming, queueing, sending, storing
+from kafka_lab.experiment.waits import consuming, holding, queueing, sending, storing
 from kafka_lab.scenarios.conditions import Condition
 
 _TOTALS: dict[str, Callable[[Scene], int]] = {
@@ -29,7 +29,10 @@ def obstacle_to(condition: Condition, rig: Rig) -> Obstacle:
     replicated = all_of(stored, sent.answered_or_blocked, storing.replicated)
     caught_up = all_of(stored, sent.answered_or_blocked, queueing.caught_up if on_queue else consuming.caught_up)
     if condition.name in _TOTALS:
-        at_rest = all_of(sent.answered, caught_up if on_queue else consuming.caught_up)
+        finished = (partial(holding.finished, role) for role in ("producer", "consumer"))
+        at_rest = all_of(sent.answered, caught_up if on_queue else consuming.caught_up, *finished)
+        if condition.name == "processed":
+            at_rest = all_of(at_rest, stored, caught_up)
         return partial(_total, condition, at_rest)
     obstacles: dict[str, Obstacle] = {
         "answered": sent.answered,
@@ -67,7 +70,7 @@ def any_of(*obstacles: Obstacle) -> Obstacle:
 
 
 def _total(condition: Condition, at_rest: Obstacle, scene: Scene) -> str:
-    """A count cannot grow any more once every message is answered and read."""
+    """A count cannot grow any more once every message is answered and read, and no app holds one."""
     count = _TOTALS[condition.name](scene)
     grows_at_rest = condition.name == "duplicated" or (condition.name == "intercepted" and _redialling(scene))
     if count >= condition.count or (not grows_at_rest and not at_rest(scene) and _calm(scene)):

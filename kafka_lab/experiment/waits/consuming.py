@@ -19,7 +19,8 @@ def assigned(scene: Scene) -> str:
         for worker in members:
             if not (scene.status(worker).joined if told else scene.status(worker).ready):
                 return f"{worker.name} has not joined its group"
-        if members and not sharing:
+        by_hand = any(each.manual for each in scene.ledger.assignments.values() if role_of(each.worker) == role)
+        if members and not sharing and not by_hand:
             held = [_held(scene, worker) for worker in members]
             every = [partition.number for partition in scene.ledger.partitions(purpose)]
             if sorted(number for each in held for number in each) != every or _uneven(held):

@@ -1,0 +1,97 @@
+"""What an app has been handed and has not finished with. A run waits for that before it counts anything as lost."""
+
+import gc
+import sqlite3
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from kafka_lab.ledger.events import Event, Produced, Received, Sent
+
+LAB_THREAD = "kafka-lab"
+_MOST_TOLD = 100
+_COLLECT_SECONDS = 0.5
+
+Place = tuple[int, int, int]
+"""A record's id, partition and offset."""
+
+
+def app_threads() -> list[threading.Thread]:
+    """Those that the app started. Python calls a thread of the JVM a dummy."""
+    others = (thread for thread in threading.enumerate() if thread is not threading.main_thread())
+    return [thread for thread in others if not thread.name.startswith((LAB_THREAD, "Dummy-"))]
+
+
+class Holding:
+    """`process` takes the message object, so a consumer can still process a message for as long as it refers to it."""
+
+    def __init__(self) -> None:
+        self.handed = self.done = 0
+        """How many messages the app was handed, and how often it has processed or produced one."""
+        self.latest: list[int] = []
+        """What a producer app took from its source last."""
+        self.unsent: dict[int, None] = {}
+        """What a producer app has taken from its source, and not given to its client."""
+        self.database: sqlite3.Connection | None = None
+        self.commits_asynchronously = False
+        self._messages: dict[Place, Any] = {}
+        self._last: Place | None = None
+        self._collected = 0.0
+
+    def note(self, event: Event) -> None:
+        self.handed += isinstance(event, Sent | Received)
+        if isinstance(event, Sent):
+            self.unsent[event.id] = None
+        elif isinstance(event, Produced) and event.id in self.unsent:
+            del self.unsent[event.id]
+            self.done += 1
+
+    def keep(self, record: dict[str, Any], message: object) -> None:
+        self._last = _place(record)
+        self._messages[self._last] = message
+
+    def processed(self, record: dict[str, Any]) -> None:
+        self._messages.pop(_place(record), None)
+        self.done += 1
+
+    @property
+    def in_transaction(self) -> bool:
+        try:
+            return bool(self.database and self.database.in_transaction)
+        except sqlite3.ProgrammingError:  # The app has closed it.
+            return False
+
+    def ids(self) -> list[int]:
+        """The first few. A producer with no other thread can do nothing while it waits for its source."""
+        unsent = list(self.unsent)[:_MOST_TOLD] if app_threads() else []
+        referred_to = list(islice(self._referred_to(), _MOST_TOLD))
+        if referred_to and time.monotonic() - self._collected > _COLLECT_SECONDS:
+            gc.collect()  # A caught exception keeps the variables of its frames in a cycle.
+            self._collected = time.monotonic()
+        return unsent + referred_to
+
+    def in_loop_variable(self) -> bool:
+        """All that is held is the newest message, in a local variable, as every `for` loop leaves it."""
+        if not self._last or list(self._messages) != [self._last] or app_threads():
+            return False
+        return all(each is self._messages for each in gc.get_referrers(self._messages.get(self._last)))
+
+    def _referred_to(self) -> Iterator[int]:
+        """Forgets the others on its way."""
+        unused = _references({(0, 0, 0): object()}, (0, 0, 0))
+        for place in list(self._messages):
+            if _references(self._messages, place) == unused:
+                self._messages.pop(place, None)
+            else:
+                yield place[0]
+
+
+def _place(record: dict[str, Any]) -> Place:
+    return record["id"], record.get("partition", 0), record["offset"]
+
+
+def _references(messages: dict[Place, Any], place: Place) -> int:
+    return sys.getrefcount(messages.get(place))
