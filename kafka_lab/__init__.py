@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from kafka_lab.errors import BadInput as BadInput
     from kafka_lab.errors import LabError as LabError
     from kafka_lab.views.comparison import Comparison as Comparison
+    from kafka_lab.views.crash_map import CrashMap as CrashMap
     from kafka_lab.views.handle import Cluster as Cluster
     from kafka_lab.views.handle import start as start
     from kafka_lab.views.playground import playground as playground
     from kafka_lab.views.report import Report as Report
     from kafka_lab.views.running import compare as compare
+    from kafka_lab.views.running import crash_map as crash_map
     from kafka_lab.views.running import run as run
 
 # Every worker process imports this package, so a name's module is loaded only when the name is first used.
@@ -24,10 +26,12 @@ _HOMES = {
     "Check": "checking.result",
     "Cluster": "views.handle",
     "Comparison": "views.comparison",
+    "CrashMap": "views.crash_map",
     "LabError": "errors",
     "Report": "views.report",
     "check": "checking.api",
     "compare": "views.running",
+    "crash_map": "views.running",
     "playground": "views.playground",
     "run": "views.running",
     "start": "views.handle",

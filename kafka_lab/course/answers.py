@@ -1,6 +1,8 @@
 """Takes in what a learner hands to an exercise, and tells whether it is still the starting state."""
 
 import ast
+import linecache
+import zlib
 from collections.abc import Mapping
 from types import CodeType, SimpleNamespace
 from typing import Any
@@ -35,8 +37,10 @@ def of_cell(exercise: Exercise, cell: str) -> Answer:
     handed: dict[str, Any] = {}
     lesson = SimpleNamespace(check=lambda _, **given: handed.update(given))
     names = {"__name__": "__main__", "lesson": lesson}
+    file = f"<exercise {zlib.crc32(cell.encode()):x}>"
+    linecache.cache[file] = (len(cell), None, cell.splitlines(keepends=True), file)
     for statement in ast.parse(cell).body:
-        exec(compile(ast.Module([statement], []), "<exercise>", "exec"), names)
+        exec(compile(ast.Module([statement], []), file, "exec"), names)
     return take(exercise, handed)
 
 

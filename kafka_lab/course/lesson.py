@@ -14,9 +14,7 @@ from kafka_lab.course.cards.myth import MythCard
 from kafka_lab.course.cards.paths import PathsCard
 from kafka_lab.course.cards.prediction import PredictionCard, Reveal
 from kafka_lab.course.cards.proofs import ClaimsCard
-from kafka_lab.course.trials import cite
 from kafka_lab.errors import BadInput, did_you_mean
-from kafka_lab.experiment.run import Run
 from kafka_lab.views import glossary
 from kafka_lab.views.progress import showing_progress
 from kafka_lab.views.report import Report
@@ -48,17 +46,14 @@ class Lesson:
     def run(self, name: str) -> Report:
         """Plays what a prediction is about, and shows the prediction beside the result."""
         prediction = self._find("prediction", self._material.predictions, name)
-        plan = cite(prediction.claim).plan()
         asked = _newest.get((self._name, f"prediction/{name}"))
         reveal = Reveal(self._name, name, prediction)
         with showing_progress() as shown:
-            running = Run(plan, progress=shown)
-            ledger = running.play()
-        reveal.settle(ledger)
+            report = reveal.play(shown)
         display(reveal)  # type: ignore[no-untyped-call]
         if asked:
             asked.draw()
-        return Report(ledger, running.history)
+        return report
 
     def check(
         self,
@@ -72,8 +67,11 @@ class Lesson:
         app: Settings | None = None,
         producer_app: App | None = None,
         consumer_app: App | None = None,
-    ) -> Card:
-        """Has the cluster mark an exercise. The arguments are those of `kl.run`. An unchanged starter waits."""
+    ) -> ExerciseCard:
+        """Has the cluster mark an exercise. The arguments are those of `kl.run`. An unchanged starter waits.
+
+        The cell does not block. `wait()` on the result does, and returns whether the answer passed.
+        """
         exercise = self._find("exercise", self._material.exercises, name)
         given = {"producer": producer, "consumer": consumer, "topic": topic, "queue": queue, "cluster": cluster}
         answer = answers.take(

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from kafka_lab.course.trials import Outcome, Trial
+from kafka_lab.course.trials import CrashTrial, Outcome, Trial
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios.fields import Model, Settings, listed
 from kafka_lab.scenarios.model import Claim, Steps
@@ -36,6 +36,7 @@ class Exercise(Model):
     may_change: Names
     """Sections, settings, `producer_app` and `consumer_app`."""
     trials: tuple[Trial, ...] = Field(min_length=1)
+    crash_map: CrashTrial | None = None
     starter: str
     hints: tuple[str, ...] = Field(min_length=1)
     solution: str

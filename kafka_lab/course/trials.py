@@ -3,14 +3,16 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from kafka_lab.errors import BadInput
 from kafka_lab.experiment import claims
+from kafka_lab.experiment.crashes import crash_plan, no_scenario
 from kafka_lab.experiment.plan import Plan, make_plan
 from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.phrases import counted
 from kafka_lab.scenarios import library
 from kafka_lab.scenarios.conditions import Events
 from kafka_lab.scenarios.fields import Model, Settings
@@ -18,6 +20,7 @@ from kafka_lab.scenarios.model import PLACES, Claim, Expectations, Scenario, Spa
 from kafka_lab.scenarios.settings import EVERY_CLIENT, Client
 from kafka_lab.scenarios.steps import Step
 from kafka_lab.scenarios.values import clean_client
+from kafka_lab.views.crash_map import CrashMap, Line
 
 App = Callable[..., object]
 _HARMS = ("lost", "duplicated", "failed", "discarded", "pending", "aborted_but_processed", "effects_repeated")
@@ -137,3 +140,42 @@ class Trial(Outcome):
             producer_app=answer.apps.get("producer_app"),
             consumer_app=answer.apps.get("consumer_app"),
         )
+
+
+class CrashTrial(Model):
+    """A kill just before each line of the answer. None may lose a message, or leave the app unable to go on."""
+
+    title: str = "Your code is killed just before each of its lines, one crash at a time"
+    apps: tuple[Literal["producer", "consumer"], ...] = Field(default=("consumer",), min_length=1)
+    with_: Settings = Field(default={}, alias="with")
+    """Settings under the learner's."""
+    repeats: int | Literal["any"] = 0
+    """How many messages one crash may repeat."""
+
+    def plan(self, answer: Answer) -> Plan:
+        apps = {name: answer.apps.get(name) for name in ("producer_app", "consumer_app")}
+        plan = make_plan(no_scenario("kafka"), self.with_ | dict(answer.settings), None, None, **apps)
+        return crash_plan(plan, self.apps)
+
+    def failing(self, map: CrashMap) -> list[Line]:
+        """The worst first."""
+        failing = [line for line in map.lines if line.lost or self._repeats_too_many(line) or line.doubt]
+        return sorted(failing, key=lambda line: (-line.lost, -line.duplicated * self._repeats_too_many(line)))
+
+    def problems(self, map: CrashMap) -> list[str]:
+        if not map.lines:
+            return ["The lab found no line of your code to kill the app before."]
+        for line in self.failing(map)[:1]:
+            if line.lost:
+                harm = f"loses {counted(line.lost, 'message')}"
+            elif self._repeats_too_many(line):
+                allowed = f"at most {self.repeats}" if self.repeats else "none"
+                harm = f"repeats {counted(line.duplicated, 'message')}, and {allowed} may be repeated"
+            else:
+                harm = "leaves the work unfinished"
+            code = f", `{line.text}`," if line.text else ""
+            return [f"A crash just before line {line.number} of {line.function}{code} {harm}."]
+        return []
+
+    def _repeats_too_many(self, line: Line) -> bool:
+        return self.repeats != "any" and line.duplicated > self.repeats

@@ -1,4 +1,4 @@
-"""`run` and `compare`: play scenarios on the real cluster, with progress on screen, and return what they came to."""
+"""`run`, `compare` and `crash_map`: play on the real cluster, with progress on screen, and return the results."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any
 
 from kafka_lab.errors import BadInput
+from kafka_lab.experiment.crashes import CrashRuns, crash_plan, no_scenario
 from kafka_lab.experiment.plan import Plan, make_plan
 from kafka_lab.experiment.run import Run
 from kafka_lab.runtime.jars import Progress
@@ -14,6 +15,7 @@ from kafka_lab.scenarios import library
 from kafka_lab.scenarios.model import Scenario
 from kafka_lab.scenarios.values import clean, clean_value, find, flat
 from kafka_lab.views.comparison import Comparison, Row
+from kafka_lab.views.crash_map import CrashMap
 from kafka_lab.views.progress import showing_progress, titled
 from kafka_lab.views.report import Report
 
@@ -98,6 +100,38 @@ def compare(
                 for number, (name, label, plan) in enumerate(plans)
             ]
         )
+
+
+def crash_map(
+    scenario: Name | None = None,
+    *,
+    producer: Settings | None = None,
+    consumer: Settings | None = None,
+    topic: Settings | None = None,
+    queue: Settings | None = None,
+    cluster: Settings | None = None,
+    app: Settings | None = None,
+    client: str | None = None,
+    producer_app: App | None = None,
+    consumer_app: App | None = None,
+    claim: str | None = None,
+) -> CrashMap:
+    """Kills an app just before each line that it reaches, and shows what each kill loses or repeats.
+
+    The arguments are those of `run`. A scenario gives only its settings, and none is needed. The apps that you give are
+    mapped. With none, that is the lab's consumer, or the lab's producer if `app` names only that.
+    """
+    if callable(scenario):
+        raise BadInput("Say which app this is: crash_map(consumer_app=...) or crash_map(producer_app=...).")
+    if scenario is None:
+        scenario = no_scenario("rabbitmq" if queue is not None or client == "pika" else "kafka")
+    settings = flat(producer=producer, consumer=consumer, topic=topic, queue=queue, cluster=cluster, app=app)
+    options = {"client": client, "claim": claim, "producer_app": producer_app, "consumer_app": consumer_app}
+    plan = _plan(scenario, settings | options)
+    named = [role for role in ("producer", "consumer") if f"app.{role}" in settings]
+    plan = crash_plan(plan, list(plan.own_apps) or named or ["consumer"])
+    with showing_progress() as progress:
+        return CrashMap(CrashRuns(plan, progress).play())
 
 
 def play(plan: Plan, progress: Progress) -> Report:

@@ -40,8 +40,8 @@ def test_the_arguments_members_and_flags():
 
 def test_the_public_names():
     """What is released has to keep working, so a name is added here on purpose."""
-    classes = ["AppError", "BadInput", "Check", "Cluster", "Comparison", "LabError", "Report"]
-    assert sorted(kl.__all__) == dir(kl) == [*classes, "check", "compare", "playground", "run", "start"]
+    classes = ["AppError", "BadInput", "Check", "Cluster", "Comparison", "CrashMap", "LabError", "Report"]
+    assert sorted(kl.__all__) == dir(kl) == [*classes, "check", "compare", "crash_map", "playground", "run", "start"]
     assert all(getattr(kl, name).__name__ == name for name in kl.__all__)
     with pytest.raises(AttributeError):
         kl.nothing  # noqa: B018 (the look-up is the test)

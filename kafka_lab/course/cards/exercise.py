@@ -1,6 +1,6 @@
 """An exercise: the cluster plays each fault against the answer. Hints and the solution wait until asked for."""
 
-import inspect
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -8,8 +8,27 @@ from kafka_lab.course import answers
 from kafka_lab.course.cards import markup
 from kafka_lab.course.cards.card import Card, Played
 from kafka_lab.course.material import Exercise
-from kafka_lab.course.trials import Answer, App
-from kafka_lab.errors import LabError
+from kafka_lab.course.own_source import source_with_helpers
+from kafka_lab.course.trials import Answer, CrashTrial
+from kafka_lab.errors import AppError, LabError
+from kafka_lab.experiment.crashes import CrashRuns
+from kafka_lab.views.crash_map import CrashMap, embedded
+from kafka_lab.views.page_file import write_page
+
+
+@dataclass(frozen=True)
+class Mapped:
+    map: CrashMap
+    problems: list[str]
+    html: str
+    """With the story of the worst failing line open."""
+    void: list[str]
+
+
+def map_crashes(trial: CrashTrial, runs: CrashRuns) -> Mapped:
+    map = CrashMap(runs.play())
+    html = embedded(map, next(iter(trial.failing(map)), None))
+    return Mapped(map, trial.problems(map), html, runs.void)
 
 
 class ExerciseCard(Card):
@@ -21,21 +40,41 @@ class ExerciseCard(Card):
         self.allowed = answers.allowed(exercise)
         self.untouched = answers.same(answer, answers.of_cell(exercise, exercise.starter))
         self.results: list[Played] = []
+        self.mapped: Mapped | None = None
         self.solution_shown = False
         self.saved: Path | None = None
         self._plans = [trial.plan(answer) for trial in exercise.trials]
+        self._crash_plan = exercise.crash_map.plan(answer) if exercise.crash_map else None
+        self._crash_runs: CrashRuns | None = None
+        self._no_verdict: LabError | None = None
 
     @property
     def marked(self) -> bool:
-        return len(self.results) == len(self._plans)
+        return len(self.results) == len(self._plans) and bool(self.mapped) == bool(self._crash_plan)
 
     @property
     def passed(self) -> bool:
-        return self.marked and not any(result.problems for result in self.results)
+        return self.marked and not any(result.problems for result in self.outcomes)
+
+    @property
+    def outcomes(self) -> list[Played | Mapped]:
+        return [*self.results, *filter(None, [self.mapped])]
+
+    def wait(self) -> bool:  # type: ignore[override]
+        """Whether the answer passed. Raises LabError if the lab itself could not come to a verdict."""
+        super().wait()
+        if self._no_verdict:
+            raise self._no_verdict
+        return self.passed
+
+    def on_stop(self, value: str) -> None:
+        super().on_stop(value)
+        if self.busy and self._crash_runs:
+            self._crash_runs.cancel()
 
     def on_check(self, _: str) -> None:
         if not self.busy:
-            self.results, self.saved = [], None
+            self.results, self.mapped, self.saved, self._no_verdict = [], None, None, None
             self.begin(self._mark)
 
     def on_hint(self, _: str) -> None:
@@ -48,23 +87,23 @@ class ExerciseCard(Card):
 
     def on_export(self, _: str) -> None:
         path = Path(self.exercise.export).absolute()
-        code = {name: _source(app) for name, app in self.answer.apps.items()}
+        code = {name: source_with_helpers(app) for name, app in self.answer.apps.items()}
         page = markup.render("export.html", card=self, code=code, style=markup.STYLE, now=datetime.now().astimezone())
-        try:
-            path.write_text(page, encoding="utf-8")
-        except OSError as error:
-            raise LabError(f"Cannot write {path}: {error.strerror}.") from None
-        self.saved = path
+        self.saved = write_page(path, page)
 
     def _mark(self) -> None:
-        for trial, plan in zip(self.exercise.trials, self._plans, strict=True):
-            self.results.append(self.play(plan, trial.problems))
+        try:
+            for trial, plan in zip(self.exercise.trials, self._plans, strict=True):
+                self.results.append(self.play(plan, trial.problems))
+            if self.exercise.crash_map and self._crash_plan:
+                self.draw()
+                with self._lock:
+                    if self._stopping:
+                        return
+                    self._crash_runs = CrashRuns(self._crash_plan, lambda text, _: self.say(text))
+                self.mapped = map_crashes(self.exercise.crash_map, self._crash_runs)
+        except LabError as error:
+            self._no_verdict = None if isinstance(error, AppError) or self._stopping else error
+            raise
         entry = self.entry
         self.record(tries=entry.get("tries", 0) + 1, done=self.passed or entry.get("done", False))
-
-
-def _source(app: App) -> str:
-    try:
-        return inspect.getsource(app)
-    except (OSError, TypeError):
-        return f"# Python kept no source of {getattr(app, '__name__', 'this function')}."

@@ -20,12 +20,15 @@ predictions:
 
 exercises:
   commit-each:
-    goal: Mend the loop, so that the crash loses no order and repeats at most one. Auto-commit is off.
+    goal: Mend the loop, so that a crash at any moment loses no order and repeats at most one. Auto-commit is off.
     may_change: [consumer_app]
     trials:
       - title: The consumer is killed in the middle of a batch
         claim: consumer-crash/commit-after
         expect: {duplicated: 0..1}
+    crash_map:
+      with: {consumer.enable.auto.commit: false}
+      repeats: 1
     starter: |
       def billing(consumer, process):
           while True:
@@ -54,7 +57,7 @@ exercises:
       order, and a crash between the charge and the commit still repeats one.
 
   charge-once:
-    goal: Charge every order exactly once, through both faults. Each order has an `id`, and its key names the customer.
+    goal: Charge every order exactly once, wherever the consumer crashes. Each order has an `id`, and its key names the customer.
     may_change: [consumer_app]
     trials:
       - title: The consumer is killed in the middle of a batch
@@ -63,6 +66,8 @@ exercises:
       - title: The work is done, the commit never arrives, and the consumer is killed
         claim: commit-fails/synchronous
         with: {app.keys: 10}
+    crash_map:
+      with: {consumer.enable.auto.commit: false, app.keys: 10}
     starter: |
       from json import loads
 

@@ -24,6 +24,8 @@ exercises:
         claim: consumer-crash/harm
       - title: Checkout's client retries, and ten orders are in the log twice
         claim: lost-ack/harm
+    crash_map:
+      with: {consumer.enable.auto.commit: true, consumer.auto.commit.interval.ms: 100}
     starter: |
       from json import loads
 

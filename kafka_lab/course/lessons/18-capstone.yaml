@@ -1,6 +1,6 @@
 exercises:
   order-service:
-    goal: Every order that checkout takes is billed exactly once, under each of five faults.
+    goal: Every order that checkout takes is billed exactly once, under each of five faults and after a crash at any line.
     may_change: [producer, consumer, topic.min.insync.replicas, topic.replication.factor,
                  topic.unclean.leader.election.enable, producer_app, consumer_app]
     export: capstone.html
@@ -78,6 +78,10 @@ exercises:
             - send: 40
             - wait: replicated
             - wait: caught-up
+    crash_map:
+      title: "**A crash at any line.** Checkout and billing are killed just before each of their lines, one crash at a time."
+      apps: [producer, consumer]
+      with: {app.keys: 6}
     starter: |
       def checkout(producer, source, database, topic):
           database.execute("create table if not exists orders (id primary key)")

@@ -105,12 +105,15 @@ exercises:
       A leader that is alone now refuses, and the client keeps the orders until two brokers can take them. The loss has
       become a wait. In production, leave unclean election off as well, as it is by default.
   commits:
-    goal: Let billing crash in the middle of a batch, and have every order charged. A repeat is allowed.
+    goal: Let billing crash at any moment, and have every order charged. A repeat is allowed.
     may_change: [consumer_app]
     trials:
       - title: Billing is killed at order 45
         claim: consumer-crash/commit-after
         expect: {duplicated.consumer: 0..}
+    crash_map:
+      with: {consumer.enable.auto.commit: false}
+      repeats: any
     starter: |
       def billing(consumer, process):
           while True:

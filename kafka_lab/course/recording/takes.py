@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from kafka_lab.course.trials import Cited
+from kafka_lab.course.cards.exercise import Mapped, map_crashes
+from kafka_lab.course.trials import Answer, Cited, CrashTrial
+from kafka_lab.experiment.crashes import CrashRuns
 from kafka_lab.experiment.plan import Plan
 from kafka_lab.experiment.run import Run
 from kafka_lab.experiment.undisturbed import play_undisturbed
@@ -27,6 +29,10 @@ def take(plan: Plan, judge: Callable[[Ledger], list[str]]) -> Take:
     ledger = play_undisturbed(lambda: Run(plan)).ledger
     assert ledger
     return Take(ledger, judge(ledger), saved(ledger))
+
+
+def crash_map(trial: CrashTrial, answer: Answer) -> Mapped:
+    return map_crashes(trial, CrashRuns(trial.plan(answer), lambda text, fraction: None))
 
 
 def of_claim(cited: Cited) -> Take:
