@@ -250,3 +250,8 @@ def test_a_message_whose_request_had_left_was_not_waiting_out_linger_ms():
 
 def test_a_share_groups_repeat_with_no_known_cause_says_so():
     check(three({"app.group": "share"}).process().process(), "does not show why", never=["committed"])
+
+
+def test_an_app_that_may_still_have_held_a_message_is_not_said_to_have_gone_on():
+    history = three(AUTOMATIC).receive().commit(1).add(ev.Settling()).worker(CONSUMER, "finished")
+    check(history.add(ev.Ended(settled=True)), "Auto-commit", "shut down at the end of the run", never=["went on"])

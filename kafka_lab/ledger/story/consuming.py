@@ -169,6 +169,8 @@ def _dropped(evidence: Evidence, read: Read) -> Iterator[Line]:
         heir = next((other for other in heirs if other.partition == event.partition), None)
         if heir and heir.offset > event.offset:
             yield heir.t, f"{heir.worker} went on from offset {heir.offset}, and never saw offset {event.offset}."
+    elif end and not read.failures and not processed_later_ones(evidence, read):
+        yield ending(evidence, end, ", and had not processed the message" * (not read.rows))
     elif not (read.failures or read.rows) and moved_on(evidence, read):
         if end and end.state != "finished":  # It may have skipped the message, or still had it in another thread.
             yield ending(evidence, end, ", having processed later messages and not this one")
