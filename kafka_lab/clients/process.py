@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import Any
 
+from kafka_lab.clients.fork_server import ForkServer
 from kafka_lab.clients.job import Job, Order, Status, Visit
 from kafka_lab.ledger.encoding import from_dict
 from kafka_lab.ledger.events import Event, Sent, WorkerChanged, WorkerState
@@ -31,10 +32,22 @@ class Raised:
     at: str = ""
 
 
+def _spawn(client: str, commands: int, events: int, log: int) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "kafka_lab.clients.worker", client, str(commands), str(events)],
+        stdin=subprocess.DEVNULL,
+        stdout=log,
+        stderr=log,
+        pass_fds=(commands, events),
+        # Ctrl-C does not reach a group of its own, and if that group is orphaned while frozen it gets SIGHUP.
+        process_group=0,
+    )
+
+
 class WorkerProcess:
     """It starts without a job, so that a JVM can boot ahead of need."""
 
-    def __init__(self, client: str) -> None:
+    def __init__(self, client: str, server: ForkServer | None = None) -> None:
         self.client = client
         self.name = ""
         self.status = Status()
@@ -58,15 +71,7 @@ class WorkerProcess:
         self._record: Callable[[Event], None] = lambda event: None
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (the reader closes it)
         (their_commands, commands), (events, their_events) = os.pipe(), os.pipe()
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "kafka_lab.clients.worker", client, str(their_commands), str(their_events)],
-            stdin=subprocess.DEVNULL,
-            stdout=self._log,
-            stderr=self._log,
-            pass_fds=(their_commands, their_events),
-            # Ctrl-C does not reach a group of its own, and if that group is orphaned while frozen it gets SIGHUP.
-            process_group=0,
-        )
+        self._process = (server.fork if server else _spawn)(client, their_commands, their_events, self._log.fileno())
         os.close(their_commands)
         os.close(their_events)
         threading.Thread(target=self._write, args=(commands,), name="kafka-lab commands", daemon=True).start()

@@ -12,11 +12,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
 
+from kafka_lab.clients.fork_server import ForkServer
 from kafka_lab.clients.job import Kill, Visit
 from kafka_lab.cluster import remote
 from kafka_lab.errors import AppError, BadInput, LabError
 from kafka_lab.experiment.plan import Plan
-from kafka_lab.experiment.run import STOPPED, Run
+from kafka_lab.experiment.run import STOPPED, Run, Shared
 from kafka_lab.experiment.undisturbed import play_undisturbed
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runtime.jars import Progress
@@ -87,16 +88,17 @@ class CrashRuns:
         """`plan` comes from `crash_plan`."""
         self.void: list[str] = []
         self._plan, self._progress = plan, progress
-        self._key = secrets.token_hex(8)
+        self._shared: Shared | None = None
         self._cancelled = False
         self._open: set[Run | remote.Remote] = set()
         self._lock = threading.Lock()
 
     def play(self) -> Crashes:
-        with remote.connect(self._progress) as connection:
+        with ForkServer() as server, remote.connect(self._progress) as connection:
+            self._shared = Shared(secrets.token_hex(8), server)
             self._register(connection)
             connection.on_notice = lambda _, text: self._progress(text, None)
-            connection.hold(NAME, shared=self._key)
+            connection.hold(NAME, shared=self._shared.key)
             self._progress("Finding the lines that the app reaches", 0)
             unharmed, error = self._run(self._plan)
             if error:
@@ -151,7 +153,7 @@ class CrashRuns:
         runs: list[Run] = []
 
         def new_run() -> Run:
-            runs.append(Run(plan, shared=self._key))
+            runs.append(Run(plan, shared=self._shared))
             self._register(runs[-1])
             return runs[-1]
 

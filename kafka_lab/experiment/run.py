@@ -8,8 +8,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from kafka_lab.clients.fork_server import ForkServer
 from kafka_lab.clients.process import WorkerProcess
 from kafka_lab.cluster import layout, remote
 from kafka_lab.errors import LabError
@@ -38,11 +39,17 @@ LEAST_SECONDS = 1.0
 """How long free play's traffic flows, at least, before it gives way."""
 
 
+class Shared(NamedTuple):
+    """What runs have in common that go side by side. They break no broker or link, and keep no history file."""
+
+    key: str
+    workers: ForkServer
+
+
 class Run:
     """One thread calls `play`. Any other may read the ledger under `lock`, act, and end the run."""
 
-    def __init__(self, plan: Plan, progress: Progress | None = None, shared: str = "") -> None:
-        """Runs with the same `shared` key go side by side, break no broker or link, and keep no history file."""
+    def __init__(self, plan: Plan, progress: Progress | None = None, shared: Shared | None = None) -> None:
         self.plan, self._shared = plan, shared
         self.lock = threading.RLock()
         self.ledger: Ledger | None = None
@@ -142,11 +149,11 @@ class Run:
             raise remote.Disconnected(STOPPED)
         inbox: deque[Event] = deque()
         connection.on_notice = self._hear
-        spares = Spares()
+        spares = Spares(self._shared.workers if self._shared else None)
         cleanup.callback(spares.dismiss)
         spares.stock_for(plan)
         self._show("Getting the cluster ready", None)
-        connection.hold(scenario.name, scenario.free_play, self._shared)
+        connection.hold(scenario.name, scenario.free_play, self._shared.key if self._shared else "")
         self.phase = "starting"
         begun = self._begin(connection, inbox)
         started = datetime.now().astimezone()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from kafka_lab.clients.fork_server import ForkServer
 from kafka_lab.clients.process import WorkerProcess
 from kafka_lab.experiment.plan import Plan, roles
 from kafka_lab.ledger.events import role_of
@@ -11,12 +12,13 @@ MOST = 6
 
 
 class Spares:
-    def __init__(self) -> None:
+    def __init__(self, server: ForkServer | None = None) -> None:
+        self._server = server
         self._waiting: list[WorkerProcess] = []
 
     def stock(self, client: str, count: int) -> None:
         have = sum(spare.client == client for spare in self._waiting)
-        self._waiting += [WorkerProcess(client) for _ in range(min(count, MOST) - have)]
+        self._waiting += [WorkerProcess(client, self._server) for _ in range(min(count, MOST) - have)]
 
     def stock_for(self, plan: Plan) -> None:
         setup = plan.setup
