@@ -25,7 +25,7 @@ def home() -> Path:
 
 
 def cache() -> Path:
-    """What can be fetched or built again. Homes may share it, and a complete one may be read-only."""
+    """What can be fetched or built again. Homes may share it."""
     return _directory("KAFKA_LAB_CACHE", platformdirs.user_cache_path("kafka-lab"), mode=0o777)
 
 

@@ -54,7 +54,7 @@ def _expectations(data: object) -> dict[str, Span]:
     for key, value in data.items():
         if key not in FIGURES:
             raise AtKey(key, f"A claim cannot expect {key}.{did_you_mean(str(key), FIGURES)}")
-        match = re.fullmatch(r"(\d{1,12})|(\d{0,12}) *\.\. *(\d{0,12})", str(value).strip())
+        match = re.fullmatch(r"(\d{1,12})(?:\.0)?|(\d{0,12}) *\.\. *(\d{0,12})", str(value).strip())
         span = match and Span(float(match[1] or match[2] or 0), float(match[1] or match[3] or inf))
         if not span or span.low > span.high:
             raise AtKey(key, f"{key} cannot be {value!r}: give a whole number, or a range such as 1..20 or 1..")

@@ -10,8 +10,9 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.constructor import RoundTripConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import ScalarNode
+from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 from ruamel.yaml.scanner import Scanner
+from ruamel.yaml.tag import Tag
 
 from kafka_lab.errors import BadInput
 
@@ -23,6 +24,7 @@ MAX_NUMBER_CHARACTERS = 1000
 _COMMENT = re.compile(r"[ \t]*+#[^\r\n\0\x85\u2028\u2029]*")
 _COMMENTS_AND_EMPTY_LINES = re.compile(rf"(?:\r?\n\n[ \t\r\n]*|\r?\n|{_COMMENT.pattern}|[ \t]++(?=[\r\n\0]))*+")
 """After an empty line, the round-trip scanner takes tabs as indentation, and so does this."""
+_STANDARD_TAGS = "tag:yaml.org,2002:"
 _NUMBERS = {"int": "a whole number", "float": "a number"}
 _KINDS = _NUMBERS | {"bool": "true or false", "timestamp": "a date"}
 
@@ -69,8 +71,15 @@ class _Scanner(Scanner):
 class _Constructor(RoundTripConstructor):
     """Gives mappings and lists their lines, and a value that does not fit its type an error with its line."""
 
+    def construct_mapping(self, node: Any, maptyp: Any, deep: bool = False) -> Any:  # type: ignore[override]
+        """A message's key is text. As numbers, `007` and `7`, or `1.1` and `1.10`, would be one key."""
+        for key, value in node.value if isinstance(node, MappingNode) else ():
+            if key.value == "keys" and isinstance(value, SequenceNode):
+                value.value = [_as_text(item) if _kind(item) in _NUMBERS else item for item in value.value]
+        return super().construct_mapping(node, maptyp, deep)
+
     def construct_object(self, node: Any, deep: bool = False) -> Any:
-        kind = str(node.tag).removeprefix("tag:yaml.org,2002:")
+        kind = _kind(node)
         if kind in _NUMBERS and len(node.value) > MAX_NUMBER_CHARACTERS:
             problem = f"a number may have at most {MAX_NUMBER_CHARACTERS:,} characters"
             raise MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
@@ -107,6 +116,17 @@ def _checked(text: str, name: Path | str, kind: str) -> Iterator[YAML]:
         raise
     except Exception as error:  # The library lets through whatever its conversions raise.
         raise MarkedYAMLError(problem="it has a tag or a key that cannot be read") from error
+
+
+def _kind(node: Any) -> str:
+    return str(node.tag).removeprefix(_STANDARD_TAGS)
+
+
+def _as_text(node: Any) -> Any:
+    """A new node, since an alias elsewhere may need the number."""
+    if not isinstance(node, ScalarNode):
+        return node
+    return ScalarNode(Tag(suffix=f"{_STANDARD_TAGS}str"), node.value, node.start_mark, node.end_mark)
 
 
 def _yaml() -> YAML:
