@@ -10,6 +10,7 @@ from confluent_kafka import OFFSET_INVALID, OFFSET_STORED, KafkaError, KafkaExce
 
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.handler import describe
+from kafka_lab.clients.locking import Locked
 from kafka_lab.clients.subscriptions import check_subscription
 from kafka_lab.clients.timeouts import seconds, slices
 from kafka_lab.ledger.events import (
@@ -39,7 +40,7 @@ class Consumer:
     def __init__(self, context: Context, real: Any) -> None:
         self.joined = False
         self.idle = False
-        self._context, self._real = context, real
+        self._context, self._real = context, Locked(real)
         self._listeners: dict[str, Listener | None] = {}
         self._joins_on_poll = True
         self._subscribed = self._closed = False
@@ -224,7 +225,8 @@ class Consumer:
         if not self._rebalancing or not held.issuperset(self._held):
             self._hold(held, manual=not self._rebalancing)
         for partition in partitions:
-            self._moved(partition, "assign")
+            if partition.topic == self._context.job.reads:
+                self._moved(partition, "assign")
 
     def _consume(self, most: int, timeout: float) -> list[Any]:
         context = self._context

@@ -8,6 +8,7 @@ from typing import Any
 from kafka_lab.clients import database as effects
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.identifying import ids_of_run, known_id
+from kafka_lab.clients.origins import Origins
 from kafka_lab.ledger.events import HandlerFailed, Inserted, Processed
 from kafka_lab.ledger.numbering import id_of
 
@@ -31,17 +32,21 @@ def describe(message: Any) -> dict[str, Any] | None:
 def make_process(context: Context, database: sqlite3.Connection | None) -> Callable[[Any], None]:
     """For an app that takes a database, the effect is a row in it, which counts once the app commits it."""
 
-    ids = ids_of_run(context)
+    ids, origins = ids_of_run(context), Origins(context)
+
+    def record_of(message: Any) -> dict[str, Any] | None:
+        own = describe(message)
+        return origins.record_of(message, own["id"] if own and own["id"] in ids else None)
 
     def process(message: Any) -> None:
         if not isinstance(message, Body) and not callable(getattr(message, "offset", None)):
             raise TypeError(f"process() takes one message from the consumer, not {type(message).__name__}.")
-        record = message.record if isinstance(message, Body) else describe(message)
+        record = message.record if isinstance(message, Body) else record_of(message)
         if record is None or record["id"] not in ids:
             value = bytes(message) if isinstance(message, Body) else message.value()
             if value is None:
                 return  # A tombstone is no message of the run.
-            ids.refuse(value, "process()")
+            ids.refuse(value if isinstance(value, str | bytes) else repr(value), "process()")
         hazards = context.hazards
         with context.activity.inside(WORKING):
             hazards.reach("before-effect", (record["id"],))

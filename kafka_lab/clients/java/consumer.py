@@ -1,6 +1,5 @@
 """KafkaConsumer behind the methods of confluent-kafka's Consumer."""
 
-import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -21,7 +20,6 @@ from confluent_kafka import (
 
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.java import jvm, metadata
-from kafka_lab.clients.java.confinement import Confinement
 from kafka_lab.clients.java.jvm import duration, java_list, java_map, kafka, lacks, translated, within
 from kafka_lab.clients.java.records import message_of
 
@@ -30,21 +28,18 @@ T = TypeVar("T")
 Listener = Callable[[Any, list[TopicPartition]], None]
 Place = tuple[str, int]
 
-SHARED_POLL = 0.01
-"""How long a poll may keep the client from the app's other threads."""
 _ASSIGNORS = {"range": "Range", "roundrobin": "RoundRobin", "cooperative-sticky": "CooperativeSticky"}
 
 
-def _confined(method: Callable[Concatenate["JavaConsumer", P], T]) -> Callable[Concatenate["JavaConsumer", P], T]:
-    def checked(self: "JavaConsumer", /, *arguments: P.args, **options: P.kwargs) -> T:
+def _checked(method: Callable[Concatenate["JavaConsumer", P], T]) -> Callable[Concatenate["JavaConsumer", P], T]:
+    """Raises what confluent-kafka does: RuntimeError once the consumer is closed, and KafkaException for Java's."""
+
+    @wraps(method)
+    def call(self: "JavaConsumer", /, *arguments: P.args, **options: P.kwargs) -> T:
         if self._closed:
             raise RuntimeError("Consumer closed")
         with translated():
             return method(self, *arguments, **options)
-
-    @wraps(method)
-    def call(self: "JavaConsumer", /, *arguments: P.args, **options: P.kwargs) -> T:
-        return self._confinement.call(partial(checked, self, *arguments, **options))
 
     return call
 
@@ -58,16 +53,14 @@ class JavaConsumer:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._client: Any = None
-        self._confinement = Confinement("kafka-lab Java consumer")
-        self._may_rebalance = threading.RLock()
         self._subscription: tuple[list[str], Any] | None = None
         self._subscribed = self._closed = False
         self._gaining: set[Place] | None = None
         self._rebalancing = False
         self._next: dict[Place, int] = {}
-        self._raised: BaseException | None = None
+        self._raised: list[BaseException] = []
 
-    @_confined
+    @_checked
     def subscribe(self, /, topics: list[str], **listeners: Listener) -> None:
         names = {"on_assign": "Assigned", "on_revoke": "Revoked", "on_lost": "Lost"}
         methods = {
@@ -82,7 +75,6 @@ class JavaConsumer:
 
     def consume(self, most: int, timeout: float) -> list[Message]:
         """With no records, it tells how far each partition has been read, as librdkafka's end-of-partition does."""
-        timeout = min(timeout, SHARED_POLL) if self._confinement.shared else timeout
         messages = self._with_callbacks(partial(self._poll, most, timeout))
         if messages is None:
             time.sleep(timeout)
@@ -101,7 +93,7 @@ class JavaConsumer:
     def store_offsets(self, message: Any, offsets: Any) -> None:
         raise lacks("store_offsets()")
 
-    @_confined
+    @_checked
     def assign(self, partitions: list[TopicPartition]) -> None:
         if not self._rebalancing:
             self._hold(_places(partitions), "assign()")
@@ -109,23 +101,23 @@ class JavaConsumer:
             raise lacks("assign() of other partitions than on_assign was given")
         self._start(partitions)
 
-    @_confined
+    @_checked
     def incremental_assign(self, partitions: list[TopicPartition]) -> None:
         if not self._rebalancing:
             self._hold(self._held() | _places(partitions), "incremental_assign()")
         self._start(partitions)
 
-    @_confined
+    @_checked
     def unassign(self) -> None:
         if not self._rebalancing:  # In a rebalance, Java gives partitions up by itself.
             self._hold(set(), "unassign()")
 
-    @_confined
+    @_checked
     def incremental_unassign(self, partitions: list[TopicPartition]) -> None:
         if not self._rebalancing:
             self._hold(self._held() - _places(partitions), "incremental_unassign()")
 
-    @_confined
+    @_checked
     def seek(self, partition: TopicPartition) -> None:
         client, place, offset = self._real(), (partition.topic, partition.partition), partition.offset
         if offset == OFFSET_STORED:
@@ -140,21 +132,21 @@ class JavaConsumer:
             raise lacks(f"seek() to the logical offset {offset}")
         self._next[place] = offset if offset >= 0 else OFFSET_INVALID
 
-    @_confined
+    @_checked
     def pause(self, partitions: list[TopicPartition]) -> None:
         if held := _places(partitions) & self._held():
             self._client.pause(_partitions(held))
 
-    @_confined
+    @_checked
     def resume(self, partitions: list[TopicPartition]) -> None:
         if held := _places(partitions) & self._held():
             self._client.resume(_partitions(held))
 
-    @_confined
+    @_checked
     def assignment(self) -> list[TopicPartition]:
         return [TopicPartition(*place) for place in sorted(self._held())]
 
-    @_confined
+    @_checked
     def position(self, partitions: list[TopicPartition]) -> list[TopicPartition]:
         held, positions = self._held(), []
         for place in ((partition.topic, partition.partition) for partition in partitions):
@@ -162,7 +154,7 @@ class JavaConsumer:
             positions.append(TopicPartition(*place, offset))
         return positions
 
-    @_confined
+    @_checked
     def committed(self, partitions: list[TopicPartition], timeout: float) -> list[TopicPartition]:
         asked = jpype.JClass("java.util.HashSet")(_partitions(_places(partitions)))
         found, commits = self._real().committed(asked, *within(timeout)), []
@@ -175,7 +167,7 @@ class JavaConsumer:
                 commits.append(TopicPartition(*place, int(commit.offset()), *note))
         return commits
 
-    @_confined
+    @_checked
     def offsets_for_times(self, partitions: list[TopicPartition], timeout: float) -> list[TopicPartition]:
         offsets = []
         times = {_partition(each.topic, each.partition): jpype.JLong(max(each.offset, 0)) for each in partitions}
@@ -188,7 +180,7 @@ class JavaConsumer:
             offsets.append(TopicPartition(each.topic, each.partition, offset))
         return offsets
 
-    @_confined
+    @_checked
     def get_watermark_offsets(self, partition: TopicPartition, timeout: float, cached: bool) -> tuple[int, int]:
         """Java caches only the lag. librdkafka too has no cached low offset unless it keeps statistics."""
         place = (partition.topic, partition.partition)
@@ -201,11 +193,11 @@ class JavaConsumer:
             raise KafkaException(KafkaError(KafkaError._TIMED_OUT))
         return int(low[one[0]]), int(high[one[0]])
 
-    @_confined
+    @_checked
     def consumer_group_metadata(self) -> Any:
         return self._real().groupMetadata()
 
-    @_confined
+    @_checked
     def memberid(self) -> str | None:
         return (str(self._client.groupMetadata().memberId()) or None) if self._client else None
 
@@ -221,17 +213,15 @@ class JavaConsumer:
     def close(self) -> None:
         self._with_callbacks(self._close)
 
+    @_checked
     def _with_callbacks(self, call: Callable[[], T]) -> T:
         """Makes a call in which Java may run rebalance callbacks, and raises what they raised."""
-        with self._may_rebalance:
-            try:
-                return call()
-            finally:
-                if self._raised:
-                    raised, self._raised = [self._raised], None
-                    raise raised.pop()
+        try:
+            return call()
+        finally:
+            if self._raised:
+                raise self._raised.pop()
 
-    @_confined
     def _poll(self, most: int, timeout: float) -> list[Message] | None:
         """None when there is nothing to read from, which Java would take for a mistake."""
         if not most or not (self._subscribed or self._held()):
@@ -246,7 +236,7 @@ class JavaConsumer:
         self._next.update(((each.topic(), each.partition()), each.offset() + 1) for each in messages[:most])
         return messages[:most] or self._ends()
 
-    @_confined
+    @_checked
     def _commit(self, offsets: list[TopicPartition] | None, asynchronous: bool) -> list[TopicPartition] | None:
         which = () if offsets is None else (offsets_map(offsets),)
         if asynchronous:
@@ -257,13 +247,11 @@ class JavaConsumer:
             return [TopicPartition(*place, self._next.get(place, OFFSET_INVALID)) for place in sorted(self._held())]
         return offsets
 
-    @_confined
     def _unsubscribe(self) -> None:
         self._subscription, self._subscribed = None, False
         if self._client:
             self._client.unsubscribe()
 
-    @_confined
     def _close(self) -> None:
         try:
             if self._client:
@@ -326,9 +314,9 @@ class JavaConsumer:
         places = _from_java(partitions)
         self._rebalancing, self._gaining = True, places if gaining else None
         try:
-            self._confinement.call_back(partial(listener, self, [TopicPartition(*place) for place in sorted(places)]))
+            listener(self, [TopicPartition(*place) for place in sorted(places)])
         except BaseException as exception:  # Java would wrap it, and the app's traceback would be lost.
-            self._raised = exception
+            self._raised = [exception]
         finally:
             self._rebalancing = False
             for place in () if gaining else places:
