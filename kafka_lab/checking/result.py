@@ -75,7 +75,9 @@ class Check:
     def _notes(self) -> dict[str, list[str]]:
         if not self.tried:
             return {}
+        void = [f"{each.scenario}: {text}" for each in self._results for text in each.void]
         return {
+            **({"void": void} if void else {}),
             "beyond_settings": list(limits.beyond_settings(self._reading, self._results)),
             "assumed": list(limits.assumptions(self._reading)),
             "not_tried": list(limits.not_tried(self._reading)),

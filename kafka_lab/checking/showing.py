@@ -22,7 +22,12 @@ if TYPE_CHECKING:
     from kafka_lab.checking.result import Check
 
 Notes = dict[str, list[str]]
-HEADINGS = {"beyond_settings": "What only code or hardware can cure", "assumed": "Assumed", "not_tried": "Not tried"}
+HEADINGS = {
+    "beyond_settings": "What only code or hardware can cure",
+    "assumed": "Assumed",
+    "not_tried": "Not tried",
+    "void": "Void tries",
+}
 _WORDS = {
     "lost": "lost",
     "duplicated": "duplicated",

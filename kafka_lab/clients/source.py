@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from kafka_lab.clients.context import Context
+from kafka_lab.clients.identifying import known_id
 from kafka_lab.clients.job import Order
 from kafka_lab.ledger.events import Failed, Sent
-from kafka_lab.ledger.numbering import id_of, value_of
+from kafka_lab.ledger.numbering import value_of
 
 NO_QUEUE = "no-such-queue"
 
@@ -85,7 +86,7 @@ class Source:
     def failed(self, message: Any, error: object = "") -> None:
         """Say that the app has learnt that a message did not go. Takes the source's message, a report's, or a body."""
         value = message.value if isinstance(message, Outgoing) else message
-        id = id_of(value if isinstance(value, bytes) else value.value())
+        id = known_id(value if isinstance(value, bytes) else value.value())
         if id is not None:
             self._context.channel.emit(Failed, id=id, error=self._producer.error_of(id) or str(error)[:200])
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
-from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from kafka_lab.course.trials import CrashTrial, Outcome, Trial
 from kafka_lab.errors import BadInput
+from kafka_lab.scenarios import yaml_text
 from kafka_lab.scenarios.fields import Model, Settings, listed
 from kafka_lab.scenarios.model import Claim, Steps
 
@@ -147,7 +147,7 @@ def load(lesson: str) -> Material:
 @cache
 def _read(path: Path, _changed: int) -> Material:
     try:
-        return Material.model_validate(YAML(typ="safe").load(path) or {})
+        return Material.model_validate(yaml_text.load(path.read_text(encoding="utf-8"), path, "lesson") or {})
     except YAMLError as broken:
         raise BadInput(f"{path} is not valid YAML: {broken}") from None
     except ValidationError as errors:

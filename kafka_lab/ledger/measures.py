@@ -63,8 +63,10 @@ def lag_over_time(ledger: Ledger) -> list[tuple[float, int]]:
 
 
 def _final_lag(ledger: Ledger) -> int | None:
-    lags = [each.high - each.committed for each in ledger.partitions() if each.committed is not None]
-    return sum(lags) if lags else None
+    partitions = ledger.partitions()
+    if all(each.committed is None for each in partitions):
+        return None
+    return sum(each.high - (each.start if each.committed is None else each.committed) for each in partitions)
 
 
 def _keys_split(ledger: Ledger) -> int:

@@ -1,5 +1,6 @@
 from written_history import History
 
+from kafka_lab.ledger import events as ev
 from kafka_lab.ledger.measures import lag_over_time, measure
 
 
@@ -34,3 +35,9 @@ def test_a_key_in_two_partitions():
 def test_no_evidence_gives_no_figure():
     measures = measure(History().send().ledger)
     assert (measures.latency_ms, measures.throughput, measures.longest_pause_ms) == (None, None, None)
+
+
+def test_the_final_lag_counts_a_partition_with_no_commit():
+    history = History().add(ev.Watermark(topic="main", high=10)).add(ev.Watermark(topic="main", partition=1, high=20))
+    assert measure(history.ledger).final_lag is None
+    assert measure(history.commit(4).ledger).final_lag == 26

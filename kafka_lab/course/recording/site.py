@@ -24,6 +24,7 @@ from kafka_lab.course.syllabus import Notebook
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runtime import jars, servers
 from kafka_lab.runtime.jars import Progress
+from kafka_lab.views.page_file import write_page
 
 SCRIPTS = "kafka-lab-scripts"
 """A folder that has this one is an export, and may be written again."""
@@ -99,4 +100,7 @@ def _read(notebook: Notebook) -> Any:
 
 
 def _write(path: Path, text: str) -> None:
-    path.write_text(text, encoding="utf-8")
+    if path.suffix == ".html":
+        write_page(path, text)
+    else:
+        path.write_text(text, encoding="utf-8")

@@ -74,8 +74,8 @@ def compacted(last_send: int, scene: Scene) -> str:
     if "compact" in scene.setup["topic.cleanup.policy"] and scene.setup.number("topic.segment.ms") <= SOON_MS:
         trails = scene.ledger.trails
         for partition in scene.ledger.partitions():
-            ids = [record.id for record in partition.logs.get(partition.leader, {}).values() if record.id in trails]
-            keys = [trails[id].sent.key for id in ids if id is not None and id < last_send]
-            if len(keys) < len(ids) and len(keys) > len(set(keys)):
+            records = [record for record in partition.logs.get(partition.leader, {}).values() if record.id in trails]
+            keys = [record.key for record in records if record.id is not None and record.id < last_send]
+            if len(keys) < len(records) and len(keys) > len(set(keys)):
                 return f"partition {partition.number} has {len(keys)} messages for {len(set(keys))} keys"
     return ""
