@@ -47,6 +47,10 @@ class Activity:
     def absent_for(self) -> float:
         return 0 if self._calls else time.monotonic() - self._last_call
 
+    @property
+    def waiting_for_a_broker(self) -> bool:
+        return any(name.endswith("()") for name, _ in list(self._calls.values()))
+
     def running(self, call: str) -> bool:
         return any(name == call for name, _ in list(self._calls.values()))
 

@@ -10,7 +10,7 @@ from kafka_lab.clients.producer import Producer
 from kafka_lab.phrases import listing
 
 _QUIET_SECONDS = 0.3
-_MOST_SECONDS = 3
+_MOST_SECONDS = 5
 
 
 class Background:
@@ -44,7 +44,10 @@ class Background:
         return bool(self._consumers and holding.handed) and (self._on_a_timer or holding.commits_asynchronously)
 
     def _await_other_threads(self) -> None:
-        """Nothing tells that a thread has done all that it can, except that no message has moved for a while."""
-        holding, deadline, before = self._context.holding, time.monotonic() + _MOST_SECONDS, None
-        while before != (before := (holding.handed, holding.done)) and time.monotonic() < deadline:
+        """Nothing tells that a thread has done all that it can, except that nothing has happened for a while."""
+        context, deadline = self._context, time.monotonic() + _MOST_SECONDS
+        while time.monotonic() < deadline:
+            before = context.holding.events
             time.sleep(_QUIET_SECONDS)
+            if context.holding.events == before and not context.activity.waiting_for_a_broker:
+                return

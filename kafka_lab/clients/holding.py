@@ -31,6 +31,7 @@ class Holding:
     def __init__(self) -> None:
         self.handed = self.done = 0
         """How many messages the app was handed, and how often it has processed or produced one."""
+        self.events = 0
         self.latest: list[int] = []
         """What a producer app took from its source last."""
         self.unsent: dict[int, None] = {}
@@ -42,6 +43,7 @@ class Holding:
         self._collected = 0.0
 
     def note(self, event: Event) -> None:
+        self.events += 1
         self.handed += isinstance(event, Sent | Received)
         if isinstance(event, Sent):
             self.unsent[event.id] = None

@@ -44,7 +44,7 @@ class Runs:
         self._begun = count(1)
         self.kept: deque[list[str]] = deque()
         """The topics of the latest runs, oldest first."""
-        self._temporary: list[str] = []
+        self.temporary: list[str] = []
         """The topics of runs that share the cluster. They come by the dozen, and would push out all that are kept."""
         self._following: dict[Watch, asyncio.Task[None]] = {}
         cluster.metadata.on_deleted = self._disown
@@ -97,7 +97,7 @@ class Runs:
         names = list(topics.values())
         await cluster.admin.create(dict.fromkeys(names, chosen), [placement(p, factor) for p in range(partitions)])
         if shared:
-            self._temporary += names
+            self.temporary += names
         else:
             self.kept.append(list(names))
         cluster.metadata.read()
@@ -123,7 +123,7 @@ class Runs:
 
     async def delete_temporary_topics(self) -> None:
         self._cluster.metadata.read()
-        topics, self._temporary = self._temporary, []
+        topics, self.temporary = self.temporary, []
         if topics:
             await self._cluster.admin.delete(topics)
 
@@ -160,7 +160,7 @@ class Runs:
 
     def _disown(self, topic: str) -> None:
         """A topic of this name is no run's any more, so the lab must never delete it."""
-        for topics in (*self.kept, self._temporary):
+        for topics in (*self.kept, self.temporary):
             if topic in topics:
                 topics.remove(topic)
 

@@ -199,7 +199,9 @@ class Supervisor:
         if call == "status":
             return self._status()
         if call == "survey":
-            return await survey(self._cluster, self._runs.kept) if self._phase == "up" else None
+            return (
+                await survey(self._cluster, [self._runs.temporary, *self._runs.kept]) if self._phase == "up" else None
+            )
         session.attached = True
         if call == "next_phase":
             await self._await_phase(lambda phase: phase != arguments["after"])
@@ -285,7 +287,10 @@ class Supervisor:
         await self._queue.take_turn(session)
         if self._unfinished:
             await asyncio.wait(self._unfinished)
-        await self._runs.restore()
+        self._cluster.metadata.read()
+        joins = len(self._queue.holders) > 1 and self._cluster.metadata.unfenced >= set(layout.BROKERS)
+        if not joins:  # Otherwise the first of those that share the cluster has done it.
+            await self._runs.restore()
 
     async def _carry_through(self, work: Awaitable[None]) -> None:
         """Even if the caller goes away: half of a fault or a start would leave a node in no known state."""

@@ -115,6 +115,11 @@ def _send(send: Send, rig: Rig) -> None:
 def _wait(conditions: tuple[Condition, ...], rig: Rig) -> None:
     obstacles = [waits.obstacle_to(condition, rig) for condition in conditions]
     rig.wait(" or ".join(map(str, conditions)), waits.any_of(*obstacles))
+    if len(conditions) == 1 and conditions[0].name == "processed":
+        counts = rig.look(lambda ledger: ledger.counts())
+        if (processed := counts.delivered + counts.duplicated) < conditions[0].count:
+            text = f"The wait for {conditions[0].count:,} processed messages ends at {processed:,}: no more can come."
+            rig.recorder.record(Said(text=text))
     if any(condition.name in _DECISIONS for condition in conditions):
         rig.remote.applied()
 

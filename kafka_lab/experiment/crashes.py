@@ -76,6 +76,8 @@ def crash_plan(plan: Plan, roles: Sequence[str]) -> Plan:
     script = [send, {"wait": "answered"}, send, stored, *start, {"wait": "caught-up"}, send, stored]
     steps = tuple(map(Step.model_validate, script))
     setup = setup.changed({"app.consumers": int(first)})
+    if setup.client != "pika" and not {"topic.replication.factor", "topic.min.insync.replicas"} & setup.chosen.keys():
+        setup = setup.changed({"topic.replication.factor": 1, "topic.min.insync.replicas": 1})  # No broker will fail.
     rehearse(steps, setup)
     scenario = plan.scenario.model_copy(update={"name": NAME, "steps": steps, "buttons": (), "question": ""})
     return replace(plan, scenario=scenario, setup=setup, steps=steps, traced=tuple(roles))

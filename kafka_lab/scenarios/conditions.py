@@ -30,7 +30,7 @@ COUNTED = {
     "elapsed": "This many milliseconds have passed since the wait began.",
     "isr": "No partition has more than this many replicas in sync.",
     "in-log": "This many messages of the run have been stored.",
-    "processed": "This many messages of the run have been processed.",
+    "processed": "This many messages of the run have been processed, or no more can be: no app has any in hand.",
     "duplicated": "This many messages of the run have been processed more than once.",
     "refused": "Brokers have refused this many Produce requests in the run.",
     "errors": "The client has reported this many errors in the run.",

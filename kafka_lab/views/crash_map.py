@@ -28,7 +28,7 @@ from kafka_lab.views.rendering import printable, render
 Mark = Literal["loses", "repeats", "unknown", "safe"]
 _MARKS: Mapping[Mark, tuple[str, str]] = {
     "loses": ("✕", "bold red"),
-    "repeats": ("2", "bold yellow"),
+    "repeats": ("↻", "bold yellow"),
     "unknown": ("?", "bold"),
     "safe": ("✓", "green"),
 }
@@ -113,8 +113,7 @@ class CrashMap:
         return Text("\n").join(told)
 
     def _repr_html_(self) -> str:
-        worst = self._worst
-        return self._html(worst if worst and worst.mark != "safe" else None)
+        return self._html(None)
 
     def _html(self, opened: Line | None, heading: bool = True) -> str:
         """`opened` is the line whose story shows from the start."""
@@ -134,7 +133,7 @@ class CrashMap:
             present={line.mark for line in self.lines},
             label=_label,
             margin=40 + 8 * max((len(_label(line)) for line in self.lines), default=0),
-            kills_of=lambda line: [_kill_in_html(crash) for crash in line._crashes],
+            kills_of=lambda line: [_kill_in_html(crash, line) for crash in sorted(line._crashes, key=_in_time)],
             name=f"kl-map-{self._crashes.unharmed.topic}",
         )
 
@@ -181,9 +180,10 @@ def _story_of(crash: Crash) -> Story:
 
 
 def _story(ledger: Ledger, done: int = 0) -> Story:
-    """The first message of the worst harm is the one that the app had in hand."""
+    """Of the first message of the worst harm. With none, of one near the kill that a new process was handed again."""
     harmed = next((ids for fate in _HARMS if (ids := ledger.ids(fate))), None)
-    return why(ledger, harmed[0] if harmed else min(done, max(ledger.trails, default=0)))
+    twice = [id for id, trail in ledger.trails.items() if len({event.worker for event in trail.events}) > 2]
+    return why(ledger, harmed[0] if harmed else min(twice or ledger.trails, key=lambda id: abs(id - done), default=0))
 
 
 def _mark(crash: Crash) -> Mark:
@@ -226,7 +226,12 @@ def _when(crash: Crash) -> str:
     return position + (f", once {crash.kill.visit.in_background}" if crash.kill.late else "")
 
 
-def _kill_in_html(crash: Crash) -> dict[str, Any]:
+def _in_time(crash: Crash) -> tuple[bool, int, int, int]:
+    visit = crash.kill.visit
+    return crash.kill.late, visit.handed, visit.done, visit.number
+
+
+def _kill_in_html(crash: Crash, line: Line) -> dict[str, Any]:
     ledger = crash.ledger
     counts = ledger.counts()
     harms = [f"{count:,} {fate}" for fate in _HARMS if (count := getattr(counts, fate))]
@@ -235,7 +240,7 @@ def _kill_in_html(crash: Crash) -> dict[str, Any]:
         "mark": _mark(crash),
         "harm": ", ".join(harms) or ("not known" if _doubt(crash) else "no harm"),
         "looks": [look for _, look in grid.grid(ledger, rows=2).cells],
-        "story": lambda: _story_of(crash) if ledger.trails else None,
+        "story": line.why() if crash is line._crashes[0] and ledger.trails else None,
     }
 
 
