@@ -84,8 +84,8 @@ class Consumer:
             self._pass_on("unsubscribe")
         if self._subscribed or self._joins_on_poll:
             self._subscribed = self._joins_on_poll = self.joined = False
-            self._context.channel.notice("unsubscribed", "unsubscribed, and gave up its partitions")
-            self._hold(set(), manual=True)
+            self._context.channel.emit(Noticed, kind="unsubscribed", text="unsubscribed, and gave up its partitions")
+            self._hold(set())  # Not as a manual assignment of none, which would leave a run nothing to wait for.
 
     def poll(self, timeout: float | None = -1) -> Any:
         return next(iter(self.consume(1, timeout)), None)
@@ -135,12 +135,12 @@ class Consumer:
     def unassign(self) -> None:
         self._pass_on("unassign")
         if not self._rebalancing:
-            self._hold(set(), manual=True)
+            self._keep(set())
 
     def incremental_unassign(self, partitions: list[TopicPartition]) -> None:
         self._pass_on("incremental_unassign", partitions)
         if not self._rebalancing:
-            self._hold(self._held - self._numbers(partitions), manual=True)
+            self._keep(self._held - self._numbers(partitions))
 
     def seek(self, partition: TopicPartition) -> None:
         self._real.seek(partition)
@@ -227,6 +227,11 @@ class Consumer:
         for partition in partitions:
             if partition.topic == self._context.job.reads:
                 self._moved(partition, "assign")
+
+    def _keep(self, partitions: set[int]) -> None:
+        """With none left it has not come to the end of the log, so a run waits for it to take some again."""
+        self.joined = bool(partitions)
+        self._hold(partitions, manual=True)
 
     def _consume(self, most: int, timeout: float) -> list[Any]:
         context = self._context

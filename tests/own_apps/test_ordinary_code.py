@@ -47,12 +47,14 @@ def test_a_timestamp_in_seconds_makes_retention_delete_the_records(client, backl
     assert report.counts.lost == 40 and report.lost["broker"] == list(range(40))
 
 
+@pytest.mark.parametrize("protocol", ["consumer", pytest.param("classic", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("client", [LIBRDKAFKA, SLOW_JAVA])
-def test_subscribing_again_without_a_commit_repeats_what_was_processed(client, backlog):
+def test_subscribing_again_without_a_commit_repeats_what_was_processed(client, protocol, backlog):
     def start_over(consumer, process, topic):
         for _ in range(5):
             process(consumer.poll(None))
         consumer.unsubscribe()
+        assert consumer.poll(1.0) is None
         consumer.subscribe([topic])
         while True:
             message = consumer.poll(1.0)
@@ -63,7 +65,8 @@ def test_subscribing_again_without_a_commit_repeats_what_was_processed(client, b
             process(message)
             consumer.commit(message)
 
-    report = kl.run(backlog(12), client=client, consumer=MANUAL, consumer_app=start_over)
+    settings = MANUAL | {"group.protocol": protocol}
+    report = kl.run(backlog(12), client=client, consumer=settings, consumer_app=start_over)
     assert report.duplicated["consumer"] == [0, 1, 2, 3, 4] and report.counts.delivered == 7
     events = [event for event in read_history(report.history) if isinstance(event, ev.Noticed | ev.Assigned)]
     at = next(index for index, event in enumerate(events) if getattr(event, "kind", "") == "unsubscribed")
