@@ -15,11 +15,14 @@ predictions:
 
 exercises:
   never-twice:
-    goal: No message may arrive twice, and none may go missing without the program being told. A message may fail.
+    goal: >-
+      When the network fails, no message may arrive twice, and none may go missing without the program being told. A
+      message may fail.
     may_change: [producer.acks, producer.retries]
     trials:
       - title: Messages vanish on their way to the broker
         claim: fire-and-forget/harm
+        with: {producer.acks: default}
         expect: {failed: 0.., delivered: 100..}
       - title: The broker's answer vanishes on its way back
         claim: lost-ack/harm
@@ -33,4 +36,5 @@ exercises:
       lesson.check("never-twice", producer={"acks": "all", "retries": 0})
     explain: >-
       This is at most once, with open eyes. Look at the second trial: the program was told of errors for messages that
-      did arrive. An error often means "I do not know", and not "it was not stored".
+      did arrive. An error often means "I do not know", and not "it was not stored". `acks=1` is enough for a failing
+      network, but not for a dying broker, as lesson 04 shows.

@@ -23,9 +23,13 @@ exercises:
     trials:
       - title: The job ends with a batch half full
         claim: exit-without-flush/harm
+        expect: {failed_but_delivered: 0}
       - title: Five invoices are too large for the topic
         claim: ignored-errors/harm
-        expect: {failed: 5}
+        expect: {failed: 5, failed_but_delivered: 0}
+      - title: The brokers refuse one invoice of ordinary size, until the client gives up
+        claim: retries-run-out/harm
+        expect: {failed: 0..1, failed_but_delivered: 0}
     starter: |
       def nightly_job(producer, source):
           for message in source:
@@ -53,5 +57,5 @@ exercises:
 
       lesson.check("nightly-job", producer_app=nightly_job)
     explain: >-
-      The flush makes sure that every invoice gets a verdict, and the callback makes sure that somebody hears it. Five
-      invoices still did not arrive, but now the job knows which.
+      The flush makes sure that every invoice gets a verdict, and the callback makes sure that somebody hears it. What
+      Kafka refuses still does not arrive, but now the job knows which invoices those are.

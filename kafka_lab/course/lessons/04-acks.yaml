@@ -30,9 +30,11 @@ exercises:
     trials:
       - title: The leader dies ahead of its followers
         claim: leader-dies/harm
+        with: {producer.acks: default}
         expect: {duplicated: 0..}
       - title: The leader is cut off from the cluster, and goes on answering
         claim: zombie-leader/harm
+        with: {producer.acks: default}
         expect: {duplicated: 0..}
     starter: |
       lesson.check("keep-every-order", producer={"acks": 1, "retries": 0})

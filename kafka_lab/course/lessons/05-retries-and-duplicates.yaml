@@ -18,13 +18,17 @@ predictions:
 
 exercises:
   charge-once:
-    goal: Have every payment charged exactly once, under both faults.
+    goal: Have every payment charged exactly once, under each of three faults.
     may_change: [producer]
     trials:
       - title: An acknowledgement is lost
         claim: lost-ack/harm
       - title: The brokers refuse writes for a few seconds
         claim: retries-run-out/harm
+        with: {producer.retries: default}
+      - title: Payments vanish on their way to the broker
+        claim: fire-and-forget/harm
+        with: {producer.acks: default}
     starter: |
       lesson.check("charge-once", producer={"acks": "all", "retries": 3, "enable.idempotence": False})
     hints:

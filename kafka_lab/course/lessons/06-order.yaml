@@ -23,10 +23,21 @@ exercises:
     trials:
       - title: One batch is refused, and retried
         claim: retry-reorder/harm
+        with: {app.order: global}
         expect: {reordered: 0}
-      - title: Six customers on three partitions, and one broker is slow
-        claim: retry-reorder/order-by-key
+      - title: One customer makes sixty changes, the topic has three partitions, and one broker is slow
         expect: {reordered: 0}
+        scenario:
+          name: slow-partition
+          question: Do one customer's changes stay in order when a partition is read late?
+          topic: {partitions: 3}
+          # With one customer, the global order is that customer's, whatever keys the answer stores.
+          app: {keys: 1, order: global}
+          steps:
+            - hold: {link: fetch, broker: 2}
+            - send: {count: 60, rate: 60}
+            - wait: caught-up
+            - heal: links
     starter: |
       def send_changes(producer, source):
           for message in source:
@@ -38,7 +49,7 @@ exercises:
       lesson.check("in-order", producer_app=send_changes, producer={"enable.idempotence": False})
     hints:
       - The first trial has one partition, so only a setting can help there. What lets the leader notice a gap?
-      - In the second trial, which partitions do one customer's changes go to? Every change has a key of its own.
+      - In the second trial, which partitions do the customer's changes go to? Every change has a key of its own.
     solution: |
       def send_changes(producer, source):
           for message in source:

@@ -21,7 +21,9 @@ predictions:
 
 exercises:
   safe-and-open:
-    goal: Lose no transfer when a lone leader's disk dies, and refuse no write while one broker is down.
+    goal: >-
+      Lose no transfer when a lone leader's disk dies, or when only a follower that is behind still answers. Refuse no
+      write while one broker is down.
     may_change: [topic.replication.factor, topic.min.insync.replicas, topic.unclean.leader.election.enable]
     trials:
       - title: The followers drop out, and then the leader's disk dies
@@ -41,8 +43,36 @@ exercises:
             - heal: links
             - wait: new-leader
       - title: One broker is down for an upgrade
-        claim: disk-lost/one-of-three-down
-        never: writes-refused
+        never: [writes-refused, no-leader]
+        scenario:
+          name: upgrade
+          question: Does the topic take writes while a broker that holds it is down?
+          producer: {acks: all, enable.idempotence: true}
+          app: {consumers: 0}
+          steps:
+            - stop: leader
+            - wait: new-leader
+            - wait: {isr: 2}
+            - send: 100
+            - wait: answered-or-blocked
+      - title: One follower is behind, and the other two brokers go silent for a while
+        scenario:
+          name: stale-follower
+          question: The only broker that answers lacks some transfers. Does it become the leader?
+          producer: {acks: all, enable.idempotence: true}
+          app: {consumers: 0}
+          steps:
+            - send: 100
+            - wait: replicated
+            - freeze: broker-3
+            - wait: {isr: 2}
+            - send: 100
+            - wait: answered-or-blocked
+            - freeze: [broker-1, broker-2]
+            - start: broker-3
+            - wait: new-leader
+            - heal: all
+            - wait: in-sync
     starter: |
       lesson.check(
           "safe-and-open",
@@ -51,6 +81,7 @@ exercises:
     hints:
       - Waiting for the old leader is no use once its disk is gone. On how many brokers must a transfer be before it is acknowledged?
       - If writes are refused in the second trial, you have no replica to spare. Count how many are left with one broker down.
+      - In the third trial, the only broker that answers lacks a hundred transfers. Which setting lets it become the leader?
     solution: |
       lesson.check(
           "safe-and-open",
@@ -58,5 +89,5 @@ exercises:
       )
     explain: >-
       Two copies before any promise, and a third replica so that one may be away. That is why three and two are the usual
-      numbers. Keep unclean election off as well: if both replicas that have a transfer are down, it would elect the one
-      that does not.
+      numbers. Unclean election stays off: with both replicas that have a transfer away, it would elect the one that does
+      not.

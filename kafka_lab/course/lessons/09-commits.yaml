@@ -26,6 +26,9 @@ exercises:
       - title: The consumer is killed in the middle of a batch
         claim: consumer-crash/commit-after
         expect: {duplicated: 0..1}
+      - title: A commit never arrives, and the consumer is killed
+        claim: commit-fails/synchronous
+        expect: {duplicated: 0..1}
     crash_map:
       with: {consumer.enable.auto.commit: false}
       repeats: 1

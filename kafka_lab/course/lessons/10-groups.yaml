@@ -21,11 +21,12 @@ predictions:
 exercises:
   slower-still:
     goal: >-
-      A charge now takes 400 ms. Charge every order once. `max.poll.interval.ms` stays at 1.5 seconds, because your team
-      wants a stuck consumer replaced quickly.
+      A charge now takes 400 ms. Charge every order once, and do not get thrown out of the group. `max.poll.interval.ms`
+      stays at 1.5 seconds, because your team wants a stuck consumer replaced quickly.
     may_change: [app.batch, consumer.heartbeat.interval.ms, consumer_app]
     trials:
       - title: Each charge takes 400 ms
+        never: evicted
         scenario:
           name: slower-still
           question: Does the batch fit between two polls?
@@ -33,11 +34,12 @@ exercises:
           consumer: {enable.auto.commit: false, max.poll.interval.ms: 1500}
           app: {consumer: commit_and_carry_on, consumers: 0}
           steps:
-            - send: 8
+            # librdkafka looks at the interval twice a second, so it takes several batches to notice one that is just late.
+            - send: 24
             - wait: replicated
             - slow: 400
             - start: consumer
-            - wait: [caught-up, duplicated: 1]
+            - wait: [caught-up, duplicated: 1, event: evicted]
     starter: |
       lesson.check("slower-still", consumer={"heartbeat.interval.ms": 100}, app={"batch": 20})
     hints:

@@ -20,7 +20,7 @@ exercises:
   both-kinds:
     goal: >-
       Charge every order that can be charged, and dead-letter only the one that cannot. A passing failure is over by the
-      third attempt.
+      third attempt. A crash may repeat orders, and must not lose one.
     may_change: [consumer_app]
     trials:
       - title: Three orders fail twice each, and then succeed
@@ -45,6 +45,27 @@ exercises:
             - send: 30
             - wait: assigned
             - wait: [processed: 29, elapsed: 15000]
+      - title: Another order fails every time, and billing is killed while its dead letter is on the way
+        expect: {discarded: 1, duplicated: 0..}
+        scenario:
+          name: dead-letter-in-flight
+          question: Is the dead letter stored before the commit passes its order?
+          happens: The network holds the dead letter back, and the consumer is killed.
+          consumer: {enable.auto.commit: false}
+          app: {consumers: 0}
+          steps:
+            - fail: {at: [17]}
+            - send: 30
+            - wait: replicated
+            - hold: {link: produce, worker: consumer}
+            - start: consumer
+            - wait: [intercepted: 1, processed: 29, elapsed: 15000]
+            - wait: [committed, elapsed: 1000]
+            - kill: consumer
+            - heal: links
+            - start: consumer
+            - wait: assigned
+            - wait: [caught-up, elapsed: 15000]
     starter: |
       def billing(consumer, process, producer, dead_letter_topic):
           def check(error, _):
@@ -66,6 +87,7 @@ exercises:
       - Both kinds raise the same exception. What is the only way to tell them apart?
       - You still hold the message, so you need no seek. Call `process` again, a limited number of times.
       - A `for attempt in range(3)` loop can `break` on success. Its `else` runs when no attempt did.
+      - If the third trial loses an order, the commit overtook the dead letter. `produce` only queues it, and `flush` waits.
     solution: |
       import time
 

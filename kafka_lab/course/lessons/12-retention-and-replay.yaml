@@ -25,11 +25,11 @@ exercises:
     goal: Choose the topic's retention and billing's reset policy, so that every order is charged in both cases.
     may_change: [topic.retention.ms, consumer.auto.offset.reset]
     trials:
-      - title: Billing is down for a weekend of three seconds
+      - title: Billing is down for a weekend of three seconds, and takes one more to come back
         scenario:
           name: long-weekend
           question: Do the orders outlast the outage?
-          happens: The consumer is stopped for three seconds while orders wait.
+          happens: The consumer is stopped for four seconds while orders wait.
           consumer: {enable.auto.commit: false}
           steps:
             - wait: caught-up
@@ -38,7 +38,7 @@ exercises:
             - stop: consumer
             - send: 40
             - wait: replicated
-            - wait: {elapsed: 3000}
+            - wait: {elapsed: 4000}
             - start: consumer
             - wait: caught-up
             - send: 10

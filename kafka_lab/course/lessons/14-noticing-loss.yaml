@@ -75,4 +75,5 @@ exercises:
     explain: >-
       A number that is too low is a repeat, and one that is too high is a gap. Going back mends a gap that the consumer
       made. If the same gap is there a second time, the orders are not in the log, so a real service then raises an
-      alert and carries on, where this one would go round for ever.
+      alert and carries on, where this one would go round for ever. And a gap shows only when a later order comes, so
+      after a crash the last orders wait for the next one. Seeking to the saved offset at every start closes that hole.

@@ -28,12 +28,15 @@ exercises:
         expect: {duplicated: 0..}
       - title: Ten orders have a routing key that no queue has
         claim: rabbit-publish/unroutable
+        with: {producer.confirm: default}
         expect: {failed: 10}
       - title: The broker is killed with orders in the queue
         claim: rabbit-restart/harm
+        with: {producer.confirm: default, queue.durable: default}
         expect: {duplicated: 0..}
       - title: The warehouse is killed in the middle of its work
         claim: rabbit-ack/harm
+        with: {consumer.auto.ack: default}
         expect: {duplicated: 0..}
     starter: |
       lesson.check(

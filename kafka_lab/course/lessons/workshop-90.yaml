@@ -59,6 +59,7 @@ exercises:
     trials:
       - title: The leader dies ahead of its followers
         claim: leader-dies/harm
+        with: {producer.acks: default}
         expect: {duplicated: 0..}
     starter: |
       lesson.check("acks", producer={"acks": 1, "retries": 0})
@@ -75,6 +76,9 @@ exercises:
       - title: An acknowledgement is lost
         claim: lost-ack/harm
         expect: {failed_but_delivered: 0}
+      - title: Orders vanish on their way to the broker
+        claim: fire-and-forget/harm
+        with: {producer.acks: default}
     starter: |
       lesson.check("lost-ack", producer={"retries": "unlimited", "enable.idempotence": False})
     hints:
@@ -92,8 +96,18 @@ exercises:
         claim: shrunken-isr/harm
         expect: {duplicated: 0..}
       - title: One broker is down for an upgrade
-        claim: disk-lost/one-of-three-down
-        never: writes-refused
+        never: [writes-refused, no-leader]
+        scenario:
+          name: upgrade
+          question: Does the topic take writes while a broker that holds it is down?
+          producer: {acks: all, enable.idempotence: true}
+          app: {consumers: 0}
+          steps:
+            - stop: leader
+            - wait: new-leader
+            - wait: {isr: 2}
+            - send: 100
+            - wait: answered-or-blocked
     starter: |
       lesson.check("isr", topic={"replication.factor": 3, "min.insync.replicas": 1})
     hints:
@@ -140,4 +154,5 @@ exercises:
       lesson.check("commits", consumer_app=billing)
     explain: >-
       A commit before the work can lose, and one after it can repeat. The work and the commit are two steps, so a crash can
-      always come between them. Choose the repeat, because a repeat can be detected.
+      always come between them. Choose the repeat, because a repeat can be detected. A loop that never commits loses
+      nothing either, but repeats the whole log after each restart.
