@@ -1,58 +1,51 @@
 """The cluster agrees with every lesson's data file."""
 
 import pytest
+from course.marking import check, problems, told
 
 from kafka_lab.course import answers, material, syllabus
 from kafka_lab.course.cards.myth import output_of
 from kafka_lab.experiment.claims import figures
-from kafka_lab.experiment.run import Run
+
+LESSONS = {each.name: material.load(each.name) for each in syllabus.notebooks()}
+EXERCISES = {f"{lesson}:{name}": (lesson, name) for lesson in LESSONS for name in LESSONS[lesson].exercises}
+MYTHS = {f"{lesson}:{name}": myth for lesson in LESSONS for name, myth in LESSONS[lesson].myths.items() if myth.code}
+every_exercise = pytest.mark.parametrize(("lesson", "name"), EXERCISES.values(), ids=EXERCISES)
 
 
-def every(kind, keep=lambda _: True):
-    lessons = {each.name: getattr(material.load(each.name), kind) for each in syllabus.notebooks()}
-    items = {f"{lesson}:{name}": item for lesson in lessons for name, item in lessons[lesson].items() if keep(item)}
-    return pytest.mark.parametrize("item", items.values(), ids=items)
-
-
-def marked(exercise, cell):
-    answer = answers.of_cell(exercise, cell)
-    for trial in exercise.trials:
-        run = Run(trial.plan(answer))
-        ledger = run.play()
-        yield trial.problems(ledger), ledger, run.history
-
-
-@every("exercises")
-def test_starter_and_solution_are_allowed_answers(item):
-    starter, solution = (answers.of_cell(item, cell) for cell in (item.starter, item.solution))
+@every_exercise
+def test_starter_and_solution_are_allowed_answers(lesson, name):
+    exercise = LESSONS[lesson].exercises[name]
+    starter, solution = (answers.of_cell(exercise, cell) for cell in (exercise.starter, exercise.solution))
     assert not answers.same(starter, solution)
-    for trial in item.trials:
+    for trial in filter(None, [*exercise.trials, exercise.crash_map]):
         trial.plan(starter)
         trial.plan(solution)
 
 
 @pytest.mark.full
-@every("exercises")
-def test_the_starter_fails(item):
-    assert any(problems for problems, _, _ in marked(item, item.starter))
+@every_exercise
+def test_the_starter_fails(lesson, name):
+    assert problems(check(lesson, name, LESSONS[lesson].exercises[name].starter))
 
 
 @pytest.mark.full
-@every("exercises")
-def test_the_solution_passes(item):
-    for problems, _, history in marked(item, item.solution):
-        assert problems == [], history
+@every_exercise
+def test_the_solution_passes(lesson, name):
+    card = check(lesson, name, LESSONS[lesson].exercises[name].solution)
+    assert card.wait() is True, told(card)
 
 
 @pytest.mark.full
 def test_each_of_the_capstone_s_faults_does_its_own_harm_to_the_starter():
-    exercise = material.load("18-capstone").exercises["order-service"]
+    card = check("18-capstone", "order-service", LESSONS["18-capstone"].exercises["order-service"].starter)
     harms = ("lost.broker", "duplicated.producer", "lost.producer", "lost.consumer", "lost.consumer")
-    for harm, (_, ledger, history) in zip(harms, marked(exercise, exercise.starter), strict=True):
-        assert figures(ledger)[harm] > 0, history
+    assert problems(card, len(harms))
+    for harm, played in zip(harms, card.results, strict=True):
+        assert figures(played.ledger)[harm] > 0, played.history
 
 
 @pytest.mark.full
-@every("myths", lambda myth: myth.code)
-def test_a_real_client_or_broker_answers_as_the_myth_says(item):
-    assert item.prints in output_of(item.code)
+@pytest.mark.parametrize("myth", MYTHS.values(), ids=MYTHS)
+def test_a_real_client_or_broker_answers_as_the_myth_says(myth):
+    assert myth.prints in output_of(myth.code)
