@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from kafka_lab.ledger.events import Event, Produced, Received, Sent
+from kafka_lab.ledger.events import Answered, CommitCalled, Event, Produced, Received, Sent
 
 LAB_THREAD = "kafka-lab"
 _MOST_TOLD = 100
@@ -32,6 +32,7 @@ class Holding:
         self.handed = self.done = 0
         """How many messages the app was handed, and how often it has processed or produced one."""
         self.events = 0
+        self.done_at_commit = 0
         self.latest: list[int] = []
         """What a producer app took from its source last."""
         self.unsent: dict[int, None] = {}
@@ -45,7 +46,9 @@ class Holding:
     def note(self, event: Event) -> None:
         self.events += 1
         self.handed += isinstance(event, Sent | Received)
-        if isinstance(event, Sent):
+        if isinstance(event, CommitCalled | Answered):
+            self.done_at_commit = self.done
+        elif isinstance(event, Sent):
             self.unsent[event.id] = None
         elif isinstance(event, Produced) and event.id in self.unsent:
             del self.unsent[event.id]

@@ -40,6 +40,8 @@ class Visit:
     function: str = ""
     first_line: int = 0
     """Of that function."""
+    uncommitted: int = 0
+    """How many messages the app has processed since it last called `commit`."""
     in_background: str = ""
     """What goes on beside this thread, as a clause that says that it has had its turn: `auto-commit has run`."""
 

@@ -66,14 +66,18 @@ class Tracer:
         return self._on_line
 
     def _report(self, visit: Visit, code: CodeType) -> None:
-        channel = self._context.channel
+        channel, holding = self._context.channel, self._context.holding
         if linecache.getline(visit.file, visit.line).lstrip().startswith(_DEFINITIONS):
             return
         if visit.file not in self._files:
             self._files.add(visit.file)
             channel.signal("source", file=visit.file, lines=linecache.getlines(visit.file))
         told = replace(
-            visit, function=code.co_name, first_line=code.co_firstlineno, in_background=self._in_background()
+            visit,
+            function=code.co_name,
+            first_line=code.co_firstlineno,
+            uncommitted=holding.done - holding.done_at_commit,
+            in_background=self._in_background(),
         )
         channel.signal("visit", **vars(told))
 

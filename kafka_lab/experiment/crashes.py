@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 from math import ceil
 
 from kafka_lab.clients.fork_server import ForkServer
@@ -186,16 +187,24 @@ def choose_kills(visits: Sequence[Visit], plan: Plan) -> Iterator[tuple[Kill, st
     for seen in by_line.values():
         at_work = [visit for visit in seen if visit.handed] or seen
         steady = [each for each in at_work if each.handed > size and (each.handed <= 2 * size or each.done < 2 * size)]
-        among = steady or at_work
+        among = _largest_batch(steady or at_work)
         chosen = {among[0]: "", among[-1]: ""}
         if len({visit.done for visit in among}) > 2 or len(among) > 4:
             chosen = {among[0]: "start", among[len(among) // 2]: "middle", among[-1]: "end"}
+        # An app may commit in a rhythm of its own, such as after every fifteenth message.
+        chosen.setdefault(max([*chosen, *steady], key=lambda visit: visit.uncommitted), "")
         if plan.setup["consumer.auto.offset.reset"] == "latest":  # Before its first commit, a group has more to lose.
             chosen.setdefault(at_work[0], "")
         for visit, position in chosen.items():
             yield Kill(visit), position
             if visit.in_background:
                 yield Kill(visit, late=True), position
+
+
+def _largest_batch(visits: list[Visit]) -> list[Visit]:
+    """Those that come between two polls. For an app that takes one message at a time, all."""
+    largest = max((list(group) for _, group in groupby(visits, lambda visit: visit.handed)), key=len)
+    return largest if len({visit.done for visit in largest}) > 2 else visits
 
 
 def _send_size(plan: Plan) -> int:

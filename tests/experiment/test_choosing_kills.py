@@ -1,0 +1,36 @@
+"""Where a crash map kills, given the visits that its first run saw."""
+
+from kafka_lab.clients.job import Visit
+from kafka_lab.experiment.crashes import choose_kills, no_scenario
+from kafka_lab.experiment.plan import make_plan
+
+
+def kills(batch, commit_every, background="", settings=None):
+    """Of a line that runs before each of 60 messages is processed. The first 40 are there from the start."""
+    handed = [min((done // batch + 1) * batch, 40) if done < 40 else 60 for done in range(60)]
+    visits = [
+        Visit("cell", 3, handed[done], done, 1, uncommitted=done % commit_every, in_background=background)
+        for done in range(60)
+    ]
+    chosen = choose_kills(visits, make_plan(no_scenario("kafka"), settings))
+    return [(kill.visit.done, position, *["late"][: kill.late]) for kill, position in chosen]
+
+
+def test_the_second_batch_is_tried_at_its_start_middle_and_end():
+    assert kills(20, 20) == kills(1, 1) == [(20, "start"), (30, "middle"), (39, "end")]
+
+
+def test_an_app_s_own_batches_are_followed():
+    assert kills(15, 15) == [(15, "start"), (22, "middle"), (29, "end")]
+
+
+def test_the_point_with_the_most_uncommitted_work_is_tried_too():
+    assert (29, "") in kills(1, 15) and (29, "") in kills(20, 15)
+
+
+def test_work_in_the_background_doubles_the_kills():
+    assert kills(20, 20, "auto-commit has run")[:2] == [(20, "start"), (20, "start", "late")]
+
+
+def test_under_latest_the_first_batch_is_tried_too():
+    assert (0, "") in kills(20, 20, settings={"consumer.auto.offset.reset": "latest"})
