@@ -107,6 +107,7 @@ charge-once:
                   if new:
                       process(order)
                       database.commit()
+                  consumer.commit(order, asynchronous=False)
 
       lesson.check("charge-once", consumer_app=billing)
   the-customer-taken-for-the-id:
