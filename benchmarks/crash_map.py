@@ -34,7 +34,7 @@ def billing(consumer, process, database):
 lesson.check("charge-once", consumer_app=billing)
 """
 ANSWERS = [("09-commits", "charge-once", FIFTEEN_LINES), ("14-noticing-loss", "mind-the-gap", "")]
-"""The second is its lesson's solution, of 14 lines. It has auto-commit on, which doubles the kills."""
+"""The second is its lesson's solution, of 14 lines. It has auto-commit on, which takes more kills."""
 
 
 def row(lesson: str, name: str, cell: str) -> list[str]:

@@ -76,8 +76,11 @@ class ForkedProcess:
 
 
 def main(descriptor: str) -> NoReturn:
-    from kafka_lab.clients import worker
+    import confluent_kafka.admin  # noqa: F401 (each producer would import it, to read its topic's metadata)
 
+    from kafka_lab.clients import apps, worker
+
+    apps.named("send_and_check")  # Nearly every run has one of the lab's apps beside the one that is mapped.
     gc.freeze()  # A collection in a child would otherwise copy every page.
     requests = socket.socket(fileno=int(descriptor))
     while True:

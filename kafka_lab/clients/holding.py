@@ -1,6 +1,7 @@
 """What an app has been handed and has not finished with. A run waits for that before it counts anything as lost."""
 
 import gc
+import operator
 import sqlite3
 import sys
 import threading
@@ -8,6 +9,8 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
+
+from confluent_kafka import Message
 
 from kafka_lab.ledger.events import Answered, CommitCalled, Event, Produced, Received, Sent
 
@@ -26,7 +29,7 @@ def app_threads() -> list[threading.Thread]:
 
 
 class Holding:
-    """`process` takes the message object, so a consumer can still process a message for as long as it refers to it."""
+    """`process` takes the message object, so a consumer can process a message while it refers to that, or to its value."""
 
     def __init__(self) -> None:
         self.handed = self.done = 0
@@ -82,13 +85,16 @@ class Holding:
         """All that is held is the newest message, in a local variable, as every `for` loop leaves it."""
         if not self._last or list(self._messages) != [self._last] or app_threads():
             return False
-        return all(each is self._messages for each in gc.get_referrers(self._messages.get(self._last)))
+        message = self._messages.get(self._last)
+        referrers = gc.get_referrers(message)
+        referrers += gc.get_referrers(message.value()) if isinstance(message, Message) else []
+        return all(each is self._messages or each is message for each in referrers)
 
     def _referred_to(self) -> Iterator[int]:
         """Forgets the others on its way."""
-        unused = _references({(0, 0, 0): object()}, (0, 0, 0))
+        unused = _references({(0, 0, 0): Message(value=bytes(bytearray(b"unused")))}, (0, 0, 0))
         for place in list(self._messages):
-            if _references(self._messages, place) == unused:
+            if all(map(operator.le, _references(self._messages, place), unused)):
                 self._messages.pop(place, None)
             else:
                 yield place[0]
@@ -98,5 +104,7 @@ def _place(record: dict[str, Any]) -> Place:
     return record["id"], record.get("partition", 0), record["offset"]
 
 
-def _references(messages: dict[Place, Any], place: Place) -> int:
-    return sys.getrefcount(messages.get(place))
+def _references(messages: dict[Place, Any], place: Place) -> tuple[int, int]:
+    """To a message, and to its value. RabbitMQ's message is its value."""
+    message = messages.get(place)
+    return sys.getrefcount(message), sys.getrefcount(message.value()) if isinstance(message, Message) else 0

@@ -38,16 +38,22 @@ class Tracer:
         self._files: set[str] = set()
         self._killing = threading.Lock()
         self._app_file = ""
+        self._app_module: str | None = None
 
     def start(self, app: object) -> None:
         """The app's own file counts as its author's even where it lies among installed packages."""
         self._app_file = getattr(getattr(app, "__code__", None), "co_filename", "")
+        self._app_module = getattr(app, "__globals__", {}).get("__name__")
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Trace | None:
         code = frame.f_code
-        return self._on_line if code.co_filename == self._app_file or own_code.is_written(code) else None
+        if code.co_filename == "<string>":  # From `exec` or `python -c`, but also what libraries generate.
+            written = own_code.is_written(code) and frame.f_globals.get("__name__") == self._app_module
+        else:
+            written = code.co_filename == self._app_file or own_code.is_own(code.co_filename)
+        return self._on_line if written else None
 
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> Trace | None:
         activity, holding = self._context.activity, self._context.holding

@@ -14,12 +14,14 @@ from kafka_lab.cluster.admin import GROUP, TOPIC, TopicExists, placement
 from kafka_lab.cluster.cluster import PATIENCE, Cluster
 from kafka_lab.cluster.layout import BROKERS, CONTROLLER, NODES, name_of
 from kafka_lab.cluster.questions import NoAnswer
-from kafka_lab.cluster.watch import OFFSETS_TOPIC, Watch
+from kafka_lab.cluster.watch import INTERVAL, OFFSETS_TOPIC, Watch
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.ledger.events import Event
 from kafka_lab.runtime.waiting import async_wait_until
 
 RUNS_KEPT = 20
+SHARED_INTERVAL = 0.5
+"""Nobody watches a run that shares the cluster, and it asks for what it needs."""
 _RUNS_A_COLLECTION = 20
 MOST_PARTITIONS = 100
 EXTRAS = ("input", "audit", "dead-letters")
@@ -112,7 +114,7 @@ class Runs:
         cluster.watches.append(watch)
         for led in watch.partitions():
             emit(led)
-        self._following[watch] = cluster.in_background(watch.follow())
+        self._following[watch] = cluster.in_background(watch.follow(SHARED_INTERVAL if shared else INTERVAL))
         return watch, {"topics": topics, "groups": group_of}
 
     def end(self, watch: Watch | None) -> None:

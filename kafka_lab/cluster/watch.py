@@ -67,12 +67,12 @@ class Watch:
         for topic in self.topics:
             yield from self._metadata.topics.get(topic, {}).values()
 
-    async def follow(self) -> None:
+    async def follow(self, interval: float) -> None:
         while True:
-            await asyncio.sleep(max(self._observed + INTERVAL - time.monotonic(), INTERVAL / 5))
+            await asyncio.sleep(max(self._observed + interval - time.monotonic(), interval / 5))
             if self._asking.locked():
                 await self.read_logs()
-            elif time.monotonic() >= self._observed + INTERVAL:
+            elif time.monotonic() >= self._observed + interval:
                 await self.observe()
 
     async def observe(self) -> None:

@@ -32,7 +32,7 @@ LEAST_MESSAGES = 20
 """In one of the three sends, which are whole batches."""
 LINGER_MS = 100
 """A producer that is killed at once keeps its buffer at least this long, so that chance does not empty it."""
-_SIDE_BY_SIDE = {"librdkafka": 6, "java": 2, "pika": 1}
+_SIDE_BY_SIDE = {"librdkafka": 8, "java": 2, "pika": 1}
 """Most of a run is waiting, unless it starts JVMs. RabbitMQ's side of the lab has one queue at a time."""
 
 
@@ -197,7 +197,7 @@ def choose_kills(visits: Sequence[Visit], plan: Plan) -> Iterator[tuple[Kill, st
             chosen.setdefault(at_work[0], "")
         for visit, position in chosen.items():
             yield Kill(visit), position
-            if visit.in_background:
+            if visit.in_background and position != "middle":  # The extremes of that harm are at the ends.
                 yield Kill(visit, late=True), position
 
 

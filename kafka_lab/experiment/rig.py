@@ -19,6 +19,8 @@ from kafka_lab.runtime.waiting import TimedOut, wait_until
 PATIENCE = 30
 """Seconds that a wait lasts after it last saw anything new, on top of the consumers' session timeout."""
 ANSWER_SECONDS = 0.5
+LOOK_SECONDS, SHARED_LOOK_SECONDS = 0.02, 0.08
+"""Runs that go side by side are bound by CPU, and each look costs some."""
 
 T = TypeVar("T")
 Obstacle = Callable[[Scene], str]
@@ -37,6 +39,8 @@ class Rig:
     free_play: bool
     finishing: threading.Event
     announce: Callable[[str], None]
+    shared: bool = False
+    """Other runs go on beside this one, and none of them breaks the cluster."""
     traffic: Traffic = field(default_factory=Traffic)
 
     def see(self, read: Callable[[Scene], T]) -> T:
@@ -96,4 +100,4 @@ class Rig:
                 raise TimedOut(what, saw, patience)
             return saw
 
-        wait_until(what, look, timeout=inf)
+        wait_until(what, look, timeout=inf, interval=SHARED_LOOK_SECONDS if self.shared else LOOK_SECONDS)

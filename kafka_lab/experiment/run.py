@@ -174,7 +174,9 @@ class Run:
         workplace = Workplace(begun.address or connection.bootstrap_servers, begun, database)
         crew = Crew(plan, workplace, spares, recorder.record)
         cleanup.callback(crew.dismiss)
-        self._rig = Rig(connection, recorder, crew, scenario.free_play, self._finishing, self._announce)
+        self._rig = Rig(
+            connection, recorder, crew, scenario.free_play, self._finishing, self._announce, bool(self._shared)
+        )
         self.ledger = recorder.ledger
         return self._rig
 

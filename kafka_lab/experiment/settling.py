@@ -26,7 +26,8 @@ def settle(rig: Rig) -> None:
     try:
         rig.announce("Healing the cluster")
         heal_workers(rig)
-        rig.remote.heal()
+        if not rig.shared:
+            rig.remote.heal()
         rig.crew.heal(restarts=1)
         rig.announce("Letting the producer finish")
         _finish_producers(rig)

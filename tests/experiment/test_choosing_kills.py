@@ -28,8 +28,9 @@ def test_the_point_with_the_most_uncommitted_work_is_tried_too():
     assert (29, "") in kills(1, 15) and (29, "") in kills(20, 15)
 
 
-def test_work_in_the_background_doubles_the_kills():
-    assert kills(20, 20, "auto-commit has run")[:2] == [(20, "start"), (20, "start", "late")]
+def test_work_in_the_background_adds_kills_at_the_ends_of_the_batch():
+    late = [each for each in kills(20, 20, "auto-commit has run") if "late" in each]
+    assert late == [(20, "start", "late"), (39, "end", "late")]
 
 
 def test_under_latest_the_first_batch_is_tried_too():

@@ -1,6 +1,7 @@
 """Apps that keep work for later. Nothing is lost while it can still arrive."""
 
 import atexit
+import copy
 import json
 import queue
 import signal
@@ -155,6 +156,18 @@ def test_a_loop_that_keeps_only_the_offset_and_seeks_back_later_is_waited_for(ru
 
     report = run(first=[{"fail": {"at": [26], "times": 1}}], consumer=MANUAL, consumer_app=seek_later)
     assert fates(report) == {"delivered": 30}
+
+
+def test_a_sink_that_keeps_copies_of_its_messages_is_waited_for(run):
+    def copies(consumer, process):
+        while True:
+            rows, until = [], time.monotonic() + 1.5
+            while time.monotonic() < until:
+                rows += map(copy.copy, consumer.consume(10, 0.1))
+            for row in rows:
+                process(row)
+
+    assert fates(run(consumer=EAGER, consumer_app=copies)) == {"delivered": 30}
 
 
 def test_rows_that_are_committed_on_a_timer_are_waited_for(run):

@@ -19,7 +19,8 @@ def assigned(scene: Scene) -> str:
         for worker in members:
             if not (scene.status(worker).joined if told else scene.status(worker).ready):
                 return f"{worker.name} has not joined its group"
-        by_hand = any(each.manual for each in scene.ledger.assignments.values() if role_of(each.worker) == role)
+        given = [each for each in scene.ledger.assignments.values() if role_of(each.worker) == role]
+        by_hand = any(each.manual and each.partitions for each in given)
         if members and not sharing and not by_hand:
             held = [_held(scene, worker) for worker in members]
             every = [partition.number for partition in scene.ledger.partitions(purpose)]
