@@ -29,7 +29,7 @@ def app_threads() -> list[threading.Thread]:
 
 
 class Holding:
-    """`process` takes the message object, so a consumer can process a message while it refers to that, or to its value."""
+    """`process` takes a message object, so a consumer can process one while it refers to that or to its value."""
 
     def __init__(self) -> None:
         self.handed = self.done = 0
@@ -88,7 +88,7 @@ class Holding:
         message = self._messages.get(self._last)
         referrers = gc.get_referrers(message)
         referrers += gc.get_referrers(message.value()) if isinstance(message, Message) else []
-        return all(each is self._messages or each is message for each in referrers)
+        return set(map(id, referrers)) <= {id(self._messages), id(message)}
 
     def _referred_to(self) -> Iterator[int]:
         """Forgets the others on its way."""
