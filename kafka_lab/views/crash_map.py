@@ -195,9 +195,8 @@ def _doubt(crash: Crash) -> str:
     """Why the counts after this kill are not the whole truth."""
     if crash.error:
         return f"The app did not recover after its restart. {crash.error}"
-    if pending := crash.ledger.counts().pending:
-        return next(summary.warnings(crash.ledger), f"{counted(pending, 'message')} stayed pending.")
-    return summary.unsettled_because(crash.ledger)
+    final = crash.ledger.settled and not crash.ledger.counts().pending
+    return "" if final else " ".join(summary.warnings(crash.ledger))
 
 
 def _rank(crash: Crash) -> tuple[int, int, int]:

@@ -77,6 +77,11 @@ def warnings(ledger: Ledger) -> Iterator[str]:
     for event in ledger.events:
         if isinstance(event, ev.GaveUp):
             yield f"A step stopped waiting for {event.waited_for}: {event.saw}."
+    if ledger.settled and (pending := ledger.counts().pending):
+        yield (
+            f"The consumer ended with {counted(pending, 'message')} that it had not processed and not "
+            f"{'acknowledged' if ledger.queue else 'committed'}. That is pending, since a restart would read it again."
+        )
     yield from exceptions(ledger)
 
 
