@@ -1,8 +1,8 @@
-"""Spares a run the wait for a dead consumer's session to time out."""
+"""Removes dead consumers from their groups, so that nobody waits for a session to time out, and deletes groups."""
 
 from contextlib import suppress
 
-from kafka.protocol.admin import DescribeGroupsRequest
+from kafka.protocol.admin import DeleteGroupsRequest, DescribeGroupsRequest
 from kafka.protocol.consumer import LeaveGroupRequest
 
 from kafka_lab.cluster.cluster import Cluster
@@ -12,14 +12,26 @@ from kafka_lab.cluster.watch import OFFSETS_TOPIC
 from kafka_lab.ledger.events import NO_LEADER
 
 
-async def remove_member(cluster: Cluster, group: str, worker: str) -> None:
-    """Does what an operator's `removeMembersFromConsumerGroup` does. If it fails, the timeout does the same later."""
+async def remove_member(cluster: Cluster, group: str, worker: str | None) -> None:
+    """Does what an operator's `removeMembersFromConsumerGroup` does, to one worker or to all.
+
+    If it fails, the timeout does the same later.
+    """
     coordinator = cluster.metadata.topics[OFFSETS_TOPIC][0].leader
     if coordinator == NO_LEADER:
         return
     with suppress(NoAnswer):
         answer = await cluster.questions.ask(coordinator, DescribeGroupsRequest(version=5, groups=[group]))
-        members = [member for member in answer.groups[0].members if worker_of(member.client_id) == worker]
+        members = [member for member in answer.groups[0].members if worker in (None, worker_of(member.client_id))]
         leaving = [LeaveGroupRequest.MemberIdentity(member_id=member.member_id) for member in members]
         if leaving:
             await cluster.questions.ask(coordinator, LeaveGroupRequest(version=4, group_id=group, members=leaving))
+
+
+async def delete(cluster: Cluster, groups: list[str]) -> None:
+    """For groups whose consumers have all ended. If it fails, Kafka lets them expire."""
+    for group in groups:
+        await remove_member(cluster, group, None)
+    if (coordinator := cluster.metadata.topics[OFFSETS_TOPIC][0].leader) != NO_LEADER:
+        with suppress(NoAnswer):
+            await cluster.questions.ask(coordinator, DeleteGroupsRequest(version=2, groups_names=groups))

@@ -48,6 +48,7 @@ class Runs:
         """The topics of the latest runs, oldest first."""
         self.temporary: list[str] = []
         """The topics of runs that share the cluster. They come by the dozen, and would push out all that are kept."""
+        self._temporary_groups: list[str] = []
         self._following: dict[Watch, asyncio.Task[None]] = {}
         cluster.metadata.on_deleted = self._disown
 
@@ -100,6 +101,7 @@ class Runs:
         await cluster.admin.create(dict.fromkeys(names, chosen), [placement(p, factor) for p in range(partitions)])
         if shared:
             self.temporary += names
+            self._temporary_groups += group_of.values()
         else:
             self.kept.append(list(names))
         cluster.metadata.read()
@@ -123,10 +125,11 @@ class Runs:
             self._cluster.watches.remove(watch)
             watch.close()
 
-    async def delete_temporary_topics(self) -> None:
+    async def delete_temporary(self) -> None:
         self._cluster.metadata.read()
-        topics, self.temporary = self.temporary, []
+        topics, readers, self.temporary, self._temporary_groups = self.temporary, self._temporary_groups, [], []
         if topics:
+            await groups.delete(self._cluster, readers)
             await self._cluster.admin.delete(topics)
 
     async def create_users_topic(self, name: str, settings: Mapping[str, str], replace: bool) -> dict[str, str] | None:

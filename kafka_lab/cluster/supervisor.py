@@ -183,7 +183,7 @@ class Supervisor:
             await self._cluster.heal(wait=False)
             await self._cluster.until_up([layout.CONTROLLER])
             await self._runs.reset_settings()
-            await self._runs.delete_temporary_topics()
+            await self._runs.delete_temporary()
 
     async def _answer(self, session: Session, id: int, call: str, arguments: dict[str, Any]) -> None:
         try:

@@ -53,8 +53,8 @@ def test_a_commit_after_the_batch_repeats_what_was_done_of_it(cluster, tmp_path)
     page = crashes.save(tmp_path / "map.html").read_text()
     assert "&lt;b&gt;bold" in page and "<b>bold" not in page
     assert histories.kept() == kept
-    cluster.hold("a look at the topics")
-    assert not [topic for topic in cluster.survey()["topics"] if topic["name"].startswith("crash-map")]
+    cluster.hold("a look at the topics and groups")
+    assert "crash-map" not in json.dumps(cluster.survey())
 
 
 def one_at_a_time(consumer, process):
