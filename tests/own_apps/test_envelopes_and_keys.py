@@ -96,10 +96,10 @@ def test_a_value_with_no_single_id_is_an_error_at_the_apps_line(run, app, fault)
     assert "producer.produce(" in str(raised.value)
 
 
-def test_process_refuses_a_record_with_no_id(run):
+def test_process_refuses_a_record_that_neither_its_value_nor_its_offset_identifies(run):
     class Decoded:
         def __init__(self, message):
-            self.offset, self.topic, self.partition = message.offset, message.topic, message.partition
+            self.offset, self.topic, self.partition = lambda: 9999, message.topic, message.partition
             self.value, self.headers = lambda: b"an order", message.headers
 
     def app(consumer, process):
