@@ -183,6 +183,6 @@ def test_a_cell_that_runs_again_stops_its_old_marking_and_the_page_is_one_file(l
     assert progress.entries(NAME)["exercise/once"] == {"tries": 1, "done": True}
     card.act("export")
     page = (tmp_path / "once.html").read_text()
-    for text in ("1 of 1 faults survived", "producer.enable.idempotence=true", "A comment is no answer."):
+    for text in ("1 of 1 trials passed", "producer.enable.idempotence=true", "A comment is no answer."):
         assert text in page
     assert not re.search(r' src="(?!data:)|<link', page)
