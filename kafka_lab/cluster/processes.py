@@ -43,7 +43,8 @@ def kill(doomed: list[psutil.Process]) -> None:
 
 
 def is_alive(process: psutil.Process) -> bool:
+    """Linux shows a zombie once the main thread has ended, but locks and ports are held until the last thread has."""
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
     except psutil.NoSuchProcess:
         return False
