@@ -26,6 +26,10 @@ _BACK_OFFS = {
 }
 _QUICK: dict[Client, dict[str, str]] = {
     "librdkafka": {
+        # Left alone, metadata would expire after three refresh intervals. A refresh that waits for a frozen broker
+        # would then cut a client off from a healthy leader, so both keep the age that a stock client has.
+        "producer.metadata.max.age.ms": "900000",
+        "consumer.metadata.max.age.ms": "900000",
         "producer.topic.metadata.refresh.interval.ms": "500",
         "producer.socket.nagle.disable": "true",
         "consumer.topic.metadata.refresh.interval.ms": "500",

@@ -1,15 +1,33 @@
 import os
 import signal
+import time
 
 import pytest
 
 from kafka_lab.cluster import remote
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.ledger.events import NO_LEADER, NodeChanged, Watermark
+from kafka_lab.ledger.numbering import value_of
+from kafka_lab.scenarios.setup import resolve
 
 
 def states(run, node):
     return [(event.state, event.cause) for event in run.seen(NodeChanged, node=node)]
+
+
+@pytest.mark.full
+def test_a_frozen_follower_does_not_cut_the_lab_s_producers_off_from_the_leader(begin):
+    """Each asks a broker of its own choice for metadata, so it takes many for some to be waiting for the frozen one."""
+    run, settings = begin(), resolve({"producer.linger.ms": 0}, "librdkafka").given("producer")
+    producers = [run.producer(settings) for _ in range(30)]
+    for id, producer in enumerate(producers):
+        run.send(producer, [id])
+    run.cluster.fault("freeze", [3])
+    time.sleep(3.5)  # Longer than three refresh intervals, and than librdkafka's next look at what has expired.
+    run.until("the ISR to shrink", lambda: 3 not in run.led.isr)
+    for id, producer in enumerate(producers, 30):
+        producer.produce(run.topic, value_of(id))
+    assert not any(producer.flush(20) for producer in producers)
 
 
 def test_a_killed_leader_takes_what_only_it_had(begin):
