@@ -75,7 +75,8 @@ def test_if_every_try_is_disturbed_there_is_no_mark_and_no_try_is_counted(starve
     monkeypatch.setattr(undisturbed, "MOST_TRIES", 2)
     runs = starve(1, 2)
     card = Lesson("07").check("safe-and-open", topic=SOLUTION)
-    card.wait()
+    with pytest.raises(kl.LabError, match="There is no verdict"):
+        card.wait()
     assert (len(runs), card.marked, card.passed) == (2, False, False)
     assert "Try 2 was void. " in repr(card) and "There is no verdict" in repr(card)
     assert not progress.entries("07-replication").get("exercise/safe-and-open")
