@@ -43,7 +43,7 @@ class Crash:
     role: str
     kill: Kill
     position: str
-    """`start`, `middle` or `end` of a batch. Empty for a line that does not run for each message."""
+    """`start`, `middle` or `end` of a batch, or in the `first` batch. Empty for a line that runs less often."""
     ledger: Ledger
     error: str = ""
     """The exception that kept the app from going on after its restart."""
@@ -193,8 +193,9 @@ def choose_kills(visits: Sequence[Visit], plan: Plan) -> Iterator[tuple[Kill, st
             chosen = {among[0]: "start", among[len(among) // 2]: "middle", among[-1]: "end"}
         # An app may commit in a rhythm of its own, such as after every fifteenth message.
         chosen.setdefault(max([*chosen, *steady], key=lambda visit: visit.uncommitted), "")
-        if plan.setup["consumer.auto.offset.reset"] == "latest":  # Before its first commit, a group has more to lose.
-            chosen.setdefault(at_work[0], "")
+        if plan.setup["consumer.auto.offset.reset"] == "latest" and at_work[0].handed:
+            # Before its first commit, a group has more to lose. The size of its first batch differs from run to run.
+            chosen[replace(at_work[0], handed=1, done=0, number=1)] = "first"
         for visit, position in chosen.items():
             yield Kill(visit), position
             if visit.in_background and position != "middle":  # The extremes of that harm are at the ends.

@@ -219,7 +219,7 @@ def _label(line: Line) -> str:
 
 
 def _when(crash: Crash) -> str:
-    position = {"": "", "middle": ", in the middle of a batch"}.get(
+    position = {"": "", "first": ", in the first batch", "middle": ", in the middle of a batch"}.get(
         crash.position, f", at the {crash.position} of a batch"
     )
     return position + (f", once {crash.kill.visit.in_background}" if crash.kill.late else "")

@@ -4,6 +4,8 @@ from kafka_lab.clients.job import Visit
 from kafka_lab.experiment.crashes import choose_kills, no_scenario
 from kafka_lab.experiment.plan import make_plan
 
+LATEST = {"consumer.auto.offset.reset": "latest"}
+
 
 def kills(batch, commit_every, background="", settings=None):
     """Of a line that runs before each of 60 messages is processed. The first 40 are there from the start."""
@@ -34,4 +36,11 @@ def test_work_in_the_background_adds_kills_at_the_ends_of_the_batch():
 
 
 def test_under_latest_the_first_batch_is_tried_too():
-    assert (0, "") in kills(20, 20, settings={"consumer.auto.offset.reset": "latest"})
+    assert (0, "first") in kills(20, 20, settings=LATEST)
+
+
+def test_the_kill_in_the_first_batch_comes_however_small_that_batch_is_this_time():
+    after_each_batch = [Visit("cell", 3, count, count, 1) for count in (0, 20, 40, 60)]
+    chosen = choose_kills(after_each_batch, make_plan(no_scenario("kafka"), LATEST))
+    (first,) = [kill.visit for kill, position in chosen if position == "first"]
+    assert [Visit("cell", 3, count, count, 1).is_at_or_after(first) for count in (0, 1, 7)] == [False, True, True]

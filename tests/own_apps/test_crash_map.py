@@ -91,6 +91,7 @@ def test_an_asynchronous_commit_before_the_work_loses_the_batch():
 def test_under_latest_a_crash_before_the_first_commit_loses():
     crashes = kl.crash_map(consumer_app=commit_after, consumer=MANUAL | {"auto.offset.reset": "latest"})
     assert crashes.lost >= 20 and "no crash at all" not in str(crashes)
+    assert {line.text: line.mark for line in crashes.lines}["process(message)"] == "loses"
 
 
 @slow
