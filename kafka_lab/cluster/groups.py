@@ -8,7 +8,7 @@ from kafka.protocol.consumer import LeaveGroupRequest
 from kafka_lab.cluster.cluster import Cluster
 from kafka_lab.cluster.frames import worker_of
 from kafka_lab.cluster.questions import NoAnswer
-from kafka_lab.cluster.watch import OFFSETS_TOPIC
+from kafka_lab.cluster.watch import coordinator_of
 from kafka_lab.ledger.events import NO_LEADER
 
 
@@ -17,7 +17,7 @@ async def remove_member(cluster: Cluster, group: str, worker: str | None) -> Non
 
     If it fails, the timeout does the same later.
     """
-    coordinator = cluster.metadata.topics[OFFSETS_TOPIC][0].leader
+    coordinator = coordinator_of(cluster.metadata)
     if coordinator == NO_LEADER:
         return
     with suppress(NoAnswer):
@@ -32,6 +32,6 @@ async def delete(cluster: Cluster, groups: list[str]) -> None:
     """For groups whose consumers have all ended. If it fails, Kafka lets them expire."""
     for group in groups:
         await remove_member(cluster, group, None)
-    if (coordinator := cluster.metadata.topics[OFFSETS_TOPIC][0].leader) != NO_LEADER:
+    if (coordinator := coordinator_of(cluster.metadata)) != NO_LEADER:
         with suppress(NoAnswer):
             await cluster.questions.ask(coordinator, DeleteGroupsRequest(version=2, groups_names=groups))

@@ -15,7 +15,7 @@ from kafka.protocol.consumer.metadata import ConsumerProtocolSubscription, Consu
 
 from kafka_lab.cluster.cluster import Cluster
 from kafka_lab.cluster.questions import NoAnswer
-from kafka_lab.cluster.watch import EARLIEST, LATEST, OFFSETS_TOPIC, Partition, ask_offsets
+from kafka_lab.cluster.watch import EARLIEST, LATEST, Partition, ask_offsets, coordinator_of
 from kafka_lab.ledger.events import NO_LEADER, Led
 
 _PATIENCE = 2
@@ -156,7 +156,7 @@ async def groups(cluster: Cluster, patience: float) -> list[tuple[Any, dict[Part
 
 async def _ask_coordinator(cluster: Cluster, request: Any, patience: float) -> Any:
     """The offsets topic has one partition, so one broker coordinates all groups."""
-    coordinator = cluster.metadata.topics[OFFSETS_TOPIC][0].leader
+    coordinator = coordinator_of(cluster.metadata)
     if coordinator == NO_LEADER:
         raise NoAnswer("no broker coordinates the groups")
     return await cluster.questions.ask(coordinator, request, patience)

@@ -33,6 +33,11 @@ _RECORDS_AN_EVENT = 5000
 Partition = tuple[str, int]
 
 
+def coordinator_of(metadata: MetadataLog) -> int:
+    """The broker that coordinates every group, since the offsets topic has one partition. It can be `NO_LEADER`."""
+    return metadata.topics[OFFSETS_TOPIC][0].leader
+
+
 class Watch:
     def __init__(
         self,
@@ -159,7 +164,7 @@ class Watch:
         return news
 
     async def _ask_commits(self) -> list[Event]:
-        coordinator = self._metadata.topics[OFFSETS_TOPIC][0].leader
+        coordinator = coordinator_of(self._metadata)
         if coordinator == NO_LEADER:
             return []
         group_spec = OffsetFetchRequest.OffsetFetchRequestGroup
