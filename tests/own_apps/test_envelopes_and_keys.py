@@ -13,16 +13,6 @@ pytestmark = pytest.mark.full
 PLAIN = "steps: [send: 30, wait: answered, wait: caught-up]"
 
 
-@pytest.fixture
-def run(tmp_path):
-    def run(scenario, **options):
-        path = tmp_path / "own.yaml"
-        path.write_text(scenario)
-        return kl.run(path, **options)
-
-    return run
-
-
 def sending(wrap):
     def app(producer, source):
         for message in source:

@@ -15,16 +15,6 @@ MANUAL = "consumer: {enable.auto.commit: false}\n"
 RESTARTED = "steps: [send: 40, wait: caught-up, wait: committed, restart: consumer, wait: caught-up]"
 
 
-@pytest.fixture
-def run(tmp_path):
-    def run(scenario, **options):
-        path = tmp_path / "own.yaml"
-        path.write_text(scenario)
-        return kl.run(path, **options)
-
-    return run
-
-
 def check(report, id, *fragments, never=()):
     story = str(report.why(id))
     assert [fragment for fragment in fragments if fragment not in story] == [], story
