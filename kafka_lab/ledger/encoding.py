@@ -5,24 +5,21 @@ from dataclasses import MISSING, fields
 from functools import cache
 from typing import Any
 
-from kafka_lab.ledger import events
-from kafka_lab.ledger.events import Event, Record
+from kafka_lab.ledger.events import BY_TAG, Event, Record
 
-KINDS: dict[str, type[Event]] = {
-    name: kind for name, kind in vars(events).items() if isinstance(kind, type) and issubclass(kind, Event)
-}
+_TAGS = {kind: tag for tag, kind in BY_TAG.items()}
 
 
 @cache
-def _defaults(kind: str) -> dict[str, Any]:
-    return {field.name: field.default for field in fields(KINDS[kind])}
+def _defaults(tag: str) -> dict[str, Any]:
+    return {field.name: field.default for field in fields(BY_TAG[tag])}
 
 
 def to_dict(event: Event) -> dict[str, Any]:
     """Fields at their default are left out."""
-    kind = type(event).__name__
-    data: dict[str, Any] = {"event": kind}
-    for name, default in _defaults(kind).items():
+    tag = _TAGS[type(event)]
+    data: dict[str, Any] = {"event": tag}
+    for name, default in _defaults(tag).items():
         value = getattr(event, name)
         if default is MISSING or value != default:
             data[name] = value
@@ -36,7 +33,7 @@ def to_json(event: Event) -> str:
 def from_dict(data: dict[str, Any]) -> Event:
     """For what the lab's own processes send. A stored history is validated as well: see `history.read_history`."""
     values: dict[str, Any] = {name: tuple(value) if type(value) is list else value for name, value in data.items()}
-    kind = KINDS[values.pop("event")]
+    kind = BY_TAG[values.pop("event")]
     if "records" in values:
         values["records"] = tuple(Record(*record) for record in values["records"])
     return kind(**values)

@@ -4,8 +4,9 @@ Workers are named for their role: `producer-1`, `stage-1`, `consumer-2`. The pro
 `consumer-2.2`.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar, dataclass_transform
 
 BROKERS = (1, 2, 3)
 CONTROLLER = 100
@@ -20,10 +21,25 @@ class Event:
     """Seconds since the run began. On its way to the run, an event carries `time.monotonic()` here."""
 
 
+_E = TypeVar("_E", bound=Event)
+BY_TAG: dict[str, type[Event]] = {}
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+def _tagged(tag: str) -> Callable[[type[_E]], type[_E]]:
+    """Histories store the tag. So a class can be renamed, and its tag cannot."""
+
+    def define(plain: type[_E]) -> type[_E]:
+        kind = BY_TAG[tag] = dataclass(frozen=True, kw_only=True, slots=True)(plain)
+        return kind
+
+    return define
+
+
 # The run
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Began")
 class Began(Event):
     scenario: str
     question: str = ""
@@ -35,7 +51,7 @@ class Began(Event):
     free_play: bool = False
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Configured")
 class Configured(Event):
     """The settings from now on, under keys such as `producer.acks`."""
 
@@ -48,12 +64,12 @@ class Configured(Event):
     """What the lab sets in order to be quick."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Said")
 class Said(Event):
     text: str
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("GaveUp")
 class GaveUp(Event):
     """A step waited for something that never came, and the run went on without it."""
 
@@ -61,12 +77,12 @@ class GaveUp(Event):
     saw: str
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Settling")
 class Settling(Event):
     pass
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Ended")
 class Ended(Event):
     settled: bool
     reason: str = ""
@@ -75,7 +91,7 @@ class Ended(Event):
 # Faults
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("FaultChanged")
 class FaultChanged(Event):
     """A fault on a link (hold, delay, drop, cut) or in a handler (slow, fail) began or ended."""
 
@@ -89,7 +105,7 @@ class FaultChanged(Event):
     ms: int = 0
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Intercepted")
 class Intercepted(Event):
     """A link fault caught a worker's frame."""
 
@@ -104,7 +120,7 @@ class Intercepted(Event):
 NodeState = Literal["up", "starting", "down", "frozen", "isolated"]
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("NodeChanged")
 class NodeChanged(Event):
     node: int
     state: NodeState
@@ -112,14 +128,14 @@ class NodeChanged(Event):
     """killed, stopped, power-cut, disk-lost, torn, exited, started, thawed or reconnected."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("StopRequested")
 class StopRequested(Event):
     """The lab began a graceful shutdown. A broker hands over its partitions before it is down."""
 
     node: int
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("BrokerFenced")
 class BrokerFenced(Event):
     """The controller no longer counts a broker as alive: its session ran out, or it shut down."""
 
@@ -129,7 +145,7 @@ class BrokerFenced(Event):
 WorkerState = Literal["started", "killed", "frozen", "thawed", "stalled", "crashed", "finished"]
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("WorkerChanged")
 class WorkerChanged(Event):
     worker: str
     state: WorkerState
@@ -151,7 +167,7 @@ class PartitionEvent(Event):
     partition: int = 0
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Led")
 class Led(PartitionEvent):
     leader: int
     epoch: int = 0
@@ -172,7 +188,7 @@ class Record(NamedTuple):
     """As `numbering.key_text` gives it, so empty for a record with no key. None where a history does not say."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Appended")
 class Appended(PartitionEvent):
     broker: int
     records: tuple[Record, ...]
@@ -181,27 +197,27 @@ class Appended(PartitionEvent):
 RemovalCause = Literal["truncated", "power-cut", "disk-lost", "torn", "retention", "compaction"]
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Removed")
 class Removed(PartitionEvent):
     broker: int
     offsets: tuple[int, ...]
     cause: RemovalCause
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Watermark")
 class Watermark(PartitionEvent):
     high: int
     start: int = 0
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Committed")
 class Committed(PartitionEvent):
     """The group that reads this topic has this committed offset, by the coordinator's account."""
 
     offset: int
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("OffsetDeleted")
 class OffsetDeleted(PartitionEvent):
     """The coordinator no longer has the committed offset that it had for the group that reads this topic."""
 
@@ -214,14 +230,14 @@ class WorkerEvent(Event):
     worker: str
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Requested")
 class Requested(WorkerEvent):
     """The proxy saw a Produce request leave a worker."""
 
     broker: int
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Refused")
 class Refused(WorkerEvent):
     """The proxy saw a broker answer a Produce request with an error, such as NOT_ENOUGH_REPLICAS."""
 
@@ -234,14 +250,14 @@ class MessageEvent(WorkerEvent):
     id: int
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Sent")
 class Sent(MessageEvent):
     """The source handed a message to the producer app."""
 
     key: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Produced")
 class Produced(MessageEvent):
     """An app gave a message to its Kafka client."""
 
@@ -258,7 +274,7 @@ class Produced(MessageEvent):
     """These three say how the app published it on RabbitMQ, which need not be what the run's settings offered."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Reported")
 class Reported(MessageEvent):
     """The client's verdict on one `produce`, read by the app or not. With acks=0 it has no error and no ack."""
 
@@ -269,20 +285,20 @@ class Reported(MessageEvent):
     error: str = ""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Failed")
 class Failed(MessageEvent):
     """The producer app learnt that a message did not go."""
 
     error: str = ""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("TransactionEnded")
 class TransactionEnded(WorkerEvent):
     committed: bool
     ids: tuple[int, ...]
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Assigned")
 class Assigned(WorkerEvent):
     """The partitions that a worker holds from now on."""
 
@@ -292,7 +308,7 @@ class Assigned(WorkerEvent):
     """The app chose them with `assign`, outside its group."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Sought")
 class Sought(WorkerEvent):
     """An app set its position, with `seek` or with an offset in `assign`."""
 
@@ -302,7 +318,7 @@ class Sought(WorkerEvent):
     call: Literal["seek", "assign"] = "seek"
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("CommitCalled")
 class CommitCalled(WorkerEvent):
     """An app's call of `commit` returned, for one partition or for all that it holds."""
 
@@ -312,7 +328,7 @@ class CommitCalled(WorkerEvent):
     asynchronous: bool = False
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Closing")
 class Closing(WorkerEvent):
     """A Kafka consumer's `close` began."""
 
@@ -329,27 +345,27 @@ class RecordEvent(MessageEvent):
     offset: int
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Received")
 class Received(RecordEvent):
     """A consumer's client handed a record to its app."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Processed")
 class Processed(RecordEvent):
     """The side effect happened. Where the effect is a database row, the row was committed."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Inserted")
 class Inserted(RecordEvent):
     """`process` wrote its row to the app's database. Only a `Processed` shows that the app committed the row."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("HandlerFailed")
 class HandlerFailed(RecordEvent):
     error: str = ""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Answered")
 class Answered(RecordEvent):
     """A member of a share group, or a RabbitMQ consumer, acknowledged one record."""
 
@@ -359,14 +375,14 @@ class Answered(RecordEvent):
 # RabbitMQ
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Published")
 class Published(MessageEvent):
     """The proxy passed a publish on to the broker. One in a transaction counts when its commit is passed on."""
 
     routing_key: str
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Dispatched")
 class Dispatched(MessageEvent):
     """The proxy saw the broker send a message to a consumer, whose app may never get to see it."""
 
@@ -376,12 +392,12 @@ class Dispatched(MessageEvent):
     """The limit that the consumer had asked for, if any."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Disconnected")
 class Disconnected(WorkerEvent):
     """A worker found its connection to RabbitMQ broken."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Depth")
 class Depth(Event):
     """The broker's own count of the messages that wait in the run's queue, and of its consumers."""
 
@@ -408,7 +424,7 @@ NoticeKind = Literal[
 ]
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@_tagged("Noticed")
 class Noticed(WorkerEvent):
     """Something that a client did or ran into. `text` is a clause that follows the worker's name."""
 

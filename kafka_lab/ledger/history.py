@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from kafka_lab.errors import BadInput
-from kafka_lab.ledger.encoding import KINDS, to_json
-from kafka_lab.ledger.events import Began, Event
+from kafka_lab.ledger.encoding import to_json
+from kafka_lab.ledger.events import BY_TAG, Began, Event
 
 FORMAT = 1
 MARK = "kafka-lab-history"
@@ -52,8 +52,8 @@ def read_history(path: Path) -> list[Event]:
 
 
 @cache
-def _validator(kind: str) -> TypeAdapter[Any]:
-    return TypeAdapter(KINDS[kind])
+def _validator(tag: str) -> TypeAdapter[Any]:
+    return TypeAdapter(BY_TAG[tag])
 
 
 def _check_format(path: Path, first_line: str) -> None:

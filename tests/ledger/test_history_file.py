@@ -2,7 +2,15 @@ import pytest
 from written_history import leader_dies
 
 from kafka_lab.errors import BadInput
+from kafka_lab.ledger.events import BY_TAG
 from kafka_lab.ledger.history import read_history
+
+STORED_TAGS = """
+    Answered Appended Assigned Began BrokerFenced Closing CommitCalled Committed Configured Depth Disconnected
+    Dispatched Ended Failed FaultChanged GaveUp HandlerFailed Inserted Intercepted Led NodeChanged Noticed
+    OffsetDeleted Processed Produced Published Received Refused Removed Reported Requested Said Sent Settling
+    Sought StopRequested TransactionEnded Watermark WorkerChanged
+"""
 
 
 @pytest.fixture
@@ -57,3 +65,7 @@ def test_other_files_are_refused(tmp_path, content, message):
     (tmp_path / "file").write_bytes(content)
     with pytest.raises(BadInput, match=message):
         read_history(tmp_path / "file")
+
+
+def test_every_tag_that_a_history_can_hold_is_pinned():
+    assert sorted(BY_TAG) == STORED_TAGS.split()
