@@ -14,9 +14,9 @@ import psutil
 from results import machine, table
 
 import kafka_lab as kl
-from kafka_lab.cluster import class_cache
-from kafka_lab.ledger.events import Led
-from kafka_lab.ledger.history import read_history
+from kafka_lab.brokers.kafka import class_cache
+from kafka_lab.history.events import PartitionState
+from kafka_lab.history.file import read_history
 
 STOCK = {"PYTHONPATH": f"{Path(__file__).resolve().with_name('stock')}:{Path(kl.__file__).parents[1]}"}
 
@@ -48,7 +48,7 @@ def play(stock: bool) -> Round:
 def check(report: kl.Report, nodes: list[psutil.Process], stock: bool) -> None:
     """A figure counts only if the run did the whole job, on the cluster that it is filed under."""
     assert report.settled and report.lost["broker"] == list(range(100, 200)), report
-    last = [event for event in read_history(report.history) if isinstance(event, Led)][-1]
+    last = [event for event in read_history(report.history) if isinstance(event, PartitionState)][-1]
     assert len(last.isr) == 3, last
     for node in nodes:
         command, settings = " ".join(node.cmdline()), Path(node.cwd(), "server.properties").read_text()

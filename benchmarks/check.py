@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from results import machine, table
 
 import kafka_lab as kl
-from kafka_lab.cluster import remote
+from kafka_lab.supervisor import client as supervisor
 
-CASES = Path(__file__).parents[1] / "tests/check/cases"
+CASES = Path(__file__).parents[1] / "tests/config_check/cases"
 CHECKS = [
     ("java", ["spring-yaml-profiles/application.yml", "several-files/topic.yaml"], "prod"),
     ("librdkafka", ["librdkafka-ini-sections-aliases/kafka.ini", "topics-describe/describe.txt"], None),
@@ -46,7 +46,7 @@ def main() -> None:
             kl.start()
             rows = [row(*check) for check in CHECKS if only in (None, check[0])]
         finally:
-            remote.down()
+            supervisor.down()
     print(table(["Client", "Runs in the check", "`leader-dies`", "Check", "Ratio"], rows))
     print(f"On {machine()}.")
 

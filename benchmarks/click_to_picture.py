@@ -17,7 +17,7 @@ import nbformat
 from playwright.sync_api import Locator, Page, sync_playwright
 from served import serving
 
-from kafka_lab.cluster import remote
+from kafka_lab.supervisor import client as supervisor
 
 CELLS = (
     "import ipywidgets as w\n"
@@ -98,7 +98,7 @@ def main() -> None:
                 page.goto(address)
                 laps = measure(page, options.messages, options.clicks)
         finally:
-            remote.down()
+            supervisor.down()
     baseline = median(laps["bare button to label"])
     for name, times in laps.items():
         middle = median(times)

@@ -8,8 +8,8 @@ from check import timed
 from results import machine, table
 
 import kafka_lab as kl
-from kafka_lab.cluster import remote
 from kafka_lab.course import Lesson, answers, material
+from kafka_lab.supervisor import client as supervisor
 
 ROUNDS = 3
 FIFTEEN_LINES = """
@@ -62,7 +62,7 @@ def main() -> None:
             kl.run("leader-dies")
             rows = [row(*answer) for answer in ANSWERS]
         finally:
-            remote.down()
+            supervisor.down()
     print(table(["Exercise", "Kills", "`leader-dies`", "Marking", "Ratio"], rows))
     print(f"Medians of {ROUNDS}, on {machine()}.")
 

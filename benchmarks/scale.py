@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from results import machine, table
 
-from kafka_lab.cluster import remote
+from kafka_lab.supervisor import client as supervisor
 
 SIZES = (1, 20_000, 60_000, 200_000)
 """The first gives the cost of a run as such, which is taken off the others."""
@@ -37,7 +37,7 @@ def main() -> None:
             play(SIZES[1], home)  # Starts the cluster, and warms it.
             (no_time, no_memory), *results = (play(size, home) for size in SIZES)
         finally:
-            remote.down()
+            supervisor.down()
     each = [((s - no_time) / size, (mb - no_memory) / size) for size, (s, mb) in zip(SIZES[1:], results, strict=True)]
     rows = [
         [f"{size:,}", f"{s:.1f} s", f"{time / each[0][0]:.2f}", f"{mb:,.0f} MB", f"{memory / each[0][1]:.2f}"]

@@ -1,4 +1,4 @@
-"""Asks the real clients and the broker which keys they have, and writes kafka_lab/checking/keys.json.
+"""Asks the real clients and the broker which keys they have, and writes kafka_lab/config_check/keys.json.
 
 With --check it only compares. Run it after an upgrade of Kafka or librdkafka.
 """
@@ -17,7 +17,7 @@ import jpype
 from kafka_lab.runtime import jars, java
 from kafka_lab.scenarios.settings import INT, LONG, SETTINGS
 
-FILE = Path(__file__).parents[1] / "kafka_lab/checking/keys.json"
+FILE = Path(__file__).parents[1] / "kafka_lab/config_check/keys.json"
 ROLES = {"producer": "P", "consumer": "C"}
 
 

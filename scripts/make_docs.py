@@ -15,12 +15,12 @@ from pydantic.fields import FieldInfo
 from ruamel.yaml import YAML
 
 from kafka_lab import cli
-from kafka_lab.cluster.monitoring.prometheus import FILES
-from kafka_lab.cluster.tools import TOOLS
+from kafka_lab.brokers.kafka.monitoring.prometheus import FILES
 from kafka_lab.scenarios import conditions, library, model, steps
 from kafka_lab.scenarios.fields import Model
 from kafka_lab.scenarios.schema import schema_text
 from kafka_lab.scenarios.settings import INT, LONG, SECTIONS, SETTINGS, Setting
+from kafka_lab.supervisor.tools import TOOLS
 
 DOCS = Path(__file__).parents[1] / "docs"
 PART = re.compile(r"(<!-- made from the code: ([a-z-]+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -1,4 +1,4 @@
-"""Configuration files for the tests of `check`: the cases in check/cases, and texts written on the spot."""
+"""Configuration files for the tests of `check`: the cases in config_check/cases, and texts written on the spot."""
 
 import json
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ from textwrap import dedent
 
 import pytest
 
-from kafka_lab.checking.api import request
-from kafka_lab.checking.reading import read
-from kafka_lab.checking.sources import from_bytes
+from kafka_lab.api.check import request
+from kafka_lab.config_check.configuration import read
+from kafka_lab.config_check.sources import from_bytes
 from kafka_lab.errors import BadInput
 
-FOLDER = Path(__file__).parent / "check/cases"
+FOLDER = Path(__file__).parent / "config_check/cases"
 JAVA = "key.serializer=org.apache.kafka.common.serialization.StringSerializer\n"
 
 

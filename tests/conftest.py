@@ -1,9 +1,10 @@
 import os
 
 import pytest
+from held_cluster import begin, other_home  # noqa: F401 (fixtures)
 
-from kafka_lab.cluster import remote
 from kafka_lab.runtime import servers
+from kafka_lab.supervisor import client as supervisor
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -13,13 +14,13 @@ def lab_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KAFKA_LAB_HOME", str(home))
         yield home
-        remote.down()
+        supervisor.down()
 
 
 @pytest.fixture
 def cluster():
     """A connection to this lab's cluster, which starts on first use."""
-    with remote.connect() as connection:
+    with supervisor.connect() as connection:
         yield connection
 
 

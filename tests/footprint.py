@@ -6,9 +6,9 @@ from statistics import median
 
 import psutil
 
-from kafka_lab.cluster import remote
-from kafka_lab.cluster.runs import RUNS_KEPT
+from kafka_lab.brokers.kafka.server import RUNS_KEPT
 from kafka_lab.runtime import directories
+from kafka_lab.supervisor import client as supervisor
 
 ALLOWANCE = 1.15
 """A JVM's memory depends on how long ago a fault restarted it."""
@@ -19,20 +19,20 @@ CALLERS_MEMORY = "The caller's memory, MB"
 def measure():
     """Histories are left out: they have a bound of their own."""
     gc.collect()
-    caller, supervisor = psutil.Process(), psutil.Process(remote.status()["supervisor_pid"])
+    caller, server = psutil.Process(), psutil.Process(supervisor.status()["supervisor_pid"])
     folder = directories.home() / "cluster"
     replicas = {path for path in folder.glob("nodes/*/data/[!_]*") if path.is_dir()}
     files = [path for path in folder.rglob("*") if path.is_file() and path.parent not in replicas]
     return {
-        "Processes": len({*caller.children(recursive=True), supervisor, *supervisor.children(recursive=True)}),
-        "Threads of the caller and the supervisor": caller.num_threads() + supervisor.num_threads(),
-        "Their open files": caller.num_fds() + supervisor.num_fds(),
+        "Processes": len({*caller.children(recursive=True), server, *server.children(recursive=True)}),
+        "Threads of the caller and the supervisor": caller.num_threads() + server.num_threads(),
+        "Their open files": caller.num_fds() + server.num_fds(),
         "The runs' topics on disk, deleted ones too": len({path.name.rpartition("-")[0] for path in replicas}),
         "Other files in the cluster's folder": len(files),
         "The caller's Python objects, in thousands": sys.getallocatedblocks() / 1000,
         CALLERS_MEMORY: _megabytes(caller),
-        "The supervisor's memory, MB": _megabytes(supervisor),
-        "The nodes' memory, MB": sum(map(_megabytes, supervisor.children())),
+        "The supervisor's memory, MB": _megabytes(server),
+        "The nodes' memory, MB": sum(map(_megabytes, server.children())),
     }
 
 

@@ -5,13 +5,13 @@ from collections import Counter
 
 from kafka import KafkaConsumer, TopicPartition
 
-from kafka_lab.cluster import remote
 from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.supervisor import client as supervisor
 
 
 def stored_ids(topic):
     """How often the log holds each id."""
-    consumer = KafkaConsumer(bootstrap_servers=remote.status()["bootstrap_servers"], fetch_max_wait_ms=50)
+    consumer = KafkaConsumer(bootstrap_servers=supervisor.status()["bootstrap_servers"], fetch_max_wait_ms=50)
     try:
         partitions = [TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)]
         consumer.assign(partitions)

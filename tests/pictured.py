@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kafka_lab.ledger import events as ev
+from kafka_lab.history import events as ev
 from kafka_lab.scenarios.setup import resolve
 
 TOPIC = "orders"
@@ -17,9 +17,12 @@ def configured(settings, client="librdkafka"):
 
 def opening(question="Is it safe?", partitions=1):
     return [
-        ev.Began(scenario="written", question=question, topics={"main": TOPIC}),
+        ev.RunStarted(scenario="written", question=question, topics={"main": TOPIC}),
         configured({"producer.acks": 1}),
-        *(ev.Led(topic=TOPIC, partition=n, leader=1, isr=(1, 2, 3), replicas=(1, 2, 3)) for n in range(partitions)),
+        *(
+            ev.PartitionState(topic=TOPIC, partition=n, leader=1, isr=(1, 2, 3), replicas=(1, 2, 3))
+            for n in range(partitions)
+        ),
         ev.WorkerChanged(worker=PRODUCER, state="started"),
         ev.WorkerChanged(worker=CONSUMER, state="started"),
         ev.Assigned(worker=CONSUMER, topic=TOPIC, partitions=tuple(range(partitions))),
@@ -33,7 +36,7 @@ def stored(ids, offset, brokers=(1, 2, 3), epoch=0):
         *(ev.Produced(worker=PRODUCER, id=id, topic=TOPIC) for id in ids),
         *(ev.Appended(topic=TOPIC, broker=broker, records=records) for broker in brokers),
         *(
-            ev.Reported(worker=PRODUCER, id=r.id, topic=TOPIC, partition=0, offset=r.offset, acked=True)
+            ev.DeliveryReport(worker=PRODUCER, id=r.id, topic=TOPIC, partition=0, offset=r.offset, acked=True)
             for r in records
         ),
     ]
@@ -67,11 +70,11 @@ def failover(n=10, question="Is it safe?", said="Watch the leader."):
     return timed(
         opening(question),
         stored(first, 0) + read(first, 0),
-        ev.Said(text=said),
+        ev.Caption(text=said),
         hold,
         stored(second, n, brokers=(1,)),
         ev.NodeChanged(node=1, state="down", cause="killed"),
-        ev.Led(topic=TOPIC, leader=2, epoch=1, isr=(2, 3), replicas=(1, 2, 3)),
+        ev.PartitionState(topic=TOPIC, leader=2, epoch=1, isr=(2, 3), replicas=(1, 2, 3)),
         replace(hold, active=False),
         configured({"producer.acks": "all"}),
         stored(third, n, brokers=(2, 3), epoch=1) + read(third, n),
@@ -79,6 +82,6 @@ def failover(n=10, question="Is it safe?", said="Watch the leader."):
         ev.NodeChanged(node=1, state="up", cause="started"),
         ev.Removed(topic=TOPIC, broker=1, offsets=tuple(second), cause="truncated"),
         ev.Appended(topic=TOPIC, broker=1, records=tuple(ev.Record(at, id, 1) for at, id in enumerate(third, n))),
-        ev.Led(topic=TOPIC, leader=2, epoch=1, isr=(1, 2, 3), replicas=(1, 2, 3)),
-        ev.Ended(settled=True),
+        ev.PartitionState(topic=TOPIC, leader=2, epoch=1, isr=(1, 2, 3), replicas=(1, 2, 3)),
+        ev.RunEnded(settled=True),
     )

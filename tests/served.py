@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 from terminal import PATIENCE
 
-from kafka_lab.cluster import remote
 from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.supervisor import client as supervisor
 
 BASE = "/user/ada/"
 
@@ -77,14 +77,14 @@ class Server:
 @contextmanager
 def own_lab(home):
     """A lab with no cluster, run or progress yet, for this process and those that it starts."""
-    remote.down()  # An idle cluster beside it would only take CPU.
+    supervisor.down()  # An idle cluster beside it would only take CPU.
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KAFKA_LAB_HOME", str(home))
         patch.delenv("KAFKA_LAB_IDLE_SECONDS", raising=False)
         try:
             yield
         finally:
-            remote.down()
+            supervisor.down()
 
 
 @contextmanager

@@ -18,12 +18,12 @@ from footprint import growth, measure
 from independent import stored_ids
 
 import kafka_lab as kl
-from kafka_lab.cluster import remote
-from kafka_lab.experiment.plan import make_plan
-from kafka_lab.experiment.run import Run
+from kafka_lab.runner.plan import make_plan
+from kafka_lab.runner.run import Run
 from kafka_lab.runtime.waiting import wait_until
 from kafka_lab.scenarios import library
 from kafka_lab.scenarios.steps import Step
+from kafka_lab.supervisor import client as supervisor
 
 MOVES = 8
 SAFE = {
@@ -144,7 +144,7 @@ def main():
             del report
             footprints.append(measure())
     finally:
-        remote.down()
+        supervisor.down()
     table, grew = growth(footprints, same_size=bool(options.runs))
     print(
         ", ".join(f"{count:,} {name}" for name, count in totals.items()),

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from kafka_lab.ledger import events as ev
-from kafka_lab.ledger.history import HistoryWriter
+from kafka_lab.history import events as ev
+from kafka_lab.history.file import HistoryWriter
 from kafka_lab.ledger.ledger import Ledger
 
 PRODUCER, CONSUMER = "producer-1", "consumer-1"
@@ -14,11 +14,11 @@ class History:
 
     def __init__(self, settings=None, *, replicas=(1, 2, 3), extras=(), order="key", scenario="written"):
         topics = {"main": "main", **{purpose: purpose for purpose in extras}}
-        self.events = [ev.Began(scenario=scenario, question="What happens?", topics=topics, order=order)]
+        self.events = [ev.RunStarted(scenario=scenario, question="What happens?", topics=topics, order=order)]
         self.replicas, self.epoch = replicas, 0
         self.configure(settings or {"producer.acks": "all"})
         for topic in topics:
-            self.add(ev.Led(topic=topic, leader=1, isr=replicas, replicas=replicas))
+            self.add(ev.PartitionState(topic=topic, leader=1, isr=replicas, replicas=replicas))
         self.worker(PRODUCER, "started").worker(CONSUMER, "started")
 
     @property
@@ -26,7 +26,7 @@ class History:
         return Ledger.of(self.events)
 
     def verdict(self, id=0):
-        return self.ledger.trails[id].verdict
+        return self.ledger.messages[id].verdict
 
     def save(self, path):
         writer = HistoryWriter(path)
@@ -58,7 +58,9 @@ class History:
     def elect(self, leader, isr=None):
         self.epoch += 1
         return self.add(
-            ev.Led(topic="main", leader=leader, epoch=self.epoch, isr=isr or (leader,), replicas=self.replicas)
+            ev.PartitionState(
+                topic="main", leader=leader, epoch=self.epoch, isr=isr or (leader,), replicas=self.replicas
+            )
         )
 
     def send(self, id=0, key=None, worker=PRODUCER, topic="main"):
@@ -79,10 +81,12 @@ class History:
         return self
 
     def ack(self, id=0, offset=0, worker=PRODUCER, topic="main", partition=0):
-        return self.add(ev.Reported(worker=worker, id=id, topic=topic, partition=partition, offset=offset, acked=True))
+        return self.add(
+            ev.DeliveryReport(worker=worker, id=id, topic=topic, partition=partition, offset=offset, acked=True)
+        )
 
     def report(self, id=0, error=""):
-        return self.add(ev.Reported(worker=PRODUCER, id=id, topic="main", partition=0, error=error))
+        return self.add(ev.DeliveryReport(worker=PRODUCER, id=id, topic="main", partition=0, error=error))
 
     def fail(self, id=0, error="timed out"):
         return self.report(id, error).add(ev.Failed(worker=PRODUCER, id=id, error=error))
@@ -111,7 +115,7 @@ class History:
         return self.worker(CONSUMER, "killed").worker("consumer-1.2", "started")
 
     def settle(self):
-        return self.add(ev.Settling()).add(ev.Ended(settled=True))
+        return self.add(ev.Settling()).add(ev.RunEnded(settled=True))
 
 
 def leader_dies(**options):

@@ -13,10 +13,10 @@ FLAGS = (
 NEEDED = ("listener", ".topic.num.partitions", ".log.num.partitions", "min.session.timeout.ms")
 """Parts of the settings without which the same clients could not run: listeners, and the internal topics' sizes."""
 
-if "kafka_lab.cluster.class_cache" in sys.orig_argv:
+if "kafka_lab.brokers.kafka.class_cache" in sys.orig_argv:
     os._exit(0)
-if "kafka_lab.cluster.supervisor" in sys.orig_argv:
-    from kafka_lab.cluster import properties
+if "kafka_lab.supervisor.server" in sys.orig_argv:
+    from kafka_lab.brokers.kafka import properties
     from kafka_lab.runtime import java
 
     java.FLAGS = FLAGS

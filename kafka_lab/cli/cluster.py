@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
+from kafka_lab.api.cluster import Cluster, start
+from kafka_lab.brokers.kafka.nodes import Kind
 from kafka_lab.cli.output import AsJson, answer
-from kafka_lab.cluster import remote
-from kafka_lab.cluster.nodes import Kind
-from kafka_lab.views.handle import Cluster, start
+from kafka_lab.supervisor import client as supervisor
 
 commands = typer.Typer()
 Nodes = Annotated[list[int], typer.Argument(metavar="N...", help="Broker 1, 2 or 3, or 100 for the controller.")]
@@ -32,14 +32,14 @@ def up(
 @commands.command()
 def status(as_json: AsJson = False) -> None:
     """Show the cluster's address, nodes and faults."""
-    answer(as_json, remote.status(), repr(Cluster()))
+    answer(as_json, supervisor.status(), repr(Cluster()))
 
 
 @commands.command()
 def down(as_json: AsJson = False) -> None:
     """Stop every process of the lab."""
-    stopped = remote.down()
-    answer(as_json, remote.status(), "The cluster has stopped." if stopped else "The cluster was not running.")
+    stopped = supervisor.down()
+    answer(as_json, supervisor.status(), "The cluster has stopped." if stopped else "The cluster was not running.")
 
 
 @commands.command()
@@ -59,6 +59,6 @@ def restart(nodes: Nodes, as_json: AsJson = False) -> None:
 @commands.command()
 def heal(as_json: AsJson = False) -> None:
     """Lift every fault, and bring every node back."""
-    if remote.status()["running"]:
+    if supervisor.status()["running"]:
         Cluster().heal()
     status(as_json)

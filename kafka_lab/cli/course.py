@@ -33,7 +33,7 @@ def progress(as_json: AsJson = False) -> None:
 @commands.command()
 def fresh(lesson: Annotated[str, typer.Argument(help="Its number or its name, such as 04 or 04-acks.")]) -> None:
     """Put a clean copy of a lesson beside yours."""
-    from kafka_lab.course.copying import fresh_copy, lessons_folder
+    from kafka_lab.course.copies import fresh_copy, lessons_folder
 
     say(str(fresh_copy(lesson, lessons_folder())))
 

@@ -13,7 +13,7 @@ from kafka_lab.runtime.output_files import check_output
 from kafka_lab.views.progress import showing_progress
 
 if TYPE_CHECKING:
-    from kafka_lab.views.doctor import Finding
+    from kafka_lab.cli.doctor import Diagnosis
 
 commands = typer.Typer()
 _STYLES = {"ok": "green", "missing": "yellow", "skipped": "dim", "failed": "bold red"}
@@ -26,7 +26,7 @@ def fetch(
     as_json: AsJson = False,
 ) -> None:
     """Get everything that the lab needs to work offline."""
-    from kafka_lab.cluster import class_cache
+    from kafka_lab.brokers.kafka import class_cache
     from kafka_lab.runtime import bundle
 
     if pack:
@@ -63,7 +63,7 @@ def _fetch_servers(progress: Progress, install: bool) -> list[str]:
 @commands.command()
 def doctor(as_json: AsJson = False) -> None:
     """Check this machine, then start the cluster and pass a message. Exits with 1 if the lab cannot work."""
-    from kafka_lab.views.doctor import examine
+    from kafka_lab.cli.doctor import examine
 
     findings = []
     for finding in examine():
@@ -76,5 +76,5 @@ def doctor(as_json: AsJson = False) -> None:
     raise typer.Exit(1 if failed else 0)
 
 
-def _in_words(finding: "Finding") -> Text:
+def _in_words(finding: "Diagnosis") -> Text:
     return Text.assemble((f"{finding.state:<8}", _STYLES[finding.state]), f"{finding.name:<13}{finding.text}")

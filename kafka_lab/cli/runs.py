@@ -53,8 +53,8 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Play a scenario on the real cluster, and report on it."""
-    from kafka_lab.experiment.plan import make_plan
-    from kafka_lab.views.running import play
+    from kafka_lab.api.runs import play
+    from kafka_lab.runner.plan import make_plan
 
     plan = make_plan(scenario, settings=pairs_of(settings or []), client=client, claim=claim)
     if html:

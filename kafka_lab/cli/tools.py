@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kafka_lab.cluster.tools import TOOLS, command_line
+from kafka_lab.supervisor.tools import TOOLS, command_line
 from kafka_lab.views.progress import showing_progress
 
 commands = typer.Typer()

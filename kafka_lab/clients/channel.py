@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from kafka_lab.ledger.encoding import to_dict
-from kafka_lab.ledger.events import Event, Noticed, NoticeKind, WorkerChanged, WorkerEvent
+from kafka_lab.history.encoding import to_dict
+from kafka_lab.history.events import ClientNotice, Event, NoticeKind, WorkerChanged, WorkerEvent
 
 NOTICE_INTERVAL = 1.0
 
@@ -31,7 +31,7 @@ class Channel:
         now = time.monotonic()
         if now - self._noticed.get(kind, -NOTICE_INTERVAL) >= NOTICE_INTERVAL:
             self._noticed[kind] = now
-            self.emit(Noticed, kind=kind, text=text)
+            self.emit(ClientNotice, kind=kind, text=text)
 
     def signal(self, name: str, /, **fields: object) -> None:
         self._write({"signal": name, **fields})

@@ -13,14 +13,14 @@ from kafka_lab.clients.handler import describe
 from kafka_lab.clients.locking import Locked
 from kafka_lab.clients.subscriptions import check_subscription
 from kafka_lab.clients.timeouts import seconds, slices
-from kafka_lab.ledger.events import (
+from kafka_lab.history.events import (
     Assigned,
+    ClientNotice,
     Closing,
     CommitCalled,
-    Noticed,
     NoticeKind,
     Received,
-    Sought,
+    SeekCalled,
     position_in_words,
 )
 from kafka_lab.phrases import several
@@ -84,7 +84,9 @@ class Consumer:
             self._pass_on("unsubscribe")
         if self._subscribed or self._joins_on_poll:
             self._subscribed = self._joins_on_poll = self.joined = False
-            self._context.channel.emit(Noticed, kind="unsubscribed", text="unsubscribed, and gave up its partitions")
+            self._context.channel.emit(
+                ClientNotice, kind="unsubscribed", text="unsubscribed, and gave up its partitions"
+            )
             self._hold(set())  # Not as a manual assignment of none, which would leave a run nothing to wait for.
 
     def poll(self, timeout: float | None = -1) -> Any:
@@ -101,7 +103,7 @@ class Consumer:
     def commit(self, message: Any = None, offsets: Any = None, asynchronous: bool = True) -> Any:
         if message is not None and offsets is not None:
             raise ValueError("message and offsets are mutually exclusive")
-        self._context.hazards.reach("before-commit", self._uncommitted)
+        self._context.faults.reach("before-commit", self._uncommitted)
         self._uncommitted = set()
         what = {"message": message} if message is not None else {"offsets": offsets} if offsets is not None else {}
         with self._context.activity.inside("commit()"):
@@ -260,7 +262,7 @@ class Consumer:
                 context.holding.keep(record, message)
                 ids.append(record["id"])
         self._uncommitted.update(ids)
-        context.hazards.see_batch(ids)
+        context.faults.see_batch(ids)
         return messages
 
     def _notice(self, error: KafkaError) -> bool:
@@ -278,7 +280,7 @@ class Consumer:
     def _notice_partitions(self, kind: NoticeKind, partitions: list[TopicPartition]) -> None:
         if numbers := tuple(sorted(self._numbers(partitions))):
             text = f"{kind} {several('partition', numbers)}"
-            self._context.channel.emit(Noticed, kind=kind, text=text, partitions=numbers)
+            self._context.channel.emit(ClientNotice, kind=kind, text=text, partitions=numbers)
 
     def _committed(self, offsets: list[TopicPartition] | None, asynchronous: bool) -> None:
         emit = partial(self._context.channel.emit, CommitCalled, asynchronous=asynchronous)
@@ -298,7 +300,7 @@ class Consumer:
             OFFSET_INVALID,
             OFFSET_STORED,
         ):  # With those, assign leaves it to the group.
-            self._context.channel.emit(Sought, partition=number, offset=offset, call=call)
+            self._context.channel.emit(SeekCalled, partition=number, offset=offset, call=call)
             self._context.channel.notice("seek", f"moved to {position_in_words(number, offset)}")
 
     def _gain(self, _: Any, partitions: list[TopicPartition]) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from kafka_lab.clients.activity import Activity
 from kafka_lab.clients.channel import Channel
-from kafka_lab.clients.hazards import Hazards
+from kafka_lab.clients.faults import WorkerFaults
 from kafka_lab.clients.holding import Holding
 from kafka_lab.clients.job import Job
 
@@ -14,5 +14,5 @@ class Context:
     job: Job
     channel: Channel
     activity: Activity
-    hazards: Hazards
+    faults: WorkerFaults
     holding: Holding = field(default_factory=Holding)

@@ -3,7 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from kafka_lab.ledger.events import Processed
+from kafka_lab.history.events import Processed
 
 
 def connect(path: str | Path) -> sqlite3.Connection:

@@ -9,8 +9,8 @@ from kafka_lab.clients import database as effects
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.identifying import ids_of_run, known_id
 from kafka_lab.clients.origins import Origins
-from kafka_lab.ledger.events import HandlerFailed, Inserted, Processed
-from kafka_lab.ledger.numbering import id_of
+from kafka_lab.history.events import HandlerFailed, Inserted, Processed
+from kafka_lab.history.message_ids import id_of
 
 WORKING = "process"
 
@@ -47,13 +47,13 @@ def make_process(context: Context, database: sqlite3.Connection | None) -> Calla
             if value is None:
                 return  # A tombstone is no message of the run.
             ids.refuse(value if isinstance(value, str | bytes) else repr(value), "process()")
-        hazards = context.hazards
+        faults = context.faults
         with context.activity.inside(WORKING):
-            hazards.reach("before-effect", (record["id"],))
-            hazards.linger()
+            faults.reach("before-effect", (record["id"],))
+            faults.linger()
             if context.job.work_ms:
                 time.sleep(context.job.work_ms / 1000)
-            if hazards.fails(record["id"]):
+            if faults.fails(record["id"]):
                 error = ConnectionError("the database behind this consumer is not answering")
                 context.channel.emit(HandlerFailed, error=str(error), **record)
                 raise error
@@ -63,6 +63,6 @@ def make_process(context: Context, database: sqlite3.Connection | None) -> Calla
             else:
                 context.channel.emit(Processed, **record)
             context.holding.processed(record)
-            hazards.reach("after-effect", (record["id"],))
+            faults.reach("after-effect", (record["id"],))
 
     return process

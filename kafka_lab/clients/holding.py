@@ -12,7 +12,7 @@ from typing import Any
 
 from confluent_kafka import Message
 
-from kafka_lab.ledger.events import Answered, CommitCalled, Event, Produced, Received, Sent
+from kafka_lab.history.events import Acknowledged, CommitCalled, Event, Produced, Received, Sent
 
 LAB_THREAD = "kafka-lab"
 _MOST_TOLD = 100
@@ -49,7 +49,7 @@ class Holding:
     def note(self, event: Event) -> None:
         self.events += 1
         self.handed += isinstance(event, Sent | Received)
-        if isinstance(event, CommitCalled | Answered):
+        if isinstance(event, CommitCalled | Acknowledged):
             self.done_at_commit = self.done
         elif isinstance(event, Sent):
             self.unsent[event.id] = None

@@ -58,7 +58,7 @@ class Kill:
     """Whether what goes on in the background gets its turn first."""
 
 
-class Order(NamedTuple):
+class SourceMessage(NamedTuple):
     """A message that a producer's source is to hand out."""
 
     id: int
@@ -69,7 +69,7 @@ class Order(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Status:
+class WorkerStatus:
     """A worker's answer to any command. All the events that came before it have arrived with it."""
 
     ready: bool = False

@@ -3,7 +3,7 @@
 from typing import Any
 
 from kafka_lab.clients.context import Context
-from kafka_lab.ledger.events import Event, Received
+from kafka_lab.history.events import Event, Received
 
 
 class Origins:

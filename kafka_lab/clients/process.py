@@ -16,9 +16,9 @@ from queue import SimpleQueue
 from typing import Any
 
 from kafka_lab.clients.fork_server import ForkServer
-from kafka_lab.clients.job import Job, Order, Status, Visit
-from kafka_lab.ledger.encoding import from_dict
-from kafka_lab.ledger.events import Event, Sent, WorkerChanged, WorkerState
+from kafka_lab.clients.job import Job, SourceMessage, Visit, WorkerStatus
+from kafka_lab.history.encoding import from_dict
+from kafka_lab.history.events import Event, Sent, WorkerChanged, WorkerState
 
 Command = tuple[str, dict[str, Any]]
 
@@ -50,13 +50,13 @@ class WorkerProcess:
     def __init__(self, client: str, server: ForkServer | None = None) -> None:
         self.client = client
         self.name = ""
-        self.status = Status()
+        self.status = WorkerStatus()
         self.frozen = False
         self.stopping = False
         self.killed = False
         self.raised: Raised | None = None
         self.printed = ""
-        self.untaken: deque[Order] = deque()
+        self.untaken: deque[SourceMessage] = deque()
         """Fed to its source, and not yet handed to its app."""
         self.visits: list[Visit] = []
         self.sources: dict[str, list[str]] = {}
@@ -64,7 +64,7 @@ class WorkerProcess:
         self.killed_at = ""
         """The line before which it killed itself, as it was told to."""
         self.ended = threading.Event()
-        self._taken: dict[int, Order] = {}
+        self._taken: dict[int, SourceMessage] = {}
         self._asked = self._answered = 0
         self._answer = threading.Condition()
         self._outbox: SimpleQueue[str | None] = SimpleQueue()
@@ -86,7 +86,7 @@ class WorkerProcess:
         """Whether `status` is the answer to the last command."""
         return self._answered >= self._asked
 
-    def employ(self, job: Job, app: str, record: Callable[[Event], None], commands: Iterable[Command]) -> None:
+    def start(self, job: Job, app: str, record: Callable[[Event], None], commands: Iterable[Command]) -> None:
         """The commands take effect before the app starts."""
         self.name, self._record = job.worker, record
         record(WorkerChanged(t=time.monotonic(), worker=self.name, state="started", app=app, client=self.client))
@@ -105,7 +105,7 @@ class WorkerProcess:
             self._answer.wait_for(lambda: self._answered >= asked or self.frozen or not self.alive, timeout)
             return self._answered >= asked
 
-    def feed(self, orders: list[Order]) -> None:
+    def feed(self, orders: list[SourceMessage]) -> None:
         self.untaken.extend(orders)
         self.tell("feed", orders=orders)
 
@@ -167,7 +167,7 @@ class WorkerProcess:
                 self._record(event)
             case "status":
                 with self._answer:
-                    self.status = Status(**message["status"])
+                    self.status = WorkerStatus(**message["status"])
                     self._answered = max(self._answered, message["number"])
                     self._answer.notify_all()
             case "printed":

@@ -12,8 +12,8 @@ from confluent_kafka import KafkaError, KafkaException
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.identifying import ids_of_run, known_id, with_id_header
 from kafka_lab.clients.timeouts import seconds, slices
-from kafka_lab.ledger.events import Produced, Reported, TransactionEnded
-from kafka_lab.ledger.numbering import id_of, key_text
+from kafka_lab.history.events import DeliveryReport, Produced, TransactionEnded
+from kafka_lab.history.message_ids import id_of, key_text
 
 Callback = Callable[[KafkaError | None, Any], object]
 
@@ -163,13 +163,13 @@ class Producer:
         self._in_transaction = {}
 
     def send_offsets_to_transaction(self, positions: Any, group_metadata: Any, timeout: float | None = -1) -> None:
-        self._context.hazards.reach("before-commit", self._in_transaction)
+        self._context.faults.reach("before-commit", self._in_transaction)
         with self._calling("send_offsets_to_transaction()"):
             self._real.send_offsets_to_transaction(positions, group_metadata, seconds(timeout))
 
     def commit_transaction(self, timeout: float | None = -1) -> None:
         if not self._context.job.reads:
-            self._context.hazards.reach("before-commit", self._in_transaction)
+            self._context.faults.reach("before-commit", self._in_transaction)
         self._end_transaction(True, timeout)
 
     def abort_transaction(self, timeout: float | None = -1) -> None:
@@ -211,7 +211,7 @@ class Producer:
                 self._without_callback += 1
 
         if id is not None:
-            context.hazards.reach("before-send", (id,))
+            context.faults.reach("before-send", (id,))
             age_ms = max(int(time.time() * 1000) - timestamp, 0) if type(timestamp) is int and timestamp > 0 else 0
             chosen = partition if type(partition) is int else -1
             context.channel.emit(Produced, id=id, topic=topic, key=key_text(key), partition=chosen, age_ms=age_ms)
@@ -263,7 +263,7 @@ class Producer:
             self._context.channel.notice("buffer-full", "found its buffer full, and blocked until max.block.ms")
         partition, offset = (None, None) if message is None else (message.partition(), message.offset())
         self._context.channel.emit(
-            Reported,
+            DeliveryReport,
             id=id,
             topic=topic,
             partition=-1 if partition is None else max(partition, -1),

@@ -4,7 +4,7 @@ import re
 from contextlib import closing
 
 from kafka_lab.clients import database
-from kafka_lab.ledger.numbering import id_of
+from kafka_lab.history.message_ids import id_of
 
 
 def saved_ids(path: str) -> set[int]:

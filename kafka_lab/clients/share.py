@@ -10,7 +10,7 @@ from kafka_lab.clients.context import Context
 from kafka_lab.clients.handler import describe
 from kafka_lab.clients.subscriptions import check_subscription
 from kafka_lab.clients.timeouts import slices
-from kafka_lab.ledger.events import Answered, Received
+from kafka_lab.history.events import Acknowledged, Received
 
 COMMIT_SECONDS = 60
 
@@ -80,7 +80,7 @@ class ShareConsumer:
     ) -> None:
         self._real.acknowledge_offset(topic, partition, offset, ack_type)
         if record := self._batch.get((topic, partition, offset)):
-            self._context.channel.emit(Answered, answer=AcknowledgeType(ack_type).name.lower(), **record)
+            self._context.channel.emit(Acknowledged, answer=AcknowledgeType(ack_type).name.lower(), **record)
 
     def commit_sync(self, timeout: float | None = COMMIT_SECONDS) -> Any:
         with self._context.activity.inside("commit_sync()"):
@@ -112,5 +112,5 @@ class ShareConsumer:
         self._batch = {(record["topic"], record["partition"], record["offset"]): record for record in records}
         for record in records:
             context.channel.emit(Received, **record)
-        context.hazards.see_batch([record["id"] for record in records])
+        context.faults.see_batch([record["id"] for record in records])
         return messages

@@ -8,9 +8,9 @@ from typing import Any, Protocol
 
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.identifying import known_id
-from kafka_lab.clients.job import Order
-from kafka_lab.ledger.events import Failed, Sent
-from kafka_lab.ledger.numbering import value_of
+from kafka_lab.clients.job import SourceMessage
+from kafka_lab.history.events import Failed, Sent
+from kafka_lab.history.message_ids import value_of
 
 NO_QUEUE = "no-such-queue"
 
@@ -43,7 +43,7 @@ class Backlog:
     """The messages that the run has asked for and the app has yet to take."""
 
     def __init__(self) -> None:
-        self.orders: deque[Order] = deque()
+        self.orders: deque[SourceMessage] = deque()
         self.changed = threading.Condition()
         self.awaited = False
         self.closed = False
@@ -55,7 +55,7 @@ class Backlog:
 
     def feed(self, orders: list[Any]) -> None:
         with self.changed:
-            self.orders.extend(Order(*order) for order in orders)
+            self.orders.extend(SourceMessage(*order) for order in orders)
             self.changed.notify_all()
 
     def close(self) -> None:

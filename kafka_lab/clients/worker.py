@@ -17,20 +17,20 @@ from typing import Any, NoReturn
 
 from confluent_kafka import KafkaException
 
-from kafka_lab.clients import outfits, own_code, shipping, shutdown
+from kafka_lab.clients import adapters, own_code, serialization, shutdown
 from kafka_lab.clients.activity import Activity, Stop
 from kafka_lab.clients.background import Background
 from kafka_lab.clients.channel import Channel
 from kafka_lab.clients.context import Context
+from kafka_lab.clients.faults import WorkerFaults
 from kafka_lab.clients.handler import WORKING, make_process
-from kafka_lab.clients.hazards import Hazards
 from kafka_lab.clients.holding import LAB_THREAD
-from kafka_lab.clients.job import Job, Kill, Status, Visit
+from kafka_lab.clients.job import Job, Kill, Visit, WorkerStatus
 from kafka_lab.clients.producer import Producer, is_fenced
 from kafka_lab.clients.saved_ids import saved_ids
 from kafka_lab.clients.source import Backlog, Source
 from kafka_lab.clients.tracer import Tracer
-from kafka_lab.ledger.events import role_of
+from kafka_lab.history.events import role_of
 
 MOST_PRINTED = 10_000
 UNSENT_SECONDS = 5
@@ -51,29 +51,29 @@ class Printer(io.TextIOBase):
 
 
 class Worker:
-    def __init__(self, client: str, outfit: outfits.Outfit, job: Job, channel: Channel) -> None:
+    def __init__(self, client: str, adapter: adapters.ClientAdapter, job: Job, channel: Channel) -> None:
         activity = Activity(channel)
-        self._client, self._outfit = client, outfit
-        self._context = Context(job, channel, activity, Hazards(channel, activity))
+        self._client, self._adapter = client, adapter
+        self._context = Context(job, channel, activity, WorkerFaults(channel, activity))
         self._backlog = Backlog()
-        self._consumer: outfits.Reader | None = None
+        self._consumer: adapters.Reader | None = None
         self._ready = False
         self._traced = False
         self._kill: Kill | None = None
         channel.on_event = self._context.holding.note
 
     def obey(self, command: dict[str, Any]) -> None:
-        hazards = self._context.hazards
+        faults = self._context.faults
         actions: dict[str, Callable[..., None]] = {
             "status": lambda: None,
             "feed": self._backlog.feed,
             "stop": self._stop,
             "trace": self._trace,
-            "stall": hazards.stall,
-            "disarm": hazards.disarm,
-            "slow": hazards.slow,
-            "fail": hazards.fail,
-            "heal": hazards.heal,
+            "stall": faults.stall,
+            "disarm": faults.disarm,
+            "slow": faults.slow,
+            "fail": faults.fail,
+            "heal": faults.heal,
         }
         actions[command["do"]](**command["arguments"])
         self._context.channel.signal("status", number=command["number"], status=vars(self._status()))
@@ -82,14 +82,14 @@ class Worker:
         context, job = self._context, self._context.job
         role = role_of(job.worker)
         with context.activity.inside():
-            app = shipping.unpack(job.app)
-            offers = self._outfit.offers(context)
-            extras = {name: offers[name]() for name in shipping.wanted(app, role, self._client)}
+            app = serialization.deserialize(job.app)
+            offers = self._adapter.offers(context)
+            extras = {name: offers[name]() for name in serialization.wanted(app, role, self._client)}
             if role == "producer":
-                producer = self._outfit.sender(context)
+                producer = self._adapter.sender(context)
                 first_two: tuple[object, object] = (producer, Source(context, self._backlog, producer))
             else:
-                self._consumer = self._outfit.reader(context)
+                self._consumer = self._adapter.reader(context)
                 first_two = (self._consumer, make_process(context, extras.get("database")))
         context.holding.database = extras.get("database")
         given = [*first_two, *extras.values()]
@@ -137,14 +137,14 @@ class Worker:
     def _is_idle(self) -> bool:
         return bool(self._consumer and self._consumer.idle) and not self._context.activity.running(WORKING)
 
-    def _status(self) -> Status:
+    def _status(self) -> WorkerStatus:
         activity, consumer, holding = self._context.activity, self._consumer, self._context.holding
         held = holding.ids() if self._is_idle() or self._backlog.drained else []
-        return Status(
+        return WorkerStatus(
             ready=self._ready,
             drained=self._backlog.drained,
             inside=activity.blocked_in(),
-            stalled=self._context.hazards.stalled,
+            stalled=self._context.faults.stalled,
             joined=bool(consumer and consumer.joined),
             positions=consumer.positions if consumer else [],
             idle=self._is_idle(),
@@ -153,7 +153,7 @@ class Worker:
             in_transaction=holding.in_transaction,
             absent_for=activity.absent_for,
             at=_where_the_app_is() if activity.absent_for > 1 else "",
-            **(self._outfit.counters() if self._context.job.metrics else {}),
+            **(self._adapter.counters() if self._context.job.metrics else {}),
         )
 
 
@@ -200,12 +200,12 @@ def _obey_until_orphaned(worker: Worker, commands: Iterator[str]) -> NoReturn:
 
 
 def main(client: str, commands_descriptor: str, events_descriptor: str) -> NoReturn:
-    outfit = outfits.load(client)
+    adapter = adapters.load(client)
     channel, commands = Channel(int(events_descriptor)), os.fdopen(int(commands_descriptor), encoding="utf-8")
     opening = json.loads(commands.readline() or "null") or os._exit(0)
     job = Job(**opening["job"])
     channel.worker = job.worker
-    worker = Worker(client, outfit, job, channel)
+    worker = Worker(client, adapter, job, channel)
     for command in opening["commands"]:
         worker.obey(command)
     threading.Thread(target=_obey_until_orphaned, args=(worker, commands), name=LAB_THREAD, daemon=True).start()

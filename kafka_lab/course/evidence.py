@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from kafka_lab.course.listing import anonymous_source_of
-from kafka_lab.ledger import events as ev
+from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.summary import ranges
 
@@ -54,7 +54,7 @@ class Stretch(NamedTuple):
 
 def books(ledger: Ledger) -> dict[str, list[int]]:
     """What comparing the two services' databases shows."""
-    times = {id: len(trail.processed) for id, trail in sorted(ledger.trails.items())}
+    times = {id: len(message.processed) for id, message in sorted(ledger.messages.items())}
     return {
         "taken": list(times),
         "never": [id for id, count in times.items() if count == 0],
@@ -63,12 +63,12 @@ def books(ledger: Ledger) -> dict[str, list[int]]:
 
 
 def code(ledger: Ledger, role: str) -> str:
-    return anonymous_source_of(ledger.eras[0].effective[f"app.{role}"], SERVICES[role])
+    return anonymous_source_of(ledger.configs[0].effective[f"app.{role}"], SERVICES[role])
 
 
 def settings(ledger: Ledger) -> dict[str, list[tuple[str, str]]]:
     """As the incident began. Later changes are in the cluster's log."""
-    effective = ledger.eras[0].effective
+    effective = ledger.configs[0].effective
     return {part: [(key, effective[f"{part}.{key}"]) for key in keys.split()] for part, keys in _SETTINGS.items()}
 
 
@@ -93,7 +93,9 @@ def graphs(ledger: Ledger) -> dict[str, list[tuple[float, int]]]:
         "high watermark": [(0.0, 0), *((event.t, event.high) for event in marks)],
         "committed offset": [(event.t, event.offset) for event in ledger.events if isinstance(event, ev.Committed)],
         "first offset in the log": [(0.0, 0), *((event.t, event.start) for event in marks)],
-        "replicas in sync": [(event.t, len(event.isr)) for event in ledger.events if isinstance(event, ev.Led)],
+        "replicas in sync": [
+            (event.t, len(event.isr)) for event in ledger.events if isinstance(event, ev.PartitionState)
+        ],
     }
     return {name: [*points, (ledger.t, points[-1][1])] if points else [] for name, points in lines.items()}
 
@@ -118,7 +120,7 @@ def _service_entry(event: ev.Event, reads_reports: bool) -> Entry | None:
             return Entry(t, f"----- the process {_LIFE[event.state]}")
         case ev.Sent():
             return Entry(t, _TOOK, event.id)
-        case ev.Reported(error="") if reads_reports:
+        case ev.DeliveryReport(error="") if reads_reports:
             return Entry(t, "INFO  delivery report: success for orders {}", event.id)
         case ev.Failed():
             return Entry(t, f"ERROR delivery report: {event.error}, for orders {{}}", event.id)
@@ -130,9 +132,9 @@ def _service_entry(event: ev.Event, reads_reports: bool) -> Entry | None:
             return Entry(t, "INFO  received offsets {}", event.offset)
         case ev.Processed():
             return Entry(t, "INFO  billed orders {}", event.id)
-        case ev.Noticed(kind="evicted"):
+        case ev.ClientNotice(kind="evicted"):
             return Entry(t, "WARN  is no longer a member of its group")
-        case ev.Noticed():
+        case ev.ClientNotice():
             return Entry(t, f"WARN  {event.text}")
     return None
 
@@ -141,7 +143,7 @@ def _cluster_entries(ledger: Ledger) -> Iterator[Entry]:
     for event in ledger.events:
         t = event.t
         match event:
-            case ev.Led():
+            case ev.PartitionState():
                 leader = "no leader" if event.leader == ev.NO_LEADER else f"leader {event.leader}"
                 yield Entry(t, f"controller: partition 0 has {leader}, epoch {event.epoch}, ISR {list(event.isr)}")
             case ev.NodeChanged(state="down"):
@@ -152,9 +154,9 @@ def _cluster_entries(ledger: Ledger) -> Iterator[Entry]:
             case ev.Removed() if event.cause in _REMOVALS:
                 text = f"broker {event.broker}: {_REMOVALS[event.cause]} offsets {{}}"
                 yield from (Entry(t, text, offset) for offset in event.offsets)
-            case ev.Refused():
+            case ev.ProduceRefused():
                 yield Entry(t, f"broker {event.broker}: answered a Produce request with {event.error}")
-    for before, after in zip(ledger.eras, ledger.eras[1:], strict=False):
+    for before, after in zip(ledger.configs, ledger.configs[1:], strict=False):
         for key, value in after.effective.items():
             if key.startswith("topic.") and before.effective.get(key) != value:
                 yield Entry(after.t, f"admin: set {key.removeprefix('topic.')}={value} on the topic")

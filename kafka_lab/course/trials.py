@@ -8,11 +8,11 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from kafka_lab.errors import BadInput
-from kafka_lab.experiment import claims
-from kafka_lab.experiment.crashes import crash_plan, no_scenario
-from kafka_lab.experiment.plan import Plan, make_plan
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.phrases import counted
+from kafka_lab.runner import claims
+from kafka_lab.runner.crashes import crash_plan, no_scenario
+from kafka_lab.runner.plan import Plan, make_plan
 from kafka_lab.scenarios import library
 from kafka_lab.scenarios.conditions import Events
 from kafka_lab.scenarios.fields import Model, Settings
@@ -82,7 +82,7 @@ class Outcome(Model):
     def problems(self, ledger: Ledger) -> list[str]:
         claim = Claim.model_construct(says="", events=self.events, never=self.never, settles=self.settles)
         seen = claims.figures(ledger)
-        return claims.problems(claim, ledger, clean_client(ledger.began.client, EVERY_CLIENT)) + [
+        return claims.problems(claim, ledger, clean_client(ledger.started.client, EVERY_CLIENT)) + [
             f"{name.replace('.', ' in the ').capitalize()} is {seen[name]}, and has to be {span}."
             for name, span in self.goal.items()
             if seen[name] not in span

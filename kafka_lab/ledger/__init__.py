@@ -1,1 +1,1 @@
-"""The history of a run, and what it proves about each message. Knows no broker, client or widget."""
+"""What a history proves about each message. It knows no process, client library or widget."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import Literal, NamedTuple
 
-from kafka_lab.ledger import events as ev
+from kafka_lab.history import events as ev
 from kafka_lab.phrases import listing, several
 
 AFTERMATH = 6.0
@@ -59,7 +59,7 @@ class Detector:
 
     def __init__(self, history: Sequence[ev.Event] = ()) -> None:
         self._outages: list[_Outage] = []
-        self._led: dict[tuple[str, int], ev.Led] = {}
+        self._led: dict[tuple[str, int], ev.PartitionState] = {}
         self._led_until: dict[tuple[str, int], dict[int, float]] = {}
         self._kafka = True
         stops = [event for event in history if isinstance(event, ev.StopRequested | ev.NodeChanged)]
@@ -72,7 +72,7 @@ class Detector:
         match event:
             case ev.MessageEvent():
                 pass
-            case ev.Began():
+            case ev.RunStarted():
                 self._kafka = event.client != "pika"
             case ev.FaultChanged(active=True):
                 delay = event.ms if event.action == "delay" else inf
@@ -85,7 +85,7 @@ class Detector:
                 return self._add_node(event)
             case ev.BrokerFenced() if not self._fenceable(event.node, event.t):
                 return [Disturbance("fenced", event.node, event)]
-            case ev.Led():
+            case ev.PartitionState():
                 return self._add_led(event)
         return []
 
@@ -98,7 +98,7 @@ class Detector:
         self._end(change.node, _BOTH, change.t + AFTERMATH)
         return []
 
-    def _add_led(self, led: ev.Led) -> list[Disturbance]:
+    def _add_led(self, led: ev.PartitionState) -> list[Disturbance]:
         home, t = (led.topic, led.partition), led.t
         before, self._led[home] = self._led.get(home), led
         if before is None:
@@ -168,7 +168,7 @@ def _told(found: list[Disturbance]) -> str:
     if fenced := nodes("fenced"):
         clauses.append(f"the controller fenced {several('broker', fenced)} for missed heartbeats")
     for kind, node, event in found:
-        if kind == "deposed" and isinstance(event, ev.Led):
+        if kind == "deposed" and isinstance(event, ev.PartitionState):
             nobody = event.leader == ev.NO_LEADER
             clauses.append(f"{'nobody' if nobody else f'broker {event.leader}'} took over as leader from broker {node}")
     if behind := nodes("out-of-sync"):

@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import ceil
 from statistics import median
 
-from kafka_lab.ledger import events as ev
+from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
 
 
@@ -37,7 +37,9 @@ def measure(ledger: Ledger) -> Measures:
     spans = sorted(_send_spans(ledger))
     latencies = sorted((end - start) * 1000 for start, end in spans)
     busy = _covered(spans)
-    journeys = [(trail.processed[0].t - trail.sent.t) * 1000 for trail in ledger.trails.values() if trail.processed]
+    journeys = [
+        (message.processed[0].t - message.sent.t) * 1000 for message in ledger.messages.values() if message.processed
+    ]
     lag = lag_over_time(ledger)
     return Measures(
         latency_ms=round(median(latencies), 2) if latencies else None,
@@ -47,7 +49,9 @@ def measure(ledger: Ledger) -> Measures:
         longest_pause_ms=_longest_pause_ms(ledger),
         peak_lag=max((waiting for _, waiting in lag), default=0),
         final_lag=_final_lag(ledger),
-        consumers_used=len({ev.seat_of(event.worker) for trail in ledger.trails.values() for event in trail.processed}),
+        consumers_used=len(
+            {ev.seat_of(event.worker) for message in ledger.messages.values() for event in message.processed}
+        ),
         keys_split=_keys_split(ledger),
     )
 
@@ -71,27 +75,27 @@ def _final_lag(ledger: Ledger) -> int | None:
 
 def _keys_split(ledger: Ledger) -> int:
     homes = {
-        (trail.key_of(copy), copy.partition.number)
-        for trail in ledger.trails.values()
-        for copy in trail.copies
-        if trail.key_of(copy) and copy.partition.topic == ledger.topic
+        (message.key_of(copy), copy.partition.number)
+        for message in ledger.messages.values()
+        for copy in message.copies
+        if message.key_of(copy) and copy.partition.topic == ledger.topic
     }
     return sum(partitions > 1 for partitions in Counter(key for key, _ in homes).values())
 
 
 def _waits(ledger: Ledger) -> list[tuple[float, float]]:
     waits = []
-    for trail in ledger.trails.values():
-        stored = [copy.stored_at for copy in trail.copies if copy.partition.topic == ledger.topic]
-        if ledger.queue and trail.id in ledger.queue.queued:
-            stored = [ledger.queue.queued[trail.id]]
-        if stored and trail.processed and stored[0] < trail.processed[0].t:
-            waits.append((stored[0], trail.processed[0].t))
+    for message in ledger.messages.values():
+        stored = [copy.stored_at for copy in message.copies if copy.partition.topic == ledger.topic]
+        if ledger.queue and message.id in ledger.queue.queued:
+            stored = [ledger.queue.queued[message.id]]
+        if stored and message.processed and stored[0] < message.processed[0].t:
+            waits.append((stored[0], message.processed[0].t))
     return waits
 
 
 def _longest_pause_ms(ledger: Ledger) -> float | None:
-    done = sorted(event.t for trail in ledger.trails.values() for event in trail.processed)
+    done = sorted(event.t for message in ledger.messages.values() for event in message.processed)
     if len(done) < 2:
         return None
     waits = sorted(_waits(ledger), key=lambda wait: wait[1])
@@ -105,12 +109,12 @@ def _longest_pause_ms(ledger: Ledger) -> float | None:
 
 def _send_spans(ledger: Ledger) -> list[tuple[float, float]]:
     spans = []
-    for trail in ledger.trails.values():
-        mine = [event for event in trail.events if event.worker == trail.sent.worker]
+    for message in ledger.messages.values():
+        mine = [event for event in message.events if event.worker == message.sent.worker]
         commits = [event.t for event in mine if isinstance(event, ev.TransactionEnded) and event.committed]
-        reports = [event.t for event in mine if isinstance(event, ev.Reported) and not event.error]
+        reports = [event.t for event in mine if isinstance(event, ev.DeliveryReport) and not event.error]
         if ends := commits or reports:
-            spans.append((trail.sent.t, ends[0]))
+            spans.append((message.sent.t, ends[0]))
     return spans
 
 

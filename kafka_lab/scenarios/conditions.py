@@ -6,7 +6,7 @@ from typing import Annotated, Any, get_args
 from pydantic import BeforeValidator, PlainValidator, WithJsonSchema
 
 from kafka_lab.errors import BadInput, did_you_mean
-from kafka_lab.ledger.events import NoticeKind
+from kafka_lab.history.events import NoticeKind
 from kafka_lab.scenarios.fields import listed, one_of, one_or_more
 
 STATES = {

@@ -16,8 +16,8 @@ from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import yaml_text
 from kafka_lab.scenarios.fields import AtKey
 from kafka_lab.scenarios.model import FORMAT, Scenario
-from kafka_lab.scenarios.rehearsal import BadStep, rehearse
 from kafka_lab.scenarios.setup import resolve
+from kafka_lab.scenarios.validation import BadStep, validate_steps
 from kafka_lab.scenarios.values import clean_client
 
 MAX_BYTES = 1_000_000
@@ -113,7 +113,7 @@ def _check(scenario: Scenario) -> None:
     for client in scenario.clients:
         try:
             with _at(scenario):
-                rehearse(scenario.steps, resolve(scenario.settings, client))
+                validate_steps(scenario.steps, resolve(scenario.settings, client))
         except _Misplaced as refusal:
             refusals.append(refusal)
     if len(refusals) == len(scenario.clients):
@@ -136,7 +136,7 @@ def _check_claims(scenario: Scenario) -> None:
                 if room > 0:
                     room -= sum(_STEPS_PER_CHANGE if step.set or step.start or step.restart else 1 for step in steps)
                 if room > 0:
-                    rehearse(steps, setup)
+                    validate_steps(steps, setup)
             except BadInput as error:
                 raise _Misplaced(["claims", index], f"on {client}, this claim cannot run. {error}") from None
 

@@ -6,7 +6,7 @@ Keys go by their Java names where both clients have the setting.
 from dataclasses import dataclass
 from typing import Literal
 
-from kafka_lab.ledger.events import BROKERS
+from kafka_lab.history.events import BROKERS
 from kafka_lab.scenarios.apps import CONSUMER_APPS, PRODUCER_APPS, STAGE_APPS
 
 Client = Literal["librdkafka", "java", "pika"]

@@ -4,47 +4,48 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from kafka_lab.cluster import layout, links, remote
 from kafka_lab.errors import LabError
-from kafka_lab.runtime import directories, jars
+from kafka_lab.proxy import links
+from kafka_lab.runtime import directories, jars, layout
 from kafka_lab.server.handler import Handler, NotFound, Routes
+from kafka_lab.supervisor import client as supervisor
 
 LOG_BYTES = 200_000
 _FAULTS = ("kill", "stop", "freeze", "isolate", "start", "restart")
 
 
-class Status(Handler):
+class StatusHandler(Handler):
     def read(self) -> dict[str, Any]:
-        status = remote.status()
+        status = supervisor.status()
         return status | {"downloaded": _downloaded() if status["phase"] == "fetching" else None}
 
 
-class Survey(Handler):
+class SurveyHandler(Handler):
     def read(self) -> object:
-        if connection := remote.attach():
-            with suppress(remote.Disconnected), connection:
+        if connection := supervisor.attach():
+            with suppress(supervisor.ConnectionLost), connection:
                 return connection.survey()
         return None
 
 
-class Start(Handler):
+class StartHandler(Handler):
     def act(self) -> None:
         """Returns at once. The status tells how far the start has come, or why it failed."""
-        remote.launch()
+        supervisor.launch()
 
 
-class Stop(Handler):
+class StopHandler(Handler):
     def act(self) -> None:
-        remote.down()
+        supervisor.down()
 
 
-class Heal(Handler):
+class HealHandler(Handler):
     def act(self) -> None:
         with _running() as connection:
             connection.heal()
 
 
-class Fault(Handler):
+class FaultHandler(Handler):
     def act(self, node: str, action: str) -> None:
         id = _node(node)
         links.check_choice("fault", action, _FAULTS)
@@ -52,7 +53,7 @@ class Fault(Handler):
             connection.fault(action, [id])
 
 
-class Log(Handler):
+class LogHandler(Handler):
     def read(self, node: str) -> dict[str, object]:
         """The end of the log, from the start of a line. It outlasts its cluster."""
         path = layout.folder() / "nodes" / str(id := _node(node)) / "kafka.log"
@@ -66,13 +67,13 @@ class Log(Handler):
 
 
 ROUTES: Routes = [
-    ("cluster", Status),
-    ("cluster/survey", Survey),
-    ("cluster/start", Start),
-    ("cluster/stop", Stop),
-    ("cluster/heal", Heal),
-    ("cluster/logs/([^/]+)", Log),
-    ("cluster/nodes/([^/]+)/([^/]+)", Fault),
+    ("cluster", StatusHandler),
+    ("cluster/survey", SurveyHandler),
+    ("cluster/start", StartHandler),
+    ("cluster/stop", StopHandler),
+    ("cluster/heal", HealHandler),
+    ("cluster/logs/([^/]+)", LogHandler),
+    ("cluster/nodes/([^/]+)/([^/]+)", FaultHandler),
 ]
 
 
@@ -83,8 +84,8 @@ def _node(text: str) -> int:
     raise NotFound(f"There is no node {text}. The brokers are 1, 2 and 3, and the controller is 100.")
 
 
-def _running() -> remote.Remote:
-    if connection := remote.attach():
+def _running() -> supervisor.SupervisorClient:
+    if connection := supervisor.attach():
         return connection
     raise LabError("The cluster is not running. Start it first.")
 

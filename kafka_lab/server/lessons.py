@@ -2,11 +2,11 @@
 
 from dataclasses import asdict
 
-from kafka_lab.course import copying, progress, syllabus
+from kafka_lab.course import copies, progress, syllabus
 from kafka_lab.server.handler import Handler, NotFound, Routes
 
 
-class Course(Handler):
+class CourseHandler(Handler):
     def read(self) -> dict[str, object]:
         overview = progress.overview()
         return {
@@ -22,38 +22,38 @@ class Course(Handler):
             "path": overview.path,
             "next": overview.next and overview.next.name,
             "notice": overview.notice,
-            "here": copying.lessons_folder(self.root) == self.root,
+            "here": copies.lessons_folder(self.root) == self.root,
         }
 
 
-class Choose(Handler):
+class ChooseHandler(Handler):
     def act(self, path: str) -> None:
         progress.choose_path(path)
 
 
-class Open(Handler):
+class OpenHandler(Handler):
     def act(self, name: str) -> dict[str, str]:
         """Says where the learner's copy is, and makes the copies first if it is missing."""
-        folder = copying.lessons_folder(self.root)
+        folder = copies.lessons_folder(self.root)
         copy = folder / _notebook(name).file
         if not copy.exists():
-            copying.copy_lessons(folder)
+            copies.copy_lessons(folder)
         return {"path": copy.relative_to(self.root).as_posix()}
 
 
-class Fresh(Handler):
+class FreshHandler(Handler):
     def act(self, name: str) -> dict[str, str]:
-        notebook, folder = _notebook(name), copying.lessons_folder(self.root)
+        notebook, folder = _notebook(name), copies.lessons_folder(self.root)
         if not folder.exists():
-            copying.copy_lessons(folder)  # A lesson needs the pictures and files that come with it.
-        return {"path": copying.fresh_copy(notebook.name, folder).relative_to(self.root).as_posix()}
+            copies.copy_lessons(folder)  # A lesson needs the pictures and files that come with it.
+        return {"path": copies.fresh_copy(notebook.name, folder).relative_to(self.root).as_posix()}
 
 
 ROUTES: Routes = [
-    ("course", Course),
-    ("course/paths/([^/]+)", Choose),
-    ("course/lessons/([^/]+)/open", Open),
-    ("course/lessons/([^/]+)/fresh", Fresh),
+    ("course", CourseHandler),
+    ("course/paths/([^/]+)", ChooseHandler),
+    ("course/lessons/([^/]+)/open", OpenHandler),
+    ("course/lessons/([^/]+)/fresh", FreshHandler),
 ]
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from kafka_lab.errors import BadInput
-from kafka_lab.ledger.history import read_history
+from kafka_lab.explain.story import why
+from kafka_lab.history.file import read_history
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import measure
-from kafka_lab.ledger.story import why
 from kafka_lab.views import grid, page
 from kafka_lab.views.playground.labels import differences, name_of, value_of
 from kafka_lab.views.summary import HARMS, MARKS, findings, most_telling, unsettled_because
@@ -22,11 +22,11 @@ from kafka_lab.views.summary import HARMS, MARKS, findings, most_telling, unsett
 
 def summary(ledger: Ledger) -> dict[str, object]:
     return {
-        "scenario": ledger.began.scenario,
-        "question": ledger.began.question,
-        "client": ledger.began.client,
+        "scenario": ledger.started.scenario,
+        "question": ledger.started.question,
+        "client": ledger.started.client,
         "settings": [f"{name_of(key)}={value_of(value)}" for key, value in ledger.settings.chosen.items()],
-        "changes": max(len(ledger.eras) - 1, 0),
+        "changes": max(len(ledger.configs) - 1, 0),
         "counts": asdict(ledger.counts()),
         "ended": ledger.ended is not None,
         "unsettled": unsettled_because(ledger),
@@ -39,7 +39,7 @@ def replay(ledger: Ledger) -> dict[str, object]:
 
 def comparison(*ledgers: Ledger) -> dict[str, object]:
     """Each table has rows of a name and one value a run."""
-    settings = [{"client": each.began.client} | each.settings.chosen | each.settings.effective for each in ledgers]
+    settings = [{"client": each.started.client} | each.settings.chosen | each.settings.effective for each in ledgers]
     counts = list(map(_counts, ledgers))
     measures = [asdict(measure(ledger)) for ledger in ledgers]
     labels = differences([ledger.settings.effective for ledger in ledgers])

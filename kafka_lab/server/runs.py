@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kafka_lab.cluster import remote
 from kafka_lab.errors import BadInput, LabError
-from kafka_lab.experiment import histories
+from kafka_lab.runner import histories
 from kafka_lab.server import reader
 from kafka_lab.server.handler import Handler, NotFound, Routes
+from kafka_lab.supervisor import client as supervisor
 
 _summaries = reader.Summaries()
 
 
-class Runs(Handler):
+class RunsHandler(Handler):
     def read(self) -> dict[str, object]:
         limit, most = self.get_argument("limit", "20"), histories.MOST_FILES
         if limit not in map(str, range(1, most + 1)):
@@ -33,24 +33,24 @@ class Runs(Handler):
         return {"runs": runs, "total": len(kept)}
 
 
-class Run(Handler):
+class RunHandler(Handler):
     def remove(self, name: str) -> None:
         if (path := _history(name)) == _playing(histories.kept()):
             raise LabError("That run is still playing. Let it finish first.")
         path.unlink(missing_ok=True)
 
 
-class Comparison(Handler):
+class ComparisonHandler(Handler):
     def read(self, first: str, second: str) -> object:
         return reader.read("comparison", _history(first), _history(second))
 
 
-class Replay(Handler):
+class ReplayHandler(Handler):
     def read(self, name: str) -> object:
         return reader.read("replay", _history(name))
 
 
-class FileReplay(Handler):
+class FileReplayHandler(Handler):
     def read(self) -> object:
         name = self.get_argument("path", "", strip=False)
         if not (path := Path(os.path.realpath(self.root / name))).is_relative_to(self.root):
@@ -63,11 +63,11 @@ class FileReplay(Handler):
 
 
 ROUTES: Routes = [
-    ("runs", Runs),
-    ("runs/([^/]+)", Run),
-    ("runs/([^/]+)/replay", Replay),
-    ("runs/([^/]+)/against/([^/]+)", Comparison),
-    ("replay", FileReplay),
+    ("runs", RunsHandler),
+    ("runs/([^/]+)", RunHandler),
+    ("runs/([^/]+)/replay", ReplayHandler),
+    ("runs/([^/]+)/against/([^/]+)", ComparisonHandler),
+    ("replay", FileReplayHandler),
 ]
 
 
@@ -81,7 +81,7 @@ def _history(name: str) -> Path:
 
 def _playing(kept: Sequence[Path]) -> Path | None:
     """Only the run that holds the cluster writes a history, so it is the newest, and has no end yet."""
-    if not kept or not remote.status()["holder"]:
+    if not kept or not supervisor.status()["holder"]:
         return None
     with suppress(FileNotFoundError), kept[0].open("rb") as file:
         file.seek(max(file.seek(0, os.SEEK_END) - 5000, 0))

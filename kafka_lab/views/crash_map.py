@@ -16,11 +16,11 @@ from pygments.lexers.python import PythonLexer
 from rich.text import Text
 
 from kafka_lab.clients.job import Visit
-from kafka_lab.experiment.crashes import Crash, Crashes
+from kafka_lab.explain.story import Story, why
 from kafka_lab.ledger.counts import Fate
 from kafka_lab.ledger.ledger import Ledger
-from kafka_lab.ledger.story import Story, why
 from kafka_lab.phrases import counted
+from kafka_lab.runner.crashes import Crash, Crashes
 from kafka_lab.views import grid, summary
 from kafka_lab.views.page_file import write_page
 from kafka_lab.views.rendering import printable, render
@@ -156,7 +156,7 @@ class CrashMap:
         ledger = self._crashes.unharmed
         return (
             f"{counted(self.kills, 'kill')} before {counted(len(self.lines), 'line')}, each in a run of its own "
-            f"with {len(ledger.trails):,} messages, on {ledger.began.client}."
+            f"with {len(ledger.messages):,} messages, on {ledger.started.client}."
         )
 
     def _warnings(self) -> Iterator[str]:
@@ -182,8 +182,8 @@ def _story_of(crash: Crash) -> Story:
 def _story(ledger: Ledger, done: int = 0) -> Story:
     """Of the first message of the worst harm. With none, of one near the kill that a new process was handed again."""
     harmed = next((ids for fate in _HARMS if (ids := ledger.ids(fate))), None)
-    twice = [id for id, trail in ledger.trails.items() if len({event.worker for event in trail.events}) > 2]
-    return why(ledger, harmed[0] if harmed else min(twice or ledger.trails, key=lambda id: abs(id - done), default=0))
+    twice = [id for id, message in ledger.messages.items() if len({event.worker for event in message.events}) > 2]
+    return why(ledger, harmed[0] if harmed else min(twice or ledger.messages, key=lambda id: abs(id - done), default=0))
 
 
 def _mark(crash: Crash) -> Mark:
@@ -239,7 +239,7 @@ def _kill_in_html(crash: Crash, line: Line) -> dict[str, Any]:
         "mark": _mark(crash),
         "harm": ", ".join(harms) or ("not known" if _doubt(crash) else "no harm"),
         "looks": [look for _, look in grid.grid(ledger, rows=2).cells],
-        "story": line.why() if crash is line._crashes[0] and ledger.trails else None,
+        "story": line.why() if crash is line._crashes[0] and ledger.messages else None,
     }
 
 

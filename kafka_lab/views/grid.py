@@ -34,10 +34,10 @@ class Grid(NamedTuple):
 
 
 def grid(ledger: Ledger, rows: int) -> Grid:
-    ids = sorted(ledger.trails)
+    ids = sorted(ledger.messages)
     each = max(ceil(len(ids) / (rows * _COLUMNS)), 1)
     chunks = (ids[start : start + each] for start in range(0, len(ids), each))
-    return Grid([(chunk[0], _worst({ledger.trails[id].verdict for id in chunk})) for chunk in chunks], each)
+    return Grid([(chunk[0], _worst({ledger.messages[id].verdict for id in chunk})) for chunk in chunks], each)
 
 
 def colour_of(look: str) -> str:

@@ -49,13 +49,15 @@ def page(ledger: Ledger) -> str:
         "stories": {id: replay.story(ledger, id) for id in _worth_telling(final, selected, room)},
         "definitions": definitions(),
     }
-    opening = [setting for era in ledger.eras[:1] for setting in era.chosen.items() if setting != _STARTED_LATER]
+    opening = [
+        setting for config in ledger.configs[:1] for setting in config.chosen.items() if setting != _STARTED_LATER
+    ]
     chosen = [f"{name_of(key)}={value_of(value)}" for key, value in opening]
-    recorded = f"Recorded {ledger.began.started[:10]}".strip()
+    recorded = f"Recorded {ledger.started.started[:10]}".strip()
     template: Template = Template(bundle.assets("page.html"), autoescape=True)
     return template.render(
-        began=ledger.began,
-        subtitle=" · ".join([recorded, ledger.began.scenario, f"{ledger.began.client} client", *chosen]),
+        began=ledger.started,
+        subtitle=" · ".join([recorded, ledger.started.scenario, f"{ledger.started.client} client", *chosen]),
         outcome=outcome(ledger),
         settings=all_settings(ledger),
         measures=[

@@ -12,13 +12,13 @@ from rich.text import Text
 
 from kafka_lab.errors import BadInput, did_you_mean
 from kafka_lab.escaping import escape_controls
+from kafka_lab.explain.story import Story, why
+from kafka_lab.history.events import Configured
+from kafka_lab.history.file import read_history
 from kafka_lab.ledger import disturbances
 from kafka_lab.ledger.counts import Counts
-from kafka_lab.ledger.events import Configured
-from kafka_lab.ledger.history import read_history
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import Measures, measure
-from kafka_lab.ledger.story import Story, why
 from kafka_lab.views import grid, summary
 from kafka_lab.views.page_file import write_page
 from kafka_lab.views.rendering import printable, render
@@ -36,7 +36,7 @@ class Report:
         self._ledger = ledger
         self.history = history
         """The file that holds every event of the run."""
-        self.scenario, self.client, self.topic = ledger.began.scenario, ledger.began.client, ledger.topic
+        self.scenario, self.client, self.topic = ledger.started.scenario, ledger.started.client, ledger.topic
         self.settled = ledger.settled
         self.reason = escape_controls(summary.unsettled_because(ledger))
         """Why the run did not settle."""
@@ -78,7 +78,7 @@ class Report:
             raise BadInput(
                 f"There is no count {count!r}.{did_you_mean(str(count), known)} It can be {', '.join(known)}."
             )
-        verdicts = ((id, trail.verdict) for id, trail in self._ledger.trails.items())
+        verdicts = ((id, message.verdict) for id, message in self._ledger.messages.items())
         return sorted(
             id for id, verdict in verdicts if count in ("sent", verdict.fate) or getattr(verdict, count, False)
         )
@@ -132,7 +132,7 @@ class Report:
     def __rich__(self) -> Text:
         ledger, cells = self._ledger, grid.grid(self._ledger, rows=12)
         lines = [
-            Text(printable(ledger.began.question or self.scenario), "bold"),
+            Text(printable(ledger.started.question or self.scenario), "bold"),
             Text(printable(self._subtitle), "dim"),
         ]
         lines += [Text(printable(warning), "bold") for warning in summary.warnings(ledger)]
@@ -157,7 +157,7 @@ class Report:
         return render(
             "report.html",
             report=self,
-            question=ledger.began.question or self.scenario,
+            question=ledger.started.question or self.scenario,
             subtitle=self._subtitle,
             warnings=list(summary.warnings(ledger)),
             totals=[(name, count, grid.colour_of(name) if name in _FATES else "") for name, count in self._totals],

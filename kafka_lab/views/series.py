@@ -7,11 +7,11 @@ from itertools import zip_longest
 from textwrap import shorten
 from typing import Literal, NamedTuple, TypeVar
 
-from kafka_lab.ledger import events as ev
-from kafka_lab.ledger.captions import TOGETHER, worker_name
+from kafka_lab.explain import words
+from kafka_lab.explain.captions import TOGETHER, worker_name
+from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import lag_over_time
-from kafka_lab.ledger.story import words
 from kafka_lab.views.playground.labels import differences
 
 MOST_POINTS = 500
@@ -49,7 +49,9 @@ def harm(ledger: Ledger) -> list[Trace]:
     counts = ledger.counts()
     for mark, name in (("reordered", "reordered"), ("aborted_but_processed", "aborted")):
         if total := getattr(counts, mark):
-            times = sorted(trail.processed[0].t for trail in ledger.trails.values() if getattr(trail.verdict, mark))
+            times = sorted(
+                message.processed[0].t for message in ledger.messages.values() if getattr(message.verdict, mark)
+            )
             rising = spread([(round(t, 3), count) for count, t in enumerate(times, 1)], MOST_POINTS)
             traces.append(Trace(name, name, "solid", [(0, 0), *rising, (round(ledger.t, 3), total)]))
     return traces
@@ -60,9 +62,9 @@ def lag(ledger: Ledger) -> list[Trace]:
     served = [(0.0, 0), *lag_over_time(ledger)]
     waiting = sorted(
         copy.stored_at
-        for trail in ledger.trails.values()
-        if trail.verdict.fate == "pending"
-        for copy in trail.copies[:1]
+        for message in ledger.messages.values()
+        if message.verdict.fate == "pending"
+        for copy in message.copies[:1]
         if copy.partition.topic == ledger.topic
     )
     times = [t for t, _ in served]
@@ -75,18 +77,18 @@ def lag(ledger: Ledger) -> list[Trace]:
 
 def attempts(ledger: Ledger) -> list[Trace]:
     """Each Produce request that the proxy saw, at the height of the pause before it: a back-off draws a staircase."""
-    by_worker: defaultdict[str, list[ev.Requested | ev.Refused]] = defaultdict(list)
+    by_worker: defaultdict[str, list[ev.ProduceRequested | ev.ProduceRefused]] = defaultdict(list)
     for event in ledger.events:
-        if isinstance(event, ev.Requested | ev.Refused):
+        if isinstance(event, ev.ProduceRequested | ev.ProduceRefused):
             by_worker[event.worker].append(event)
     points: defaultdict[str, list[tuple[float, int]]] = defaultdict(list)
     for events in by_worker.values():
         refused_at = None
         for event, following in zip_longest(events, events[1:]):
-            if isinstance(event, ev.Refused):
+            if isinstance(event, ev.ProduceRefused):
                 refused_at = event.t
             else:
-                error = following.error if isinstance(following, ev.Refused) else ""
+                error = following.error if isinstance(following, ev.ProduceRefused) else ""
                 pause = 0 if refused_at is None else round((event.t - refused_at) * 1000)
                 points[error].append((round(event.t, 3), pause))
                 refused_at = None
@@ -150,7 +152,7 @@ def strikes(ledger: Ledger) -> list[Strike]:
                     begin(event.node, event.t, f"broker {event.node} {fate}")
             case ev.WorkerChanged(state="killed" | "crashed" | "frozen"):
                 begin(ev.seat_of(event.worker), event.t, f"{worker_name(event.worker).lower()} {event.state}")
-            case ev.WorkerChanged(state="finished") if not ledger.began.free_play:
+            case ev.WorkerChanged(state="finished") if not ledger.started.free_play:
                 mark(event.t, f"{worker_name(event.worker).lower()} exited")
             case ev.WorkerChanged(state="started") if sending and event.worker == ev.seat_of(event.worker):
                 mark(event.t, f"{worker_name(event.worker).lower()} started")

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from kafka_lab.history import events as ev
 from kafka_lab.ledger import disturbances
-from kafka_lab.ledger import events as ev
 from kafka_lab.ledger.counts import Fate, Place
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import Measures
@@ -35,7 +35,9 @@ def findings(ledger: Ledger) -> list[tuple[str, str, list[int]]]:
     """All but plain delivery: the fate or mark, its words, and the ids."""
     found: list[tuple[str, str, list[int]]] = [(fate, text, ledger.ids(fate, place)) for fate, place, text in HARMS]
     for mark, text in MARKS.items():
-        found.append((mark, text, sorted(id for id, trail in ledger.trails.items() if getattr(trail.verdict, mark))))
+        found.append(
+            (mark, text, sorted(id for id, message in ledger.messages.items() if getattr(message.verdict, mark)))
+        )
     return [finding for finding in found if finding[2]]
 
 
@@ -46,10 +48,10 @@ def most_telling(ledger: Ledger) -> int | None:
 
 def slowest(ledger: Ledger) -> int | None:
     """The message that workers were busy with for longest. In a queue, that to which most happened."""
-    trails = ledger.trails
+    messages = ledger.messages
     if ledger.queue:
-        return max(trails, key=lambda id: len(trails[id].events), default=None)
-    return max(trails, key=lambda id: trails[id].events[-1].t - trails[id].sent.t, default=None)
+        return max(messages, key=lambda id: len(messages[id].events), default=None)
+    return max(messages, key=lambda id: messages[id].events[-1].t - messages[id].sent.t, default=None)
 
 
 def ranges(ids: Iterable[int]) -> str:
@@ -75,7 +77,7 @@ def warnings(ledger: Ledger) -> Iterator[str]:
     if not ledger.settled:
         yield f"The run did not settle, so these counts are not final. {unsettled_because(ledger)}"
     for event in ledger.events:
-        if isinstance(event, ev.GaveUp):
+        if isinstance(event, ev.WaitTimedOut):
             yield f"A step stopped waiting for {event.waited_for}: {event.saw}."
     if ledger.settled and (pending := ledger.counts().pending):
         yield (
@@ -96,7 +98,7 @@ def exceptions(ledger: Ledger) -> Iterator[str]:
         f"The {role} crashed{f' {count} times' * (count > 1)}{f' at {at}' * bool(at)}{f': {detail}' * bool(detail)}"
         for (role, at, detail), count in crashes.items()
     ]
-    notices = (event for event in ledger.events if isinstance(event, ev.Noticed) and event.kind == "raised")
+    notices = (event for event in ledger.events if isinstance(event, ev.ClientNotice) and event.kind == "raised")
     told += dict.fromkeys(f"The {ev.role_of(event.worker)} {event.text}" for event in notices)
     yield from (f"{text.rstrip('.')}." for text in told[:_MOST_EXCEPTIONS])
     if len(told) > _MOST_EXCEPTIONS:

@@ -18,13 +18,13 @@ from playwright.sync_api import expect
 from served import own_lab, serving
 from written_history import History, leader_dies
 
-from kafka_lab.cluster import remote
-from kafka_lab.cluster.processes import is_alive
 from kafka_lab.course import material, progress
-from kafka_lab.experiment import histories
-from kafka_lab.ledger.events import NodeChanged
-from kafka_lab.ledger.history import read_history
+from kafka_lab.history.events import NodeChanged
+from kafka_lab.history.file import read_history
+from kafka_lab.runner import histories
+from kafka_lab.runtime.processes import is_alive
 from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.supervisor import client as supervisor
 from kafka_lab.views.page import page as exported
 
 pytestmark = pytest.mark.full
@@ -141,13 +141,13 @@ def lab(server, tab):
 
 @pytest.fixture
 def running(folder):
-    with remote.connect() as connection:
+    with supervisor.connect() as connection:
         connection.heal()
-    return remote.status()
+    return supervisor.status()
 
 
 def test_start_the_cluster_from_the_sidebar_break_it_and_heal_it(lab):
-    remote.down()
+    supervisor.down()
     lab.open().page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     lab.status_bar.get_by_role("button", name="Kafka: not running").click()
     lab.button("Start the cluster").click()
@@ -157,12 +157,12 @@ def test_start_the_cluster_from_the_sidebar_break_it_and_heal_it(lab):
 
     lab.button("Copy the bootstrap address").click()
     wait_until("a copy", lambda: "" if lab.clipboard() else "the clipboard is empty")
-    assert lab.clipboard() == remote.status()["bootstrap_servers"]
+    assert lab.clipboard() == supervisor.status()["bootstrap_servers"]
 
     lab.button("Freeze broker 2").click()
     expect(lab.item("Broker 2")).to_contain_text("frozen")
     expect(lab.status_bar).to_contain_text("Kafka: broker 2 frozen")
-    with remote.connect() as connection:
+    with supervisor.connect() as connection:
         connection.link("delay", "replication", ms=10, text=MARKUP)
     expect(lab.sidebar.get_by_role("list", name="Faults on links")).to_have_text(MARKUP)
     lab.button("Heal everything").click()
@@ -215,7 +215,7 @@ def test_the_cluster_outlives_a_restart_of_the_kernel(lab, running):
     expect(lab.run_cell("mine.ipynb", code + "lab.bootstrap_servers")).to_contain_text(running["bootstrap_servers"])
     expect(lab.headline).to_have_text("Broker 3 frozen")
     expect(lab.sidebar.get_by_role("table", name="orders")).to_be_visible()
-    assert [node["pid"] for node in remote.status()["nodes"]] == [node["pid"] for node in running["nodes"]]
+    assert [node["pid"] for node in supervisor.status()["nodes"]] == [node["pid"] for node in running["nodes"]]
 
 
 def test_start_brings_a_new_cluster_after_the_supervisor_is_killed(lab, running):
@@ -257,7 +257,7 @@ def test_stop_asks_first_and_a_command_that_fails_says_why(lab, running):
     lab.open().panel("Cluster").button("Stop the cluster").click()
     expect(lab.dialog).to_contain_text("Every topic is deleted")
     lab.answer("Cancel")
-    assert remote.status()["running"]
+    assert supervisor.status()["running"]
     lab.palette("Stop the Kafka Cluster")
     lab.answer("Stop")
     expect(lab.headline).to_have_text("Not running")

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from kafka_lab.cluster import remote
 from kafka_lab.course import material, progress, syllabus
+from kafka_lab.supervisor import client as supervisor
 
 pytestmark = pytest.mark.full
 
@@ -55,7 +55,7 @@ def press(card, name):
 
 
 def test_prediction_run_a_wrong_answer_and_a_right_one(lesson):
-    remote.launch()
+    supervisor.launch()
     page, held = lesson("10"), material.load("10-groups")
     guess = held.predictions["slow"].choices[0].text
 

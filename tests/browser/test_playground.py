@@ -31,8 +31,8 @@ class View:
     def stands(self, key):
         return self.switch(key).locator(".mod-active")
 
-    def era(self, label):
-        return self.root.locator(".kl-era").filter(has_text=re.compile(f"^{re.escape(label)}:"))
+    def config(self, label):
+        return self.root.locator(".kl-config").filter(has_text=re.compile(f"^{re.escape(label)}:"))
 
     def flowing(self):
         expect(self.count("delivered")).to_have_text(SOME)
@@ -79,8 +79,8 @@ def test_killing_the_leader_loses_messages_under_acks_1_and_none_under_acks_all(
     view.press("Kill the leader")
     view.finish()
 
-    expect(view.era("acks=1")).to_contain_text(LOST)
-    expect(view.era("acks=all")).not_to_contain_text(LOST)
+    expect(view.config("acks=1")).to_contain_text(LOST)
+    expect(view.config("acks=all")).not_to_contain_text(LOST)
     expect(view.root.locator(".kl-story")).to_contain_text("was lost in the broker")
     expect(view.root.locator(".js-plotly-plot")).to_contain_text("killed")
     view.button("From the start").click()
@@ -99,9 +99,9 @@ def test_a_lost_ack_is_duplicated_by_retries_unless_the_producer_is_idempotent(p
     view.press("Lose an ack")
     view.finish()
 
-    expect(view.era("retries=0, idempotence=off")).not_to_contain_text(DUPLICATED)
-    expect(view.era("retries=∞, idempotence=off")).to_contain_text(DUPLICATED)
-    expect(view.era("retries=∞, idempotence=on")).to_contain_text("0 lost, 0 duplicated")
+    expect(view.config("retries=0, idempotence=off")).not_to_contain_text(DUPLICATED)
+    expect(view.config("retries=∞, idempotence=off")).to_contain_text(DUPLICATED)
+    expect(view.config("retries=∞, idempotence=on")).to_contain_text("0 lost, 0 duplicated")
 
 
 @pytest.mark.full
@@ -113,8 +113,8 @@ def test_a_crash_loses_under_auto_commit_and_duplicates_without_it(play):
     view.press("Crash the consumer")
     view.finish()
 
-    expect(view.era("auto-commit=on")).to_contain_text(LOST)
-    expect(view.era("auto-commit=off")).to_contain_text(DUPLICATED)
+    expect(view.config("auto-commit=on")).to_contain_text(LOST)
+    expect(view.config("auto-commit=off")).to_contain_text(DUPLICATED)
     expect(view.place("duplicated")).to_contain_text("by the consumer")
 
 
@@ -130,9 +130,9 @@ def test_dropped_requests_are_lost_under_acks_0_and_sent_again_by_either_client_
     view.press("Drop requests")
     view.finish()
 
-    expect(view.era("librdkafka, acks=0")).to_contain_text(LOST)
+    expect(view.config("librdkafka, acks=0")).to_contain_text(LOST)
     for client in ("librdkafka", "java"):
-        expect(view.era(f"{client}, acks=1")).not_to_contain_text(LOST)
+        expect(view.config(f"{client}, acks=1")).not_to_contain_text(LOST)
 
 
 @pytest.mark.slow
@@ -144,8 +144,8 @@ def test_a_stranded_leader_loses_under_acks_all_unless_min_isr_is_2(play):
     view.press("Strand the leader")
     view.finish()
 
-    expect(view.era("min ISR=1")).to_contain_text(LOST)
-    expect(view.era("min ISR=2")).not_to_contain_text(LOST)
+    expect(view.config("min ISR=1")).to_contain_text(LOST)
+    expect(view.config("min ISR=2")).not_to_contain_text(LOST)
 
 
 @pytest.mark.full
@@ -162,8 +162,8 @@ def test_run_all_leaves_every_view_with_a_result_and_ready_to_go_again(notebook)
 
     scripted.set("producer.acks", "all")
     scripted.button("Run again with acks=all").click()
-    expect(scripted.era("acks=all")).to_be_visible()
-    expect(scripted.era("acks=1")).to_contain_text("100 lost")
+    expect(scripted.config("acks=all")).to_be_visible()
+    expect(scripted.config("acks=1")).to_contain_text("100 lost")
     expect(scripted.count("lost")).to_have_text("0")
 
 

@@ -8,9 +8,9 @@ import psutil
 import pytest
 from terminal import PATIENCE, as_json, begin
 
-from kafka_lab.cluster import remote
-from kafka_lab.cluster.processes import is_alive
+from kafka_lab.runtime.processes import is_alive
 from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.supervisor import client as supervisor
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def stuck_run(tmp_path):
 
     def obstacle():
         assert run.poll() is None, run.communicate()
-        return "" if "frozen" in [node["state"] for node in remote.status()["nodes"]] else "no broker is frozen"
+        return "" if "frozen" in [node["state"] for node in supervisor.status()["nodes"]] else "no broker is frozen"
 
     with begin("run", file) as run:
         try:
@@ -40,7 +40,7 @@ def assert_all_delivered(report):
 
 def workers_of(run):
     workers = psutil.Process(run.pid).children()
-    return [worker for worker in workers if worker.pid != remote.status()["supervisor_pid"]]
+    return [worker for worker in workers if worker.pid != supervisor.status()["supervisor_pid"]]
 
 
 @pytest.mark.parametrize(
@@ -55,13 +55,13 @@ def test_a_run_is_interrupted(stuck_run, send, number, status):
     _, errors = stuck_run.communicate(timeout=PATIENCE)
     assert stuck_run.returncode == status and "Traceback" not in errors
     await_their_end(workers)
-    wait_until("healing", lambda: str([node for node in remote.status()["nodes"] if node["state"] != "up"] or ""))
+    wait_until("healing", lambda: str([node for node in supervisor.status()["nodes"] if node["state"] != "up"] or ""))
     assert_all_delivered(as_json("run", "no-fault"))
 
 
 def test_a_second_run_waits_its_turn(stuck_run):
     with begin("run", "no-fault", "--json") as second:
-        wait_until("the second run to queue", lambda: "" if remote.status()["waiting"] else "none waits", PATIENCE)
+        wait_until("the second run to queue", lambda: "" if supervisor.status()["waiting"] else "none waits", PATIENCE)
         stuck_run.terminate()
         output, errors = second.communicate(timeout=PATIENCE)
     assert "long" in errors, "it says what it is waiting for"
@@ -69,7 +69,7 @@ def test_a_second_run_waits_its_turn(stuck_run):
 
 
 def test_the_supervisor_is_killed_under_a_run(stuck_run):
-    status, workers = remote.status(), workers_of(stuck_run)
+    status, workers = supervisor.status(), workers_of(stuck_run)
     nodes = [psutil.Process(node["pid"]) for node in status["nodes"]]
     os.kill(status["supervisor_pid"], signal.SIGKILL)
     _, errors = stuck_run.communicate(timeout=PATIENCE)

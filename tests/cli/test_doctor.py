@@ -8,7 +8,7 @@ import psutil
 import pytest
 from terminal import as_json
 
-from kafka_lab.views import doctor
+from kafka_lab.cli import doctor
 
 
 @pytest.fixture(autouse=True)

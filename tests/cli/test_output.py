@@ -15,7 +15,7 @@ from written_history import History, leader_dies
 
 import kafka_lab as kl
 from kafka_lab.course.recording.site import SCRIPTS
-from kafka_lab.ledger.events import Ended, Said
+from kafka_lab.history.events import Caption, RunEnded
 from kafka_lab.runtime import bundle
 from kafka_lab.views.progress import showing_progress
 
@@ -107,8 +107,8 @@ def test_a_reader_that_has_gone_gets_no_complaint(command):
 
 
 def test_a_history_from_somebody_else_only_shows_its_codes():
-    history = History({f"producer.{CODES}": CODES}, scenario=CODES).add(Said(text=CODES))
-    history.send(key=CODES).fail(error=CODES).add(Ended(settled=False, reason=CODES))
+    history = History({f"producer.{CODES}": CODES}, scenario=CODES).add(Caption(text=CODES))
+    history.send(key=CODES).fail(error=CODES).add(RunEnded(settled=False, reason=CODES))
     report = kl.Report.load(history.save(Path(f"{CODES}.jsonl")))
     story = report.why(0)
     printed = [kafka_lab("report", report.history, *more).stdout for more in ([], ["--why", 0])]

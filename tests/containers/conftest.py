@@ -16,9 +16,9 @@ import needs
 import pytest
 import terminal
 
-from kafka_lab.cluster import remote
 from kafka_lab.runtime import jars
 from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.supervisor import client as supervisor
 
 IMAGE = "kafka-lab-test:local"
 _LEAD_TO_LOOPBACK = """
@@ -64,7 +64,7 @@ def engine(request):
     """With IN_A_VM in the test's module, it passes for Docker Desktop: another host name, and a way to loopback."""
     needs.root()
     needs.programs("dockerd", "iptables", "ip", "nsenter", "unshare")
-    remote.down()
+    supervisor.down()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))  # Short, since a socket's path must be.
         host, neighbour = stack.enter_context(namespace()), stack.enter_context(namespace())

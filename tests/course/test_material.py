@@ -5,7 +5,7 @@ from course.marking import check, problems, told
 
 from kafka_lab.course import answers, material, syllabus
 from kafka_lab.course.cards.myth import output_of
-from kafka_lab.experiment.claims import figures
+from kafka_lab.runner.claims import figures
 
 LESSONS = {each.name: material.load(each.name) for each in syllabus.notebooks()}
 EXERCISES = {f"{lesson}:{name}": (lesson, name) for lesson in LESSONS for name in LESSONS[lesson].exercises}

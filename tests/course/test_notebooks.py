@@ -8,10 +8,10 @@ import pytest
 from IPython.core.inputtransformer2 import TransformerManager
 from nbclient import NotebookClient
 
-from kafka_lab.cluster import remote
 from kafka_lab.course import material, syllabus
 from kafka_lab.course.trials import cite
 from kafka_lab.runtime import servers
+from kafka_lab.supervisor import client as supervisor
 
 FOLDER = syllabus.originals()
 every_lesson = pytest.mark.parametrize("lesson", [each.name for each in syllabus.notebooks()])
@@ -81,7 +81,7 @@ def test_it_runs_from_top_to_bottom_with_no_answer_filled_in(lesson, tmp_path, m
     notebook = read(lesson)
     if program := syllabus.find(lesson).server:
         servers.find(program)
-        request.addfinalizer(remote.down)
+        request.addfinalizer(supervisor.down)
     NotebookClient(notebook, timeout=300, store_widget_state=False).execute(cwd=str(anywhere))
     shown = [
         output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", [])

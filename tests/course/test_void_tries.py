@@ -10,17 +10,17 @@ import pytest
 from typer.testing import CliRunner
 
 import kafka_lab as kl
-from kafka_lab.cli import verifying
-from kafka_lab.cluster import remote
+from kafka_lab.cli import verify
 from kafka_lab.course import Lesson, material, progress
 from kafka_lab.course.cards.prediction import Reveal
 from kafka_lab.errors import AppError
-from kafka_lab.experiment import undisturbed
-from kafka_lab.experiment.plan import make_plan
-from kafka_lab.experiment.run import Run
-from kafka_lab.ledger.events import BrokerFenced
+from kafka_lab.history.events import BrokerFenced
+from kafka_lab.runner import undisturbed
+from kafka_lab.runner.plan import make_plan
+from kafka_lab.runner.run import Run
 from kafka_lab.runtime.waiting import wait_until
 from kafka_lab.scenarios import library
+from kafka_lab.supervisor import client as supervisor
 
 SOLUTION = {"replication.factor": 3, "min.insync.replicas": 2, "unclean.leader.election.enable": False}
 FENCED = "with no planned fault to explain it, the controller fenced broker 3"
@@ -33,7 +33,7 @@ def starve(monkeypatch):
 
     def freeze(run):
         wait_until("the steps", lambda: "" if run.phase in ("playing", "settling") else run.phase, 300, 0.001)
-        pid = next(node["pid"] for node in remote.status()["nodes"] if node["id"] == 3)
+        pid = next(node["pid"] for node in supervisor.status()["nodes"] if node["id"] == 3)
         os.kill(pid, signal.SIGSTOP)
         try:
             time.sleep(3.5)
@@ -97,7 +97,7 @@ def test_verify_plays_a_void_try_again_and_a_failed_one_never(starve, tmp_path, 
     claims = [f"{{says: It is {sent}., expect: {{sent: {sent}}}, clients: librdkafka}}" for sent in (5, 6, 7)]
     (file := tmp_path / "mine.yaml").write_text(f"steps: [send: 5, wait: replicated]\nclaims: [{', '.join(claims)}]")
     runs = starve(1, 4, 5)
-    result = CliRunner().invoke(verifying.commands, [str(file), "--json"])
+    result = CliRunner().invoke(verify.commands, [str(file), "--json"])
     told = json.loads(result.stdout)["claims"]
     counts = [(each["held"], len(each["failures"]), len(each["void"]), len(each["no_verdict"])) for each in told]
     assert (result.exit_code, len(runs), counts) == (1, 5, [(1, 0, 1, 0), (0, 1, 0, 0), (0, 0, 2, 1)])

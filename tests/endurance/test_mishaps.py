@@ -16,9 +16,10 @@ import terminal
 from served import own_lab
 from terminal import PATIENCE, as_json, begin, kafka_lab
 
-from kafka_lab.cluster import launching, remote
 from kafka_lab.runtime import directories, jars, java
 from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.supervisor import client as supervisor
+from kafka_lab.supervisor import launcher
 
 pytestmark = pytest.mark.slow
 ASLEEP_SECONDS = 15
@@ -41,7 +42,7 @@ def small_disk(tmp_path, monkeypatch):
     needs.root()
     (disk := tmp_path / "disk").mkdir()
     command = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=100m none "$0" && echo && exec cat', disk]
-    remote.down()
+    supervisor.down()
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         assert holder.stdout.readline()
         inside = ["nsenter", f"--mount=/proc/{holder.pid}/ns/mnt", f"--wd={tmp_path}"]
@@ -80,7 +81,7 @@ def test_a_machine_that_sleeps_through_a_run_wakes_to_a_true_count(tmp_path):
     (file := tmp_path / "long.yaml").write_text(safe + "steps: [send: {count: 600, rate: 200}]")
     with begin("run", file, "--json") as run:
         assert any("Sending" in line for line in run.stderr)
-        roots = [psutil.Process(run.pid), psutil.Process(remote.status()["supervisor_pid"])]
+        roots = [psutil.Process(run.pid), psutil.Process(supervisor.status()["supervisor_pid"])]
         everything = {process for root in roots for process in (root, *root.children(recursive=True))}
         with ExitStack() as waking:
             for process in everything:
@@ -100,7 +101,7 @@ def test_every_port_of_last_time_is_taken():
     status = as_json("up")
     family = [psutil.Process(pid) for pid in (status["supervisor_pid"], *(node["pid"] for node in status["nodes"]))]
     ports = {each.laddr.port for process in family for each in process.net_connections() if each.status == "LISTEN"}
-    assert launching.find().port in ports
+    assert launcher.find().port in ports
     for process in family:
         process.send_signal(signal.SIGKILL)
     with ExitStack() as stack:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import needs
 import pytest
 
-from kafka_lab.cluster import remote
+from kafka_lab.supervisor import client as supervisor
 
 ROOT = Path(__file__).parents[2]
 _NOT_THEIRS = ("KAFKA_LAB_", "PYTHON", "JUPYTER", "XDG_", "CONDA", "MAMBA", "VIRTUAL_ENV")
@@ -73,7 +73,7 @@ class Machine:
 def machine():
     needs.root()
     needs.programs("micromamba")
-    remote.down()
+    supervisor.down()
     with TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
         shutil.copy(shutil.which("micromamba"), folder)

@@ -6,11 +6,11 @@ from collections import Counter
 import pytest
 from written_history import CONSUMER, PRODUCER, History
 
-from kafka_lab.ledger import events as ev
-from kafka_lab.ledger.history import read_history
+from kafka_lab.explain.story import why
+from kafka_lab.history import events as ev
+from kafka_lab.history.file import read_history
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import measure
-from kafka_lab.ledger.story import why
 
 SEEDS = range(300)
 FATES = ("delivered", "duplicated", "lost", "failed", "discarded", "pending")
@@ -59,12 +59,12 @@ def test_the_six_fates_add_up_after_every_event():
         for event in events[1:]:
             ledger.add(event)
             counts = ledger.counts()
-            assert sum(getattr(counts, fate) for fate in FATES) == counts.sent == len(ledger.trails), seed
+            assert sum(getattr(counts, fate) for fate in FATES) == counts.sent == len(ledger.messages), seed
             assert all(getattr(counts, fate) == len(ledger.ids(fate)) for fate in FATES), seed
             assert ledger.timeline[-1][1:] == (counts.lost, counts.duplicated, counts.failed), seed
         commit = next((event.offset for event in reversed(events) if isinstance(event, ev.Committed)), 0)
-        for trail in (ledger.trails[id] for id in ledger.ids("pending")):
-            assert trail.received and any(copy.record.offset >= commit for copy in trail.copies), seed
+        for message in (ledger.messages[id] for id in ledger.ids("pending")):
+            assert message.received and any(copy.record.offset >= commit for copy in message.copies), seed
 
 
 def test_delivered_and_duplicated_agree_with_a_plain_count():
@@ -81,9 +81,9 @@ def test_delivered_and_duplicated_agree_with_a_plain_count():
 
 def test_a_run_that_did_not_settle_calls_no_readable_message_lost():
     for seed in SEEDS:
-        ledger = random_history(seed).add(ev.Ended(settled=False)).ledger
+        ledger = random_history(seed).add(ev.RunEnded(settled=False)).ledger
         for id in ledger.ids("lost"):
-            assert all(copy.gone or not copy.counts for copy in ledger.trails[id].copies), seed
+            assert all(copy.gone or not copy.counts for copy in ledger.messages[id].copies), seed
 
 
 def test_every_message_has_a_story_that_names_its_fate():
@@ -92,11 +92,11 @@ def test_every_message_has_a_story_that_names_its_fate():
         history = random_history(seed)
         for ledger in (history.ledger, history.settle().ledger):
             measure(ledger)
-            for id, trail in ledger.trails.items():
+            for id, message in ledger.messages.items():
                 story = why(ledger, id)
-                assert trail.verdict.fate in story.headline and trail.verdict.place in story.headline, seed
+                assert message.verdict.fate in story.headline and message.verdict.place in story.headline, seed
                 assert all(0 <= t <= ledger.t + 0.01 and sentence.endswith(".") for t, sentence in story.lines), seed
-                seen.add(trail.verdict[:2])
+                seen.add(message.verdict[:2])
     assert len(seen) == 9, "the histories reach every fate and place"
 
 

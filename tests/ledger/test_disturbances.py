@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 from written_history import History, leader_dies
 
-from kafka_lab.ledger import events as ev
-from kafka_lab.ledger.captions import moments
+from kafka_lab.explain.captions import moments
+from kafka_lab.explain.story import why
+from kafka_lab.history import events as ev
 from kafka_lab.ledger.disturbances import AFTERMATH, disturbances, in_words
-from kafka_lab.ledger.story import why
 from kafka_lab.views.report import Report
 
 
@@ -21,7 +21,7 @@ class Cluster(History):
         return self.add(ev.BrokerFenced(node=node))
 
     def isr(self, *isr):
-        last = next(event for event in reversed(self.events) if isinstance(event, ev.Led))
+        last = next(event for event in reversed(self.events) if isinstance(event, ev.PartitionState))
         return self.add(replace(last, isr=isr))
 
     def link(self, link, *nodes, action="cut", ms=0, active=True, name="fault"):
@@ -60,7 +60,7 @@ PLANNED = {
     "a follower that is just back": lambda c: c.node(3).isr(1, 2).node(3, "up", "started").isr(1, 2, 3).isr(1, 2),
     "an unclean election": lambda c: c.link("cluster", 2, 3).isr(1).lift().after(20).node(1).elect(-1, (1,)).elect(2),
     "a partition added while a broker is down": lambda c: c.node(3).add(
-        ev.Led(topic="main", partition=1, leader=2, isr=(1, 2), replicas=(2, 3, 1))
+        ev.PartitionState(topic="main", partition=1, leader=2, isr=(1, 2), replicas=(2, 3, 1))
     ),
 }
 DEPOSED = [("fenced", 1), ("deposed", 1)]
@@ -79,7 +79,7 @@ UNPLANNED = {
     "a broker with no replica": (lambda c: c.fence(3), [("fenced", 3)]),
     "an exit": (lambda c: c.node(1, cause="exited").after(2).depose(), [("exited", 1)]),
     "a topic that begins short": (
-        lambda c: c.add(ev.Led(topic="other", leader=2, isr=(2, 3), replicas=(1, 2, 3))),
+        lambda c: c.add(ev.PartitionState(topic="other", leader=2, isr=(2, 3), replicas=(1, 2, 3))),
         [("out-of-sync", 1)],
     ),
 }

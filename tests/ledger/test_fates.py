@@ -4,8 +4,8 @@ import pytest
 from written_history import CONSUMER, PRODUCER, History, leader_dies
 
 from kafka_lab.errors import BadInput
-from kafka_lab.ledger import events as ev
-from kafka_lab.ledger.story import why
+from kafka_lab.explain.story import why
+from kafka_lab.history import events as ev
 
 HEIR = "consumer-1.2"
 
@@ -54,7 +54,7 @@ def test_an_unclean_election_is_named():
         "topic.min.insync.replicas": "1",
         "topic.unclean.leader.election.enable": "true",
     }
-    history = History(settings).add(ev.Led(topic="main", leader=1, isr=(1,), replicas=(1, 2, 3)))
+    history = History(settings).add(ev.PartitionState(topic="main", leader=1, isr=(1,), replicas=(1, 2, 3)))
     history.send().store(on=[1]).ack().node(1).elect(2).settle()
     assert_told(history, 0, "it was the only one", "min.insync.replicas=1", "unclean election")
 
@@ -120,7 +120,9 @@ def test_an_error_is_a_loss_unless_the_app_sees_it():
     ignored = History().send().report(error="too large").settle()
     assert ignored.verdict()[:2] == ("lost", "producer")
     assert_told(ignored, 0, "neither sent it again nor reported that", "too large")
-    seen = History().send().add(ev.Refused(worker=PRODUCER, broker=1, error="NOT_ENOUGH_REPLICAS")).fail().settle()
+    seen = (
+        History().send().add(ev.ProduceRefused(worker=PRODUCER, broker=1, error="NOT_ENOUGH_REPLICAS")).fail().settle()
+    )
     assert seen.verdict().fate == "failed"
     assert_told(seen, 0, "failed", "NOT_ENOUGH_REPLICAS", "timed out", "The app saw the error")
 
@@ -213,7 +215,7 @@ def test_dead_lettered_and_rejected_are_discarded():
     parked = History(extras=["dead-letters"]).write().receive().record(ev.HandlerFailed).store(topic="dead-letters")
     assert parked.settle().verdict().fate == "discarded"
     assert_told(parked, 0, "dead-letter topic", "handler failed", "in the dead-letter topic")
-    rejected = History().write().receive().record(ev.Answered, answer="reject").settle()
+    rejected = History().write().receive().record(ev.Acknowledged, answer="reject").settle()
     assert rejected.verdict().fate == "discarded"
     assert_told(rejected, 0, "rejected it")
 
@@ -249,7 +251,7 @@ def test_order_is_judged_by_key(keys, order, reordered):
 
 
 def test_a_run_that_does_not_settle_leaves_messages_pending():
-    history = History().write().send(1).add(ev.Ended(settled=False, reason="the consumer never read"))
+    history = History().write().send(1).add(ev.RunEnded(settled=False, reason="the consumer never read"))
     assert history.ledger.ids("pending") == [0, 1]
     assert_told(history, 0, "pending", "The consumer never read.")
 

@@ -1,6 +1,6 @@
 from written_history import History
 
-from kafka_lab.ledger import events as ev
+from kafka_lab.history import events as ev
 from kafka_lab.ledger.measures import lag_over_time, measure
 
 

@@ -3,9 +3,9 @@
 import pytest
 from written_history import PRODUCER, History
 
-from kafka_lab.ledger import events as ev
+from kafka_lab.explain.story import why
+from kafka_lab.history import events as ev
 from kafka_lab.ledger.measures import measure
-from kafka_lab.ledger.story import why
 
 
 def two_partitions(offered, stored):

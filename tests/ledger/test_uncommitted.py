@@ -2,7 +2,7 @@
 
 from written_history import CONSUMER, History
 
-from kafka_lab.ledger import events as ev
+from kafka_lab.history import events as ev
 
 
 def held(settings=None):

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from ruamel.yaml import YAML
 
-from kafka_lab.cluster.monitoring.prometheus import FILES, quickened
+from kafka_lab.brokers.kafka.monitoring.prometheus import FILES, quickened
 from kafka_lab.runtime import servers
 
 

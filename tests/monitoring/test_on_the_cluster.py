@@ -9,12 +9,13 @@ from ruamel.yaml import YAML
 from terminal import as_json
 
 import kafka_lab as kl
-from kafka_lab.cluster import processes, remote
-from kafka_lab.cluster.monitoring.prometheus import FILES
-from kafka_lab.experiment.plan import make_plan
-from kafka_lab.experiment.run import Run
+from kafka_lab.brokers.kafka.monitoring.prometheus import FILES
+from kafka_lab.runner.plan import make_plan
+from kafka_lab.runner.run import Run
+from kafka_lab.runtime import processes
 from kafka_lab.runtime.waiting import wait_until
 from kafka_lab.scenarios.model import Scenario
+from kafka_lab.supervisor import client as supervisor
 
 pytestmark = pytest.mark.full
 
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.full
 @pytest.fixture(scope="module")
 def metrics():
     """On a cluster that is already up, with no node restarted."""
-    remote.down()
+    supervisor.down()
     before = as_json("up")
     assert before["prometheus_url"] is None
     metrics = kl.start(metrics=True).metrics
@@ -32,7 +33,7 @@ def metrics():
     listening = {one.laddr.ip for each in family if processes.is_alive(each) for one in each.net_connections()}
     assert listening <= {"127.0.0.1", "::ffff:127.0.0.1"}
     yield metrics
-    remote.down()
+    supervisor.down()
     assert [each for each in family if processes.is_alive(each)] == []
 
 

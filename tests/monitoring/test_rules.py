@@ -7,7 +7,7 @@ import needs
 import pytest
 from ruamel.yaml import YAML
 
-from kafka_lab.cluster.monitoring.prometheus import FILES
+from kafka_lab.brokers.kafka.monitoring.prometheus import FILES
 
 GROWING, OVERTAKEN = "KafkaConsumerLagGrowing", "KafkaConsumerBehindLogStart"
 MINUTES = 8

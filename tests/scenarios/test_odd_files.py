@@ -6,7 +6,7 @@ import pytest
 
 import kafka_lab as kl
 from kafka_lab.errors import BadInput
-from kafka_lab.experiment.plan import make_plan
+from kafka_lab.runner.plan import make_plan
 from kafka_lab.scenarios import files, library
 
 STEPS = "steps:\n  - send: 7\n"
@@ -110,11 +110,11 @@ def many_claims(each, last):
 
 
 def test_a_thousand_claims_alike_go_through_their_thousand_steps_once(load, monkeypatch):
-    rehearsed, rehearse = [], files.rehearse
-    monkeypatch.setattr(files, "rehearse", lambda steps, setup: rehearsed.append(rehearse(steps, setup)))
+    validated, validate = [], files.validate_steps
+    monkeypatch.setattr(files, "validate_steps", lambda steps, setup: validated.append(validate(steps, setup)))
     with pytest.raises(BadInput, match=r"line 2002: .*Step 401 .*at most 200 MB"):
         load(many_claims("", "{app.message.bytes: 500000}"))
-    assert len(rehearsed) == 4, "once for the scenario and once for the claims, on each client"
+    assert len(validated) == 4, "once for the scenario and once for the claims, on each client"
 
 
 def test_a_thousand_different_claims_load_and_a_mistake_in_the_last_still_starts_no_run(load):

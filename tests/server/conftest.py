@@ -3,7 +3,7 @@ import shutil
 import pytest
 from served import own_lab, serving
 
-from kafka_lab.experiment import histories
+from kafka_lab.runner import histories
 from kafka_lab.runtime import directories
 
 CONFIG = """

@@ -8,10 +8,10 @@ import pytest
 from filelock import FileLock
 from written_history import leader_dies
 
-from kafka_lab.cluster import remote
-from kafka_lab.experiment import histories
+from kafka_lab.runner import histories
 from kafka_lab.runtime import directories
 from kafka_lab.server import cluster, lessons, runs
+from kafka_lab.supervisor import client as supervisor
 
 # Each with what it answers the owner in a lab with no cluster. `cluster/start` is tried where a cluster is wanted.
 CALLS = {
@@ -46,7 +46,7 @@ def refused(server, history):
         reply = server.request(method, f"kafka-lab/{route}", headers)
         assert reply.status == 403
         assert history.exists() and not any(server.root.iterdir())
-        assert not remote.status()["running"] and not (directories.home() / "progress.json").exists()
+        assert not supervisor.status()["running"] and not (directories.home() / "progress.json").exists()
         return reply
 
     return check

@@ -7,9 +7,10 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 from written_history import History
 
 import kafka_lab as kl
-from kafka_lab.cluster import layout, remote
-from kafka_lab.experiment import histories
+from kafka_lab.runner import histories
+from kafka_lab.runtime import layout
 from kafka_lab.server.cluster import LOG_BYTES
+from kafka_lab.supervisor import client as supervisor
 
 
 def states(status):
@@ -66,7 +67,7 @@ def test_a_long_log_is_cut_at_a_line_and_need_not_be_utf_8(server):
 def test_the_panel_and_python_see_one_cluster(running):
     status = running.ask("GET", "cluster")
     running.ask("POST", "cluster/start")
-    assert healthy(status) and status["supervisor_pid"] == remote.status()["supervisor_pid"]
+    assert healthy(status) and status["supervisor_pid"] == supervisor.status()["supervisor_pid"]
     kl.start().freeze(2)
     assert states(running.ask("GET", "cluster"))[2] == "frozen"
     assert "Kafka Server started" in running.ask("GET", "cluster/logs/2")["text"]
@@ -76,7 +77,7 @@ def test_the_panel_and_python_see_one_cluster(running):
 def test_each_fault_strikes_its_node_and_lasts_until_it_is_lifted(running):
     def strike(node, action):
         running.ask("POST", f"cluster/nodes/{node}/{action}")
-        return next(each for each in remote.status()["nodes"] if each["id"] == node)
+        return next(each for each in supervisor.status()["nodes"] if each["id"] == node)
 
     frozen = strike(3, "freeze")
     assert frozen["state"] == "frozen"
@@ -116,8 +117,8 @@ def test_the_survey_has_a_learners_own_topic_and_group(running):
 
 @pytest.mark.full
 def test_it_shows_who_holds_the_cluster_and_spares_the_history_in_use(running):
-    with ThreadPoolExecutor(1) as pool, remote.connect() as second:
-        with remote.connect() as first:
+    with ThreadPoolExecutor(1) as pool, supervisor.connect() as second:
+        with supervisor.connect() as first:
             first.hold("leader-dies")
             first.link("hold", "replication", text="replication is held")
             turn = pool.submit(second.hold, "lost-ack")
@@ -143,7 +144,7 @@ def test_stop_ends_the_cluster_and_leaves_its_logs(running):
 def test_polling_does_not_keep_an_idle_cluster_alive(server, monkeypatch):
     server.ask("POST", "cluster/stop")
     monkeypatch.setenv("KAFKA_LAB_IDLE_SECONDS", "3")
-    with remote.connect():
+    with supervisor.connect():
         assert server.ask("GET", "cluster/survey")["topics"]
     server.until("cluster/survey", lambda survey: survey is None)
     status = server.until("cluster", lambda status: status["phase"] == "down")

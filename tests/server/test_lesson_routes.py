@@ -1,7 +1,7 @@
 import pytest
 
 from kafka_lab.course import progress, syllabus
-from kafka_lab.course.copying import copy_lessons
+from kafka_lab.course.copies import copy_lessons
 from kafka_lab.runtime import directories
 
 FIRST = "00-start-here"

@@ -4,7 +4,7 @@ from urllib.parse import quote
 import pytest
 from written_history import History, leader_dies
 
-from kafka_lab.experiment import histories
+from kafka_lab.runner import histories
 from kafka_lab.views.page import page
 
 

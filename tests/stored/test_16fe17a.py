@@ -21,6 +21,7 @@ from terminal import as_json, kafka_lab
 
 import kafka_lab as kl
 from kafka_lab.course import Lesson
+from kafka_lab.history.encoding import to_dict
 
 STORED = Path(__file__).with_name("16fe17a")
 REPORTED = json.loads((STORED / "reported.json").read_bytes())
@@ -43,7 +44,7 @@ def load_scenario(path):
 
 def copy_lessons(folder):
     """What plain `kafka-lab` does before it starts the cluster."""
-    from kafka_lab.course.copying import copy_lessons
+    from kafka_lab.course.copies import copy_lessons
 
     return copy_lessons(folder)
 
@@ -93,7 +94,7 @@ def test_every_event_is_read(history, then):
     written = [json.loads(line) for line in history.read_text(encoding="utf-8").splitlines()[1:]]
     read = events_of(kl.Report.load(history))
     assert len(read) == then["events"]
-    assert [(type(event).__name__, event.t) for event in read] == [(e["event"], e.get("t", 0)) for e in written]
+    assert [(to_dict(event)["event"], event.t) for event in read] == [(e["event"], e.get("t", 0)) for e in written]
 
 
 def test_each_harmed_message_has_its_story(history, then):

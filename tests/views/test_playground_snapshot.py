@@ -2,7 +2,7 @@ import json
 
 from pictured import CONSUMER, TOPIC, configured, failover, opening, read, stored, timed
 
-from kafka_lab.ledger import events as ev
+from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.playground import replay
 from kafka_lab.views.playground.labels import differences
@@ -42,7 +42,7 @@ def test_what_was_truncated_stays_in_the_picture():
 
 
 def test_counts_are_split_by_the_settings_in_force():
-    assert snapshot(Ledger.of(failover()))["eras"] == [
+    assert snapshot(Ledger.of(failover()))["configs"] == [
         {"label": "acks=1", "harm": "10 lost", "sent": 20},
         {"label": "acks=all", "harm": "0 lost, 0 duplicated", "sent": 10},
     ]
@@ -83,7 +83,7 @@ def test_a_snapshot_does_not_grow_with_the_number_of_messages():
 
 
 def test_too_many_steps_are_thinned_and_keep_both_ends():
-    history = timed(opening(), *(ev.Said(text=f"Step {n}.") for n in range(1000)))
+    history = timed(opening(), *(ev.Caption(text=f"Step {n}.") for n in range(1000)))
     steps = replay.steps(Ledger.of(history))
     assert len(steps) == replay.MOST_STEPS
     assert (steps[0]["t"], steps[-1]["text"]) == (0, "Step 999.")

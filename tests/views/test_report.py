@@ -9,7 +9,7 @@ import pytest
 from written_history import PRODUCER, History, leader_dies
 
 import kafka_lab as kl
-from kafka_lab.ledger import events as ev
+from kafka_lab.history import events as ev
 from kafka_lab.views.comparison import Row
 
 
@@ -71,8 +71,11 @@ def test_the_timeline_marks_the_faults(report_of):
 
 
 def test_attempts_show_their_back_off(report_of):
-    request, refusal = ev.Requested(worker=PRODUCER, broker=1), ev.Refused(worker=PRODUCER, broker=1, error="BUSY")
-    history = History().add(request).add(refusal).add(request).add(refusal).add(ev.Said(text="")).add(request)
+    request, refusal = (
+        ev.ProduceRequested(worker=PRODUCER, broker=1),
+        ev.ProduceRefused(worker=PRODUCER, broker=1, error="BUSY"),
+    )
+    history = History().add(request).add(refusal).add(request).add(refusal).add(ev.Caption(text="")).add(request)
     figure = report_of(history).plot("attempts")
     assert {trace.name: trace.y for trace in figure.data} == {"refused: BUSY": (0, 10), "not refused": (20,)}
 

@@ -12,7 +12,7 @@ from kafka_lab.clients import java
 from kafka_lab.clients.activity import Activity
 from kafka_lab.clients.channel import Channel
 from kafka_lab.clients.context import Context
-from kafka_lab.clients.hazards import Hazards
+from kafka_lab.clients.faults import WorkerFaults
 from kafka_lab.clients.job import Job
 
 
@@ -35,7 +35,7 @@ def main(address: str, topic: str, file: str) -> None:
         work_ms=0,
         database="",
     )
-    context = Context(job, channel, activity, Hazards(channel, activity))
+    context = Context(job, channel, activity, WorkerFaults(channel, activity))
 
     producer = java.producer(context, {"transactional.id": "trainee"})
     producer.init_transactions(-1)

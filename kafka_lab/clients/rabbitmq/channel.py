@@ -7,7 +7,7 @@ from typing import Any
 import pika
 
 from kafka_lab.clients.context import Context
-from kafka_lab.ledger.events import Disconnected
+from kafka_lab.history.events import Disconnected
 
 PUBLISH_NUMBER = "lab-publish"
 """A header that tells two publishes of one message apart, as an offset would."""

@@ -14,7 +14,7 @@ from pika.spec import Basic
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.identifying import ids_of_run, known_id, with_id_header
 from kafka_lab.clients.rabbitmq.channel import PUBLISH_NUMBER, RecoveringChannel
-from kafka_lab.ledger.events import Produced, Reported
+from kafka_lab.history.events import DeliveryReport, Produced
 
 _BROKE = "the connection broke before the broker had answered"
 
@@ -48,7 +48,7 @@ class Publisher(RecoveringChannel):
         self._prepare(lambda: self._call("tx_select"))
 
     def tx_commit(self) -> None:
-        self._context.hazards.reach("before-commit", [id for id, _ in self._unanswered.values()])
+        self._context.faults.reach("before-commit", [id for id, _ in self._unanswered.values()])
         committed = self._call("tx_commit")
         if committed:
             self._report(list(self._unanswered), acked=True)
@@ -70,7 +70,7 @@ class Publisher(RecoveringChannel):
         stamped = copy(properties or BasicProperties())
         stamped.headers = with_id_header(body, {**(stamped.headers or {}), PUBLISH_NUMBER: time.monotonic_ns() // 1000})
         how = {"confirm": self._confirm, "persistent": stamped.delivery_mode == 2, "mandatory": bool(mandatory)}
-        self._context.hazards.reach("before-send", (id,))
+        self._context.faults.reach("before-send", (id,))
         self._context.channel.emit(Produced, id=id, topic=routing_key, **how)
         self._real.basic_publish(exchange, routing_key, body, stamped, mandatory)
         self._unanswered[self.next_publish_seq_no] = (id, routing_key)
@@ -115,4 +115,4 @@ class Publisher(RecoveringChannel):
     def _report(self, numbers: list[int], acked: bool = False, error: str = "") -> None:
         for id, routing_key in map(self._unanswered.pop, numbers):
             verdict = self._returned.pop(id, error)
-            self._context.channel.emit(Reported, id=id, topic=routing_key, acked=acked, error=verdict)
+            self._context.channel.emit(DeliveryReport, id=id, topic=routing_key, acked=acked, error=verdict)

@@ -11,8 +11,8 @@ from kafka_lab.clients.context import Context
 from kafka_lab.clients.handler import Body
 from kafka_lab.clients.identifying import known_id
 from kafka_lab.clients.rabbitmq.channel import PUBLISH_NUMBER, RecoveringChannel
-from kafka_lab.ledger.events import Answered, Received
-from kafka_lab.ledger.numbering import END_MARKER
+from kafka_lab.history.events import Acknowledged, Received
+from kafka_lab.history.message_ids import END_MARKER
 
 
 class Subscriber(RecoveringChannel):
@@ -88,12 +88,12 @@ class Subscriber(RecoveringChannel):
             raise ValueError(f"No message awaits an ack under the tag {last}. RabbitMQ would close the channel.")
         tags = [tag for tag in self._unacknowledged if tag <= last or not last] if multiple else [last]
         records = list(filter(None, map(self._unacknowledged.pop, tags)))
-        self._context.hazards.reach("before-commit", [record["id"] for record in records])
+        self._context.faults.reach("before-commit", [record["id"] for record in records])
         if self._real.is_open:
             send()
             self._turn(0)
             for record in records:
-                self._context.channel.emit(Answered, answer=answer, **record)
+                self._context.channel.emit(Acknowledged, answer=answer, **record)
 
     def _broke(self) -> None:
         """The broker takes back what was not acknowledged. With automatic acks, the buffer has the only copies."""

@@ -14,10 +14,10 @@ import traitlets
 from kafka_lab.course import progress
 from kafka_lab.course.cards import markup
 from kafka_lab.errors import LabError
-from kafka_lab.experiment.plan import Plan
-from kafka_lab.experiment.run import Run
-from kafka_lab.experiment.undisturbed import play_undisturbed
 from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.runner.plan import Plan
+from kafka_lab.runner.run import Run
+from kafka_lab.runner.undisturbed import play_undisturbed
 from kafka_lab.views.live import Live
 from kafka_lab.views.report import Report
 

@@ -11,7 +11,7 @@ from kafka_lab.course.material import Exercise
 from kafka_lab.course.own_source import source_with_helpers
 from kafka_lab.course.trials import Answer, CrashTrial
 from kafka_lab.errors import AppError, LabError
-from kafka_lab.experiment.crashes import CrashRuns
+from kafka_lab.runner.crashes import CrashRuns
 from kafka_lab.views.crash_map import CrashMap, embedded
 from kafka_lab.views.page_file import write_page
 

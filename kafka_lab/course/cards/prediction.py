@@ -5,9 +5,9 @@ from kafka_lab.course.cards import markup
 from kafka_lab.course.cards.card import Card
 from kafka_lab.course.material import Choice, Prediction
 from kafka_lab.course.trials import cite
-from kafka_lab.experiment.run import Run
-from kafka_lab.experiment.undisturbed import play_undisturbed
 from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.runner.run import Run
+from kafka_lab.runner.undisturbed import play_undisturbed
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.views.report import Report
 

@@ -15,7 +15,7 @@ from kafka_lab.course.cards.myth import output_of
 from kafka_lab.course.cards.prediction import Reveal
 from kafka_lab.course.recording import takes
 from kafka_lab.course.trials import Answer, Cited, cite
-from kafka_lab.ledger.history import read_history
+from kafka_lab.history.file import read_history
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.scenarios import library
 from kafka_lab.views.report import Report
@@ -45,7 +45,7 @@ def load_ipython_extension(shell: Any) -> None:
     displays.for_type(Reveal, lambda reveal: show(_render("reveal", card=reveal)))
     displays.for_type(Figure, lambda figure: show(figure.to_html(include_plotlyjs=False, full_html=False)))
     displays.for_type(ipywidgets.interactive, lambda button: display(button.f()))  # type: ignore[no-untyped-call]
-    displays.for_type_by_name("kafka_lab.checking.box", "Box", lambda _: show(_render("box")))
+    displays.for_type_by_name("kafka_lab.config_check.box", "Box", lambda _: show(_render("box")))
     vars(kafka_lab)["playground"] = playground
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from kafka_lab.course.cards.exercise import Mapped, map_crashes
 from kafka_lab.course.trials import Answer, Cited, CrashTrial
-from kafka_lab.experiment.crashes import CrashRuns
-from kafka_lab.experiment.plan import Plan
-from kafka_lab.experiment.run import Run
-from kafka_lab.experiment.undisturbed import play_undisturbed
-from kafka_lab.ledger.history import read_history
+from kafka_lab.history.file import read_history
 from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.runner.crashes import CrashRuns
+from kafka_lab.runner.plan import Plan
+from kafka_lab.runner.run import Run
+from kafka_lab.runner.undisturbed import play_undisturbed
 from kafka_lab.views.page import page
 
 REPLAYS = "replays"
@@ -45,8 +45,8 @@ def of_claim(cited: Cited) -> Take:
 
 
 def saved(ledger: Ledger) -> str:
-    moment = "".join(filter(str.isdigit, ledger.began.started))[:17]
-    path = Path(REPLAYS, f"{ledger.began.scenario}-{moment}.html")
+    moment = "".join(filter(str.isdigit, ledger.started.started))[:17]
+    path = Path(REPLAYS, f"{ledger.started.scenario}-{moment}.html")
     if not path.exists():
         path.write_text(page(ledger), encoding="utf-8")
     return path.as_posix()

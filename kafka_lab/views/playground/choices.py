@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from kafka_lab.experiment.plan import Plan, make_plan
+from kafka_lab.runner.plan import Plan, make_plan
 from kafka_lab.scenarios.model import Scenario
 from kafka_lab.scenarios.settings import SETTINGS, Client
 from kafka_lab.scenarios.values import clean, clean_client

@@ -6,10 +6,10 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from kafka_lab.ledger import events as ev
+from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
-from kafka_lab.ledger.logs import Copy, Partition
-from kafka_lab.ledger.trail import Trail
+from kafka_lab.ledger.message import MessageRecord
+from kafka_lab.ledger.partitions import Copy, Partition
 
 Json = dict[str, Any]
 Span = tuple[int, int, str]
@@ -27,24 +27,24 @@ _GONE = {
 }
 
 
-def lanes(ledger: Ledger, harmed: list[Trail]) -> list[Json]:
+def lanes(ledger: Ledger, harmed: list[MessageRecord]) -> list[Json]:
     """`harmed` holds the messages that are anything but plainly delivered or pending."""
     copies: defaultdict[Partition, list[tuple[Copy, str]]] = defaultdict(list)
-    for trail in harmed:
-        for copy in trail.copies:
-            copies[copy.partition].append((copy, _kind(trail, copy)))
-    purposes = sorted(ledger.began.topics, key=lambda purpose: (purpose != "input", purpose != "main"))
+    for message in harmed:
+        for copy in message.copies:
+            copies[copy.partition].append((copy, _kind(message, copy)))
+    purposes = sorted(ledger.started.topics, key=lambda purpose: (purpose != "input", purpose != "main"))
     return [_lane(ledger, purpose, part, copies[part]) for purpose in purposes for part in ledger.partitions(purpose)]
 
 
-def _kind(trail: Trail, copy: Copy) -> str:
+def _kind(message: MessageRecord, copy: Copy) -> str:
     if copy.transaction == "abort":
         return "aborted"
-    if trail.verdict.fate == "duplicated" and copy.gone:
+    if message.verdict.fate == "duplicated" and copy.gone:
         return ""
-    if trail.verdict.fate in ("delivered", "pending"):
-        return "reordered" if trail.verdict.reordered else ""
-    return trail.verdict.fate
+    if message.verdict.fate in ("delivered", "pending"):
+        return "reordered" if message.verdict.reordered else ""
+    return message.verdict.fate
 
 
 def _lane(ledger: Ledger, purpose: str, partition: Partition, copies: list[tuple[Copy, str]]) -> Json:

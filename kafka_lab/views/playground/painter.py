@@ -3,7 +3,7 @@
 import time
 from contextlib import AbstractContextManager
 
-from kafka_lab.ledger.captions import Narrator
+from kafka_lab.explain.captions import Narrator
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.playground import replay, timeline
 from kafka_lab.views.playground.canvas import Canvas
@@ -66,5 +66,5 @@ class Painter:
 
     def _tell(self, id: int | None) -> None:
         with self._lock:
-            story = replay.story(self._ledger, id) if id in self._ledger.trails else None
+            story = replay.story(self._ledger, id) if id in self._ledger.messages else None
         self._canvas.story = story

@@ -8,8 +8,8 @@ from math import inf
 from queue import SimpleQueue
 
 from kafka_lab.errors import LabError
-from kafka_lab.experiment.plan import Plan
-from kafka_lab.experiment.run import Run
+from kafka_lab.runner.plan import Plan
+from kafka_lab.runner.run import Run
 from kafka_lab.runtime.waiting import wait_until
 
 FRAME_SECONDS = 0.1

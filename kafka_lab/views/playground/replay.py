@@ -2,9 +2,9 @@
 
 import json
 
-from kafka_lab.ledger.captions import moments
+from kafka_lab.explain.captions import moments
+from kafka_lab.explain.story import why
 from kafka_lab.ledger.ledger import Ledger
-from kafka_lab.ledger.story import why
 from kafka_lab.views.playground.logs import Json
 from kafka_lab.views.playground.snapshot import PLAIN, snapshot
 from kafka_lab.views.series import spread
@@ -19,9 +19,9 @@ MOST_MESSAGES_DRAWN = 3_000_000
 def steps(ledger: Ledger) -> list[Json]:
     """A run with too many for the limits keeps an even sample of them, with the first and the last."""
     room = min(
-        MOST_STEPS, MOST_BYTES // len(json.dumps(snapshot(ledger))), MOST_MESSAGES_DRAWN // max(len(ledger.trails), 1)
+        MOST_STEPS, MOST_BYTES // len(json.dumps(snapshot(ledger))), MOST_MESSAGES_DRAWN // max(len(ledger.messages), 1)
     )
-    then, found = Ledger(ledger.began), []
+    then, found = Ledger(ledger.started), []
     for moment in spread(moments(ledger.events), max(room, 2)):
         for event in ledger.events[len(then.events) : moment.index]:
             then.add(event)

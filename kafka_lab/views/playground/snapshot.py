@@ -5,11 +5,11 @@ from dataclasses import asdict
 from itertools import groupby
 from operator import attrgetter
 
-from kafka_lab.ledger import events as ev
-from kafka_lab.ledger.captions import worker_name
+from kafka_lab.explain.captions import worker_name
+from kafka_lab.history import events as ev
 from kafka_lab.ledger.counts import MARKS, Counts, Fate, Place
 from kafka_lab.ledger.ledger import Ledger
-from kafka_lab.ledger.trail import Trail
+from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.views.playground.labels import differences
 from kafka_lab.views.playground.logs import Json, lanes
 
@@ -31,7 +31,7 @@ def snapshot(ledger: Ledger) -> Json:
         "ended": ledger.ended is not None,
         "counts": asdict(ledger.counts()),
         "places": {fate: {place: ledger.count(fate, place) for place in places} for fate, places in _PLACES.items()},
-        "eras": _eras(ledger),
+        "configs": _configs(ledger),
         "grid": stretches,
         "brokers": [_node(ledger, broker) for broker in ([ev.RABBITMQ] if ledger.queue else ev.BROKERS)],
         "queue": _queue(ledger),
@@ -58,28 +58,28 @@ def outcome(ledger: Ledger) -> str:
     return f"{counts.sent:,} sent: {counts.delivered:,} delivered once, {harm(counts)}{pending}."
 
 
-def _grid(ledger: Ledger) -> tuple[list[Stretch], list[Trail]]:
+def _grid(ledger: Ledger) -> tuple[list[Stretch], list[MessageRecord]]:
     stretches: list[Stretch] = []
-    harmed: list[Trail] = []
-    for verdict, group in groupby(map(ledger.trails.__getitem__, sorted(ledger.trails)), attrgetter("verdict")):
-        trails = list(group)
+    harmed: list[MessageRecord] = []
+    for verdict, group in groupby(map(ledger.messages.__getitem__, sorted(ledger.messages)), attrgetter("verdict")):
+        messages = list(group)
         mark = next((mark for mark in _MARKS if getattr(verdict, mark)), "")
         if mark or verdict.fate not in PLAIN:
-            harmed += trails
-        if verdict.fate != "duplicated" and trails[-1].id - trails[0].id + 1 == len(trails):
-            stretches.append((trails[0].id, len(trails), verdict.fate, mark, len(trails[0].processed)))
+            harmed += messages
+        if verdict.fate != "duplicated" and messages[-1].id - messages[0].id + 1 == len(messages):
+            stretches.append((messages[0].id, len(messages), verdict.fate, mark, len(messages[0].processed)))
             continue
-        for (_, times), alike in groupby(enumerate(trails), lambda at: (at[1].id - at[0], len(at[1].processed))):
-            ids = [trail.id for _, trail in alike]
+        for (_, times), alike in groupby(enumerate(messages), lambda at: (at[1].id - at[0], len(at[1].processed))):
+            ids = [message.id for _, message in alike]
             stretches.append((ids[0], len(ids), verdict.fate, mark, times))
     return stretches, harmed
 
 
-def _eras(ledger: Ledger) -> list[Json]:
+def _configs(ledger: Ledger) -> list[Json]:
     """Counts by the settings under which messages were first sent, or harmed by a consumer. Nothing if none changed."""
-    used = [(era, counts) for number, era in enumerate(ledger.eras) if (counts := ledger.counts(number)).sent]
-    setups = [era.effective or era.chosen for era, _ in used]
-    if not ledger.began.free_play:  # When a scenario changes its topic, that is the fault, and no choice to compare.
+    used = [(config, counts) for number, config in enumerate(ledger.configs) if (counts := ledger.counts(number)).sent]
+    setups = [config.effective or config.chosen for config, _ in used]
+    if not ledger.started.free_play:  # When a scenario changes its topic, that is the fault, and no choice to compare.
         setups = [{key: value for key, value in setup.items() if not key.startswith("topic.")} for setup in setups]
     labels = differences(setups)
     totals: defaultdict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
@@ -125,7 +125,7 @@ def _workers(ledger: Ledger) -> list[Json]:
                     "name": worker_name(worker) + " (old)" * replaced,
                     "state": change.state,
                     "at": change.id,
-                    "client": change.client or ledger.began.client,
+                    "client": change.client or ledger.started.client,
                     "unanswered": max(ledger.unanswered[worker], 0),
                 }
             )

@@ -18,7 +18,7 @@ def plots(ledger: Ledger) -> Json:
         found["Attempts"] = ("ms of back-off before each request", attempts)
 
     counts, first = ledger.counts(), "Harm"
-    if not (ledger.began.free_play or counts.lost or counts.duplicated or counts.reordered):
+    if not (ledger.started.free_play or counts.lost or counts.duplicated or counts.reordered):
         if refusals >= NOTABLE_REFUSALS:
             first = "Attempts"
         elif not counts.failed and max(y for _, y in lag[0].points) >= NOTABLE_LAG:

@@ -11,9 +11,9 @@ import ipywidgets as w
 from IPython.display import display
 
 from kafka_lab.errors import BadInput
-from kafka_lab.ledger.events import Began
+from kafka_lab.history.events import RunStarted
 from kafka_lab.ledger.ledger import Ledger
-from kafka_lab.scenarios import rehearsal
+from kafka_lab.scenarios import validation
 from kafka_lab.scenarios.model import Scenario
 from kafka_lab.scenarios.settings import CLIENTS
 from kafka_lab.scenarios.steps import Step
@@ -147,7 +147,7 @@ class Playground:
         if player.run.phase != "playing":
             return self._start()
         try:
-            rehearsal.change(player.run.setup, {key: self._plan.setup[key] for key in settings if _is_fixed(key)})
+            validation.change(player.run.setup, {key: self._plan.setup[key] for key in settings if _is_fixed(key)})
         except BadInput:
             self._start()
             self._say(f"A running topic or group cannot take this change to {name_of(key)}, so a new run begins.")
@@ -209,7 +209,7 @@ class Playground:
         """A scenario's runs stand side by side, each under the settings that set it apart."""
         if self._scenario.free_play or not ledger.settled:
             return
-        settings, counts = ledger.eras[0].effective, ledger.counts()
+        settings, counts = ledger.configs[0].effective, ledger.counts()
         others = [run for run in self._runs if run[0] != settings]
         self._runs = [*others, (settings, harm(counts), counts.sent)][-RUNS_KEPT:]
         labels = differences([run[0] for run in self._runs])
@@ -222,7 +222,7 @@ class Playground:
     # Widgets
 
     def _clear(self) -> None:
-        blank = Ledger(Began(scenario=self._scenario.name, client=self._choices.client, topics={"main": ""}))
+        blank = Ledger(RunStarted(scenario=self._scenario.name, client=self._choices.client, topics={"main": ""}))
         with self._canvas.hold_sync():
             self._canvas.live = {"picture": snapshot(blank), "caption": [None, self._scenario.happens]}
             self._canvas.steps, self._canvas.story, self._canvas.timeline = [], None, None
@@ -273,7 +273,7 @@ class Playground:
 
 
 def _is_fixed(key: str) -> bool:
-    return key in (*rehearsal.FIXED_FOR_A_RUN, "topic.partitions")
+    return key in (*validation.FIXED_FOR_A_RUN, "topic.partitions")
 
 
 def _suggested(scenario: Scenario) -> dict[str, set[str]]:

@@ -34,8 +34,8 @@ function countTiles({ counts, places }, view) {
 
 function splitCounts(entries) {
   const entry = ({ label, harm, sent }) =>
-    h("span.era", {}, h("b", {}, `${label}: `), harm, h("span.muted", {}, ` of ${number(sent)}`));
-  return h(".eras", {}, entries.map(entry));
+    h("span.config", {}, h("b", {}, `${label}: `), harm, h("span.muted", {}, ` of ${number(sent)}`));
+  return h(".configs", {}, entries.map(entry));
 }
 
 function stepper(steps, at) {
@@ -127,7 +127,7 @@ function mountPicture(root, host) {
         step ? stepper(steps, at) : controls?.buttons.length ? faultButtons(controls, view.live) : h(".actions"),
         h(".caption", { role: "status" }, h("span.muted", {}, t !== null && seconds(t)), h("span", {}, view.words(text))),
         countTiles(picture, view),
-        splitCounts(picture.eras.length && !(state.runs.length && !controls.buttons.length) ? picture.eras : state.runs),
+        splitCounts(picture.configs.length && !(state.runs.length && !controls.buttons.length) ? picture.configs : state.runs),
         h("canvas.grid", {
           style: `height:${height}px`,
           tabindex: 0,

@@ -1,0 +1,70 @@
+"""`kl.check`."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from kafka_lab.config_check.configuration import SECTIONS, CheckRequest, Configuration, read
+from kafka_lab.config_check.result import Check
+from kafka_lab.config_check.sources import Source, from_files, from_text
+from kafka_lab.config_check.trying import try_all
+from kafka_lab.config_check.values import given_value
+from kafka_lab.errors import BadInput
+from kafka_lab.scenarios.values import clean_client, find, in_section
+from kafka_lab.views.progress import showing_progress
+
+if TYPE_CHECKING:
+    from kafka_lab.config_check.box import Box
+
+Settings = Mapping[str, object]
+
+
+def check(
+    *files: str | PathLike[str],
+    text: str | None = None,
+    client: str | None = None,
+    profile: str | None = None,
+    pick: str | Iterable[str] = (),
+    producer: Settings | None = None,
+    consumer: Settings | None = None,
+    topic: Settings | None = None,
+    dry_run: bool = False,
+) -> "Check | Box":
+    """Reads a service's configuration files, tries their settings under faults, and proves a fix for each harm.
+
+    `text` stands for a file. `client` (librdkafka or java), `profile` and `pick` (among several producers, consumers
+    or topics) settle what the files leave open, and the three mappings go over them. `dry_run` stops after reading,
+    and needs no cluster. With no argument it shows a box to paste into, whose content no notebook saves.
+    """
+    settings = in_section("producer", producer) | in_section("consumer", consumer) | in_section("topic", topic)
+    if not files and text is None:
+        if client or profile or pick or settings or dry_run:
+            raise BadInput("check needs a file or text= to go with its other arguments.")
+        from kafka_lab.config_check.box import Box  # Widgets are slow to import, and the terminal has no use for them.
+
+        return Box()
+    if not isinstance(text, str | None):
+        raise BadInput(f"text takes a file's content as a string, and got a {type(text).__name__}.")
+    sources = from_files(files) + ([] if text is None else [from_text(text)])
+    reading = read(request(sources, client, profile, [pick] if isinstance(pick, str) else pick, settings))
+    return Check(reading) if dry_run else tried(reading)
+
+
+def request(
+    sources: list[Source], client: str | None, profile: str | None, picks: Iterable[str], settings: Settings
+) -> CheckRequest:
+    given = {}
+    for key, value in settings.items():
+        setting = find(key)
+        if not setting.on_kafka:
+            raise BadInput(f"{setting.key} is a setting for RabbitMQ, and a check is about Kafka.")
+        if setting.section not in SECTIONS:
+            raise BadInput(f"A check takes producer., consumer. and topic. settings, and chooses {setting.key} itself.")
+        given[setting.key] = given_value(setting, value)
+    on = clean_client(client) if client else None
+    return CheckRequest(tuple(sources), on, str(profile).strip() if profile else None, tuple(map(str, picks)), given)
+
+
+def tried(reading: Configuration) -> Check:
+    with showing_progress() as progress:
+        return Check(reading, try_all(reading, progress))

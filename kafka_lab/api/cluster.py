@@ -1,0 +1,178 @@
+"""`start`: the cluster, for your own clients and for faults by hand."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from kafka_lab.brokers.kafka.nodes import NO_METRICS, Kind
+from kafka_lab.errors import BadInput, LabError
+from kafka_lab.phrases import listing
+from kafka_lab.proxy import links
+from kafka_lab.runtime import jars, servers
+from kafka_lab.supervisor import client as supervisor
+from kafka_lab.views.progress import showing_progress
+
+if TYPE_CHECKING:
+    from kafka_lab.api.metrics import Metrics
+
+
+class Cluster:
+    """This lab's three brokers (1, 2 and 3) and its controller (100).
+
+    A fault lasts until it is healed or a run starts.
+    """
+
+    @property
+    def bootstrap_servers(self) -> str:
+        """Starts the cluster again if it has stopped, and the addresses are then new."""
+        if (status := supervisor.status())["phase"] == "up":
+            return str(status["bootstrap_servers"])
+        with showing_progress() as progress, supervisor.connect(progress) as connection:
+            return connection.bootstrap_servers
+
+    @property
+    def metrics(self) -> "Metrics":
+        """The lab's Prometheus, which starts if need be."""
+        from kafka_lab.api.metrics import Metrics
+
+        return Metrics(lambda: supervisor.status()["prometheus_url"] or start(metrics=True).status()["prometheus_url"])
+
+    def status(self) -> dict[str, Any]:
+        """What `kafka-lab status --json` prints."""
+        return supervisor.status()
+
+    def kill(self, *nodes: int) -> None:
+        """SIGKILL."""
+        self._fault("kill", nodes)
+
+    def stop(self, *nodes: int) -> None:
+        """SIGTERM: a broker hands its partitions over first."""
+        self._fault("stop", nodes)
+
+    def freeze(self, *nodes: int) -> None:
+        """SIGSTOP."""
+        self._fault("freeze", nodes)
+
+    def isolate(self, *nodes: int) -> None:
+        """Cuts every link of these nodes."""
+        self._fault("isolate", nodes)
+
+    def cut_power(self, *nodes: int) -> None:
+        """Kills brokers, and takes away what they had not forced to disk."""
+        self._fault("cut-power", nodes)
+
+    def restart(self, *nodes: int) -> None:
+        """Stops them if they are running, starts them, and returns when they serve again."""
+        self._fault("restart", nodes)
+
+    def heal(self) -> None:
+        """Lifts every fault, and returns when every node serves again."""
+        with _running() as connection:
+            connection.heal()
+
+    def create_topic(self, name: str, settings: Mapping[str, object] | None = None, *, replace: bool = False) -> str:
+        """Makes a topic, and returns its name.
+
+        `settings` are those of a scenario's topic, such as `{"partitions": 3, "min.insync.replicas": 2}`. A topic of
+        that name stays as it is, with its messages, and a note on standard error names the settings that differ.
+        With `replace`, it is deleted first, with its messages and the groups' commits in it.
+        """
+        # The command line's quick commands do without this import.
+        from kafka_lab.scenarios.values import DEFAULT, clean, in_section
+
+        if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,199}", name):
+            raise BadInput(f"{name!r} cannot name a topic. Use letters, digits, dots and dashes.")
+        if not isinstance(replace, bool):
+            raise BadInput(f"replace takes True or False, not {replace!r}.")
+        cleaned = clean(in_section("topic", settings))
+        chosen = {key.removeprefix("topic."): value for key, value in cleaned.items() if value != DEFAULT}
+        if supervisor.status()["phase"] != "up":
+            start()
+        with _running() as connection:
+            kept = connection.create_topic(name, chosen, replace)
+        if kept and (differences := _differences(kept, chosen)):
+            print(
+                f"The topic {name} already exists, with {listing(differences)}. It keeps its messages and settings. "
+                "To delete it and make it as you asked, add replace=True.",
+                file=sys.stderr,
+            )
+        return name
+
+    def leader(self, topic: str, partition: int = 0) -> int | None:
+        """The broker that leads a partition, or None while no broker that is up does."""
+        from kafka_lab.brokers.kafka import topics
+
+        with _running() as connection:
+            up = [node["id"] for node in connection.status()["nodes"] if node["state"] == "up"]
+            return topics.leader(connection.bootstrap_servers, topic, partition, up)
+
+    def down(self) -> None:
+        """Stops every process of the lab. Its topics are gone, and its histories stay."""
+        supervisor.down()
+
+    def __repr__(self) -> str:
+        status = self.status()
+        if not status["running"]:
+            return _not_running(status)
+        lines = [f"Kafka is {status['phase']}. bootstrap.servers={status['bootstrap_servers']}"]
+        for node in status["nodes"]:
+            process = f"pid {node['pid']}" if node["pid"] else node.get("container") or ""
+            lines.append(f"  {node['role']:<10} {node['id']:>3}  {node['state']:<9} {process}".rstrip())
+        if rabbitmq := status["rabbitmq"]:
+            lines.append(f"RabbitMQ is {rabbitmq['state']}.")
+        lines += [f"Prometheus is at {status['prometheus_url']}"] * bool(status["prometheus_url"])
+        lines += [f"Fault: {fault['text']}." for fault in status["faults"]]
+        lines += [f"In use by {status['holder']}."] * bool(status["holder"])
+        lines += [f"Waiting: {', '.join(status['waiting'])}."] * bool(status["waiting"])
+        return "\n".join(lines)
+
+    def _fault(self, action: str, nodes: tuple[int, ...]) -> None:
+        if not nodes:
+            raise BadInput(f"Say which node, as in {action.replace('-', '_')}(1).")
+        links.check_nodes(nodes)
+        with _running() as connection:
+            connection.fault(action, [int(node) for node in nodes])
+
+
+def start(*, nodes: Kind | None = None, metrics: bool = False) -> Cluster:
+    """Starts the cluster unless it is running, and returns when it can take a message.
+
+    `nodes` is "process" or "container". With `metrics`, Prometheus watches the cluster from now on.
+    """
+    if metrics and nodes == "container":
+        raise BadInput(NO_METRICS)
+    prometheus = servers.find("prometheus") if metrics else None
+    with showing_progress() as progress, supervisor.connect(progress, nodes) as connection:
+        if prometheus:
+            jars.fetch("metrics", progress)
+            progress("Starting Prometheus and the exporters", None)
+            connection.start_metrics(prometheus)
+    return Cluster()
+
+
+@contextmanager
+def _running() -> Iterator[supervisor.SupervisorClient]:
+    connection = supervisor.attach()
+    if connection is None:
+        raise LabError(_not_running(supervisor.status()))
+    with connection:
+        yield connection
+
+
+def _not_running(status: Mapping[str, Any]) -> str:
+    advice = "The cluster is not running. `kafka-lab up` or `kl.start()` starts it."
+    return f"{advice}\n{status['ended']}" if status["ended"] else advice
+
+
+def _differences(kept: Mapping[str, str], chosen: Mapping[str, str]) -> list[str]:
+    """Between a topic's settings and those that a new one would have, defaults included."""
+    from kafka_lab.scenarios.settings import SETTINGS
+
+    defaults = {each.name: str(each.defaults[0]) for each in SETTINGS.values() if each.section == "topic"}
+    return [
+        f"{key}={kept[key]} (not {wanted})"
+        for key, wanted in (defaults | dict(chosen)).items()
+        if set(kept[key].split(",")) != set(wanted.split(","))
+    ]

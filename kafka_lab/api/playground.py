@@ -1,0 +1,38 @@
+"""`playground`: the live view for a notebook."""
+
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+
+from kafka_lab.scenarios import library
+from kafka_lab.scenarios.values import clean_client, find, flat
+from kafka_lab.views.playground.choices import Choices
+from kafka_lab.views.playground.view import Playground
+
+
+def playground(
+    scenario: str | PathLike[str] | None = None,
+    *,
+    controls: Sequence[str] | None = None,
+    client: str | None = None,
+    producer: Mapping[str, object] | None = None,
+    consumer: Mapping[str, object] | None = None,
+    topic: Mapping[str, object] | None = None,
+    queue: Mapping[str, object] | None = None,
+    cluster: Mapping[str, object] | None = None,
+    app: Mapping[str, object] | None = None,
+    producer_app: Callable[..., object] | None = None,
+    consumer_app: Callable[..., object] | None = None,
+    claim: str | None = None,
+) -> Playground:
+    """A live view for a notebook. It starts when it is displayed, and never blocks the cell.
+
+    With no scenario, traffic flows until you finish it, and buttons break things. With a scenario's name or file,
+    that scenario plays once, and again whenever you ask. `controls` names the switches to show first, such as
+    `["producer.acks"]`. The other arguments set where the switches start, as they do for `run`.
+    """
+    loaded = library.free_play() if scenario is None else library.load(scenario)
+    settings = flat(producer=producer, consumer=consumer, topic=topic, queue=queue, cluster=cluster, app=app)
+    on = loaded.clients[0] if client is None else clean_client(client, loaded.clients)
+    choices = Choices(loaded, settings, on, claim, producer_app, consumer_app)
+    named = loaded.controls if controls is None else [controls] if isinstance(controls, str) else controls
+    return Playground(choices, list(dict.fromkeys(key if key == "client" else find(key).key for key in named)))

@@ -1,0 +1,1 @@
+"""The real brokers, as the supervisor runs them."""

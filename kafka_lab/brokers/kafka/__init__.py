@@ -1,0 +1,1 @@
+"""The Kafka cluster: its nodes, its topics, and the evidence in its logs."""

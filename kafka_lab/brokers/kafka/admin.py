@@ -1,0 +1,124 @@
+"""Changes to topics, groups and features. They go to the controller itself, so they work whichever brokers are away."""
+
+import asyncio
+import itertools
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from kafka.protocol import admin
+
+from kafka_lab.brokers.kafka.client import BrokerClient, Unreachable
+from kafka_lab.errors import BadInput, LabError
+from kafka_lab.proxy.kafka_frames import error_name
+from kafka_lab.runtime.layout import BROKERS, CONTROLLER
+from kafka_lab.runtime.waiting import async_wait_until
+
+TOPIC, GROUP = 2, 32
+"""Kafka's codes for what a setting belongs to."""
+_SET, _DELETE = 0, 1
+_UPGRADE, _DOWNGRADE = 1, 2
+_TIMEOUT_MS = 30_000
+_MARKER_GROUP, _MARKER_KEY = "kafka-lab-marker", "consumer.session.timeout.ms"
+
+
+class TopicExists(BadInput):
+    """A topic could not be created, because there is one of that name."""
+
+
+def placement(partition: int, factor: int) -> list[int]:
+    """Broker 1 leads partition 0, broker 2 partition 1, and so on round."""
+    return [BROKERS[(partition + rank) % len(BROKERS)] for rank in range(factor)]
+
+
+class Admin:
+    def __init__(self, client: BrokerClient, in_touch: Callable[[], Collection[int]]) -> None:
+        """`in_touch` gives the brokers that can hear from the controller."""
+        self._client = client
+        self._in_touch = in_touch
+        self._markers = itertools.cycle(range(10_000, 60_000))
+        self._marking = asyncio.Lock()
+
+    async def create(self, topics: Mapping[str, Mapping[str, str]], replicas: Sequence[Sequence[int]]) -> None:
+        """`topics` has each topic's settings, and `replicas` the brokers of each partition."""
+        specs = [(name, -1, -1, list(enumerate(replicas)), list(chosen.items())) for name, chosen in topics.items()]
+        _check((await self._ask(admin.CreateTopicsRequest(version=5, topics=specs, timeout_ms=_TIMEOUT_MS))).topics)
+
+    async def delete(self, topics: Sequence[str]) -> None:
+        await self._ask(admin.DeleteTopicsRequest(version=5, topic_names=list(topics), timeout_ms=_TIMEOUT_MS))
+
+    async def settings_of(self, topic: str) -> dict[str, str]:
+        """Every setting, whether it is the topic's own or a default."""
+        answer = await self._ask(admin.DescribeConfigsRequest(version=4, resources=[(TOPIC, topic, None)]))
+        _check(answer.results)
+        return {setting.name: setting.value for setting in answer.results[0].configs}
+
+    async def add_partitions(self, topic: str, have: int, want: int, factor: int) -> None:
+        added = [(placement(partition, factor),) for partition in range(have, want)]
+        request = admin.CreatePartitionsRequest(version=2, topics=[(topic, want, added)], timeout_ms=_TIMEOUT_MS)
+        _check((await self._ask(request)).results)
+
+    async def configure(self, kind: int, names: Iterable[str], settings: Mapping[str, str]) -> None:
+        """The value `default` removes a setting."""
+        changes = [
+            (key, _DELETE, None) if value == "default" else (key, _SET, value) for key, value in settings.items()
+        ]
+        request = admin.IncrementalAlterConfigsRequest(version=1, resources=[(kind, name, changes) for name in names])
+        _check((await self._ask(request)).responses)
+
+    async def set_feature(self, feature: str, level: int) -> None:
+        update = admin.UpdateFeaturesRequest.FeatureUpdateKey(
+            feature=feature, max_version_level=level, upgrade_type=_UPGRADE if level else _DOWNGRADE
+        )
+        request = admin.UpdateFeaturesRequest(version=2, timeout_ms=_TIMEOUT_MS, feature_updates=[update])
+        _check([await self._ask(request)])
+
+    async def elect_preferred(self, topics: Iterable[str]) -> None:
+        partitions = [(topic, [0]) for topic in topics]
+        await self._ask(
+            admin.ElectLeadersRequest(version=2, election_type=0, topic_partitions=partitions, timeout_ms=_TIMEOUT_MS)
+        )
+
+    async def is_active(self) -> bool:
+        """A controller answers as soon as it listens, but refuses changes until it has replayed its log."""
+        request = admin.IncrementalAlterConfigsRequest(
+            version=1, resources=[(GROUP, _MARKER_GROUP, [])], validate_only=True
+        )
+        return not (await self._client.ask(CONTROLLER, request, timeout=2)).responses[0].error_code
+
+    async def applied(self) -> None:
+        """Returns when the brokers that are in touch have acted on all that the controller has decided so far.
+
+        A broker shows a change a moment before it acts on it, but takes changes strictly in turn. So the lab changes a
+        setting of a group that nobody uses, twice: whoever shows the second value has finished with the first.
+        """
+        for _ in range(2):
+            async with self._marking:  # The values must reach the controller in rising order.
+                marker = next(self._markers)
+                await self.configure(GROUP, [_MARKER_GROUP], {_MARKER_KEY: str(marker)})
+            await async_wait_until("the brokers to apply a change", partial(self._behind, marker), interval=0.005)
+
+    async def _behind(self, marker: int) -> str:
+        for broker in self._in_touch():
+            request = admin.DescribeConfigsRequest(version=4, resources=[(GROUP, _MARKER_GROUP, [_MARKER_KEY])])
+            try:
+                result = (await self._client.ask(broker, request)).results[0]
+            except Unreachable as error:
+                return str(error)
+            if not result.configs or int(result.configs[0].value) < marker:
+                return f"broker {broker} has not heard of it"
+        return ""
+
+    async def _ask(self, request: Any) -> Any:
+        try:
+            return await self._client.ask(CONTROLLER, request, timeout=_TIMEOUT_MS / 1000)
+        except Unreachable as error:
+            raise LabError("The controller does not answer, so nothing can change. Heal the cluster first.") from error
+
+
+def _check(results: Iterable[Any]) -> None:
+    for result in results:
+        if result.error_code:
+            name = error_name(result.error_code)
+            kinds = {"REQUEST_TIMED_OUT": LabError, "NOT_CONTROLLER": LabError, "TOPIC_ALREADY_EXISTS": TopicExists}
+            raise kinds.get(name, BadInput)(f"Kafka refused: {result.error_message or name}")

@@ -1,0 +1,118 @@
+"""Builds the class caches that shorten a JVM's start-up, by putting a throwaway node and clients to work."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from confluent_kafka import Consumer, KafkaException, Producer
+from filelock import FileLock, Timeout
+
+from kafka_lab.brokers.kafka import properties
+from kafka_lab.errors import LabError
+from kafka_lab.runtime import jars, java, layout
+from kafka_lab.runtime.layout import CONTROLLER, HOST
+from kafka_lab.runtime.ports import reserve_port
+from kafka_lab.runtime.waiting import wait_until
+
+BUILD_TIMEOUT_S = 900
+"""Seconds for each stage. At low priority on a busy machine, they are slow."""
+OLD_ONES_KEPT = 2
+"""Another installation of the lab may share the cache folder."""
+_NODES, _CLIENTS = "nodes", "clients"
+"""What `java.class_caches` calls each, and its file in the workshop."""
+
+
+def build(wait: bool = True) -> None:
+    """Does nothing if the caches exist. Without `wait`, also nothing if another process is building them."""
+    targets = java.class_caches(jars.fetch("node"))
+    folder = targets[_NODES].parent
+    folder.mkdir(exist_ok=True)
+    with suppress(Timeout), FileLock(folder / "lock", timeout=-1 if wait else 0):
+        wanted = [name for name, target in targets.items() if not target.exists()]
+        if not wanted:
+            return
+        scratch = folder / "workshop"
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        try:
+            _train(jars.fetch("node"), scratch, wanted)
+        except (subprocess.SubprocessError, KafkaException) as error:
+            cause = f"exit status {error.returncode}" if isinstance(error, subprocess.CalledProcessError) else error
+            raise LabError(
+                f"Could not build Java's class cache ({cause}). The lab works without it, but starts more slowly.\n"
+                + layout.end_of_log(scratch / "kafka.log")
+            ) from error
+        for name in wanted:
+            for outdated in sorted(folder.glob(f"*{targets[name].suffix}"), key=os.path.getmtime)[:-OLD_ONES_KEPT]:
+                outdated.unlink()
+            (scratch / name).replace(targets[name])
+        shutil.rmtree(scratch)
+
+
+def _train(class_path: Sequence[Path], scratch: Path, wanted: list[str]) -> None:
+    reserved = {listener: reserve_port() for listener in ("CLIENT", "REPLICATION", "CONTROLLER")}
+    ports = {listener: port for listener, (port, _) in reserved.items()}
+    alone = {
+        "process.roles": "broker,controller",
+        "node.id": CONTROLLER,
+        "broker.session.timeout.ms": BUILD_TIMEOUT_S * 1000,
+        "auto.create.topics.enable": "true",
+        "offsets.topic.replication.factor": 1,
+        "transaction.state.log.replication.factor": 1,
+    }
+    settings = properties.for_node(1, ports, ports, ports["CONTROLLER"]) | alone
+    properties.write(scratch / "server.properties", settings)
+    flags = ["-Djava.io.tmpdir=.", *([f"-XX:AOTCacheOutput={_NODES}"] if _NODES in wanted else [])]
+    address = f"{HOST}:{ports['CLIENT']}"
+    with (scratch / "kafka.log").open("w") as log:
+        formatting = java.command_line(class_path, *properties.FORMAT)
+        subprocess.run(formatting, cwd=scratch, stdout=log, stderr=log, check=True)
+        command = java.command_line(class_path, *properties.SERVE, flags=flags)
+        node = subprocess.Popen(command, cwd=scratch, stdout=log, stderr=log)
+        try:
+            _warm_up(address, node)
+            if _CLIENTS in wanted:
+                trainee = [sys.executable, "-m", "kafka_lab.clients.java.training", address, "training", _CLIENTS]
+                subprocess.run(trainee, cwd=scratch, stdout=log, stderr=log, check=True, timeout=BUILD_TIMEOUT_S)
+            node.terminate()  # The JVM writes the cache on its way out.
+            node.wait(BUILD_TIMEOUT_S)
+        finally:
+            node.kill()
+            node.wait()
+            for _, keeper in reserved.values():
+                keeper.close()
+    if not all((scratch / name).exists() for name in wanted):
+        raise subprocess.SubprocessError("Java wrote none")
+
+
+def _warm_up(address: str, node: subprocess.Popen[bytes]) -> None:
+    common = {"bootstrap.servers": address, "log_level": 0, "reconnect.backoff.max.ms": 200}
+    producer = Producer({**common, "transactional.id": "training"})
+
+    def not_started() -> str:
+        if node.poll() is not None:
+            raise subprocess.SubprocessError("the node exited")
+        try:
+            producer.list_topics(timeout=1)
+        except KafkaException:
+            return "it does not answer"
+        return ""
+
+    wait_until("the training node", not_started, BUILD_TIMEOUT_S)
+    producer.init_transactions(BUILD_TIMEOUT_S)
+    producer.begin_transaction()
+    producer.produce("training", b"{}")
+    producer.commit_transaction(BUILD_TIMEOUT_S)
+    consumer = Consumer({**common, "group.id": "training", "auto.offset.reset": "earliest"})
+    consumer.subscribe(["training"])
+    consumer.poll(BUILD_TIMEOUT_S)
+    consumer.close()
+
+
+if __name__ == "__main__":
+    os.nice(19)
+    build(wait=False)

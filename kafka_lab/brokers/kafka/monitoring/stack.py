@@ -1,0 +1,119 @@
+"""Starts Prometheus, and loads the JMX exporter into each node.
+
+The exporter goes into a JVM that is already running. So no node has to restart, and each keeps its class cache, which a
+`-javaagent` flag would void.
+"""
+
+import asyncio
+import json
+import logging
+import re
+import shutil
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from kafka_lab.brokers.kafka.cluster import NODE_START_TIMEOUT_S, KafkaCluster
+from kafka_lab.brokers.kafka.monitoring import prometheus
+from kafka_lab.brokers.kafka.monitoring.exporter import Exporter
+from kafka_lab.brokers.kafka.nodes.process import ProcessNode
+from kafka_lab.errors import LabError
+from kafka_lab.runtime import jars
+from kafka_lab.runtime.layout import CONTROLLER, HOST, NODES, name_of
+from kafka_lab.runtime.ports import reserve_port
+from kafka_lab.runtime.programs import Program
+from kafka_lab.runtime.waiting import async_wait_until
+
+_KEPT = "2h"
+
+
+class Monitoring:
+    def __init__(self, folder: Path, cluster: KafkaCluster, runs: Sequence[Collection[str]]) -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        self._folder, self._cluster = folder, cluster
+        self.exporter = Exporter(cluster, runs)
+        self._ports = {node: reserve_port() for node in NODES}
+        self._port, self._keeper = reserve_port()
+        self._server = Program("Prometheus", folder / "prometheus.log")
+        self._exporting: dict[int, int | None] = {}
+        """By node, the process that has the exporter."""
+        self._starting = asyncio.Lock()
+        cluster.on_serving = lambda node: cluster.in_background(self._export_again(node))
+
+    @property
+    def url(self) -> str | None:
+        return f"http://{HOST}:{self._port}" if self._server.pid else None
+
+    async def start(self, program: Path) -> None:
+        """Returns when Prometheus has scraped every node that is serving."""
+        async with self._starting:
+            if not self._server.pid:
+                self._configure()
+                options = ["--storage.tsdb.path=data", f"--storage.tsdb.retention.time={_KEPT}"]
+                await self._server.start([program, f"--web.listen-address={HOST}:{self._port}", *options])
+            await asyncio.gather(*map(self._export, self._serving()))
+            await async_wait_until(
+                "Prometheus to scrape the nodes", self._unscraped, NODE_START_TIMEOUT_S, interval=0.1
+            )
+
+    def _serving(self) -> list[int]:
+        return [id for id, member in self._cluster.members.items() if member.serving and not member.frozen]
+
+    async def _export(self, node: int) -> None:
+        process = self._cluster.members[node].node
+        assert isinstance(process, ProcessNode)
+        if self._exporting.get(node) != process.pid:
+            pid = self._exporting[node] = process.pid
+            (agent,) = await asyncio.to_thread(jars.fetch, "metrics")
+            address = f"{HOST}:{self._ports[node][0]}"
+            said = await process.load_agent(agent, address, prometheus.FILES / "jmx-exporter.yml")
+            if said and process.pid == pid:
+                del self._exporting[node]
+                raise LabError(f"The JMX exporter did not load into {name_of(node)}: {said}")
+
+    async def _export_again(self, node: int) -> None:
+        try:
+            await self._export(node)
+        except LabError:
+            logging.exception("A node has no metrics")
+
+    async def _unscraped(self) -> str:
+        self._server.check()
+        try:
+            answer = await asyncio.to_thread(prometheus.ask, self.url or "", "query", query="up == 1")
+        except LabError as error:
+            return str(error)
+        scraped = {series["metric"].get("node") for series in answer["result"]}
+        wanted = [None, *map(str, self._serving())]
+        return "" if scraped.issuperset(wanted) else f"it has scraped only {len(scraped)} of {len(wanted)} targets"
+
+    def _configure(self) -> None:
+        nodes = [
+            {
+                "targets": [f"{HOST}:{port}"],
+                "labels": {
+                    "node": str(node),
+                    "role": "controller" if node == CONTROLLER else "broker",
+                    "instance": "controller" if node == CONTROLLER else f"broker-{node}",
+                },
+            }
+            for node, (port, _) in self._ports.items()
+        ]
+        every = f"{prometheus.SCRAPE_SECONDS * 1000:.0f}ms"
+        settings = {
+            "global": {"scrape_interval": every, "scrape_timeout": every, "evaluation_interval": every},
+            "rule_files": ["alerts.yml"],
+            "scrape_configs": [
+                {"job_name": "kafka", "static_configs": nodes, "params": {"name[]": _nodes_metrics()}},
+                {"job_name": "kafka-clients", "static_configs": [{"targets": [f"{HOST}:{self.exporter.port}"]}]},
+            ],
+        }
+        (self._folder / "prometheus.yml").write_text(json.dumps(settings, indent=2))
+        rules = (prometheus.FILES / "alerts.yml").read_text(encoding="utf-8")
+        (self._folder / "alerts.yml").write_text(prometheus.quickened(rules), encoding="utf-8")
+
+
+def _nodes_metrics() -> list[str]:
+    """Those that the dashboard shows. The exporter's own, about the JVM, would double the cost of each scrape."""
+    dashboard = (prometheus.FILES / "grafana/dashboards/kafka.json").read_text(encoding="utf-8")
+    return sorted(set(re.findall(r"kafka_(?:server|controller)_\w+", dashboard)))

@@ -1,0 +1,123 @@
+"""What both kinds of node have in common. The rest of the supervisor knows a node only by these few operations."""
+
+import shutil
+import signal
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from kafka_lab.brokers.kafka import properties
+from kafka_lab.errors import LabError
+from kafka_lab.runtime import layout
+from kafka_lab.runtime.layout import CONTROLLER
+from kafka_lab.runtime.ports import reserve_port
+
+MOST_LOG_BYTES = 2 << 20
+_TELLING_LOGGERS = (
+    "kafka.cluster.Partition",
+    "kafka.server.KafkaRaftServer",
+    "kafka.server.ReplicaFetcherThread",
+    "org.apache.kafka.controller.BrokerHeartbeatManager",
+    "org.apache.kafka.controller.ReplicationControlManager",
+    "org.apache.kafka.coordinator.group.GroupMetadataManager",
+)
+"""They tell of starts, fencing, the ISR, truncation and rebalances. All others log only warnings and errors."""
+
+FLAGS = (
+    "-XX:+ExitOnOutOfMemoryError",
+    "-Djava.io.tmpdir=.",  # Compression libraries unpack themselves there, and the next start removes them.
+    *(f"-Dorg.slf4j.simpleLogger.log.{logger}=info" for logger in _TELLING_LOGGERS),
+    "-Dorg.slf4j.simpleLogger.showShortLogName=true",
+    "-Dorg.slf4j.simpleLogger.showThreadName=false",
+    "-Dorg.slf4j.simpleLogger.showDateTime=true",
+    "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
+)
+
+
+class Node(ABC):
+    hosts = properties.ON_LOOPBACK
+
+    def __init__(self, id: int, folder: Path) -> None:
+        self.id = id
+        self._folder = folder / "nodes" / str(id)
+        shutil.rmtree(self._folder, ignore_errors=True)  # At once, or an earlier cluster's files would be read as ours.
+        self.data = self._folder / "data"
+        self.log = self._folder / "kafka.log"
+        listeners = ["CONTROLLER"] if id == CONTROLLER else ["CLIENT", "REPLICATION"]
+        self._reserved = {listener: reserve_port() for listener in listeners}
+        self.ports = {listener: port for listener, (port, _) in self._reserved.items()}
+        self._jars: Sequence[Path] = ()
+
+    @property
+    @abstractmethod
+    def alive(self) -> bool: ...
+
+    @abstractmethod
+    def identity(self) -> dict[str, object]:
+        """How `status` names what the node runs in."""
+
+    @abstractmethod
+    async def exited(self) -> int:
+        """Waits for the JVM to end, and returns its status: for a signal, the negative of its number."""
+
+    @abstractmethod
+    def _signal(self, number: signal.Signals) -> None: ...
+
+    @abstractmethod
+    async def _run(self, main: str, *arguments: str) -> None:
+        """Starts a JVM in the node's folder."""
+
+    async def prepare(self, jars: Sequence[Path], advertised: Mapping[str, int], controller_port: int) -> None:
+        """Writes the configuration, and leaves the node with empty storage."""
+        self._jars = jars
+        self._folder.mkdir(parents=True)
+        settings = properties.for_node(self.id, self.ports, advertised, controller_port, self.hosts)
+        properties.write(self._folder / "server.properties", settings)
+        if self.id == CONTROLLER:
+            await self._format()
+        else:
+            self.data.mkdir()
+            identity = {"version": 1, "cluster.id": properties.CLUSTER_ID, "node.id": self.id}
+            properties.write(self.data / "meta.properties", identity)
+
+    async def start(self) -> None:
+        for unpacked in self._folder.glob("*lib*"):
+            unpacked.unlink()
+        await self._run(*properties.SERVE)
+
+    def kill(self) -> None:
+        self._signal(signal.SIGKILL)
+
+    def terminate(self) -> None:
+        self._signal(signal.SIGTERM)
+
+    def freeze(self) -> None:
+        self._signal(signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        self._signal(signal.SIGCONT)
+
+    async def collect_garbage(self) -> None:  # noqa: B027 (an image need not have the tool for it)
+        """Left alone, the serial collector lets old garbage fill the whole heap."""
+
+    def trim_log(self) -> None:
+        """Drops its older half. The JVM appends, so it can keep the file open."""
+        with suppress(OSError):
+            if self.log.stat().st_size > MOST_LOG_BYTES:
+                self.log.write_bytes(self.log.read_bytes()[-MOST_LOG_BYTES // 2 :].partition(b"\n")[2])
+
+    def exit_error(self, status: int) -> str:
+        """For a node that ended unasked."""
+        ending = layout.end_of_log(self.log)
+        starved = status == -signal.SIGKILL or "OutOfMemory" in ending or "insufficient memory" in ending
+        advice = "It may have run out of memory: close other programs" if starved else "Remove the cause"
+        return (
+            f"The Java process of {layout.name_of(self.id)} exited with status {status}. {advice}, and try again. "
+            f"Its log, {self.log}, ends:\n{ending}"
+        )
+
+    async def _format(self) -> None:
+        await self._run(*properties.FORMAT)
+        if status := await self.exited():
+            raise LabError(self.exit_error(status))

@@ -1,0 +1,97 @@
+"""A Kafka node as a process, on the lab's own Java and jars."""
+
+import asyncio
+import shutil
+import signal
+from contextlib import suppress
+from pathlib import Path
+from subprocess import PIPE, STDOUT
+from zipfile import BadZipFile
+
+from kafka_lab.brokers.kafka.nodes.node import FLAGS, Node
+from kafka_lab.runtime import directories, java, processes
+
+
+class ProcessNode(Node):
+    def __init__(self, id: int, folder: Path) -> None:
+        super().__init__(id, folder)
+        self._notes = folder
+        self._process: asyncio.subprocess.Process | None = None
+        self._attached = asyncio.Lock()
+
+    @property
+    def pid(self) -> int | None:
+        """None while the node is down."""
+        return self._process.pid if self._process and self._process.returncode is None else None
+
+    @property
+    def alive(self) -> bool:
+        return self.pid is not None
+
+    def identity(self) -> dict[str, object]:
+        return {"pid": self.pid}
+
+    async def exited(self) -> int:
+        process = self._process
+        if process is None:
+            return 0
+        status = await process.wait()
+        processes.forget(self._notes, process.pid)
+        return status
+
+    async def load_agent(self, jar: Path, address: str, settings: Path) -> str:
+        """Loads the JMX exporter into the running JVM, and returns what went wrong, if anything did."""
+        for file, name in ((jar, "agent.jar"), (settings, "agent.yml")):
+            shutil.copy(file, self._folder / name)  # jcmd would split a path at its spaces.
+        said = await self._jcmd("JVMTI.agent_load", "agent.jar", f"{address}:agent.yml")
+        return "" if "return code: 0" in said else " ".join(said.split())[:300] or "jcmd said nothing"
+
+    async def collect_garbage(self) -> None:
+        with suppress(TimeoutError):  # Somebody has just frozen it.
+            await asyncio.wait_for(self._jcmd("GC.run"), 10)
+
+    async def _jcmd(self, *arguments: str) -> str:
+        async with self._attached:
+            if (pid := self.pid) is None:
+                return "it is not running"
+            command = [str(java.command().with_name("jcmd")), *(f"-J{flag}" for flag in java.FLAGS), str(pid)]
+            jcmd = await asyncio.create_subprocess_exec(*command, *arguments, stdout=PIPE, stderr=STDOUT)
+            try:
+                return (await jcmd.communicate())[0].decode(errors="replace")
+            finally:
+                with suppress(ProcessLookupError):
+                    jcmd.kill()
+                with suppress(OSError):  # A JVM that is killed would leave the socket that it opened for jcmd.
+                    Path("/tmp", f".java_pid{pid}").unlink()
+
+    def _signal(self, number: signal.Signals) -> None:
+        if self._process:
+            with suppress(ProcessLookupError):
+                self._process.send_signal(number)
+
+    async def _run(self, main: str, *arguments: str) -> None:
+        cache = java.class_cache(self._jars)
+        flags = [*FLAGS, *([f"-XX:AOTCache={cache}"] if cache.exists() else [])]
+        with self.log.open("a") as log:
+            self._process = await asyncio.create_subprocess_exec(
+                *java.command_line(self._jars, main, *arguments, flags=flags),
+                cwd=self._folder,
+                stdout=log,
+                stderr=log,
+                # Linux can divide the processor between sessions first (autogroup). In one session, four nodes and the
+                # proxy would get the share of one busy loop together, and a starting node would starve the others.
+                start_new_session=True,
+            )
+        processes.note(self._notes, self._process.pid)
+
+    async def _format(self) -> None:
+        """Formatting takes a JVM of its own, so its result is kept in the cache."""
+        kafka = next(jar for jar in self._jars if jar.name.startswith("kafka_"))
+        template = directories.cache() / f"controller-{kafka.stem}.zip"
+        with suppress(OSError, BadZipFile):
+            return shutil.unpack_archive(template, self.data)
+        shutil.rmtree(self.data, ignore_errors=True)
+        await super()._format()
+        draft = template.with_suffix(f".{self.ports['CONTROLLER']}")
+        with suppress(OSError):  # The cache is read-only.
+            Path(shutil.make_archive(str(draft), "zip", self.data)).replace(template)

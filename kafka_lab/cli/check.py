@@ -1,0 +1,61 @@
+"""The command that tries a team's own configuration."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kafka_lab.cli.output import AsJson, answer_with_page
+from kafka_lab.cli.runs import pairs_of
+from kafka_lab.errors import BadInput, LabError
+from kafka_lab.views.page_file import check_page_path
+
+commands = typer.Typer()
+FOUND = 3
+
+
+@commands.command()
+def check(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="One service's files. - is standard input.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Stop after reading. This needs no cluster.")] = False,
+    client: Annotated[
+        str | None, typer.Option(metavar="librdkafka|java", help="Where the files do not show it.")
+    ] = None,
+    profile: Annotated[str | None, typer.Option(metavar="NAME", help="The Spring or Quarkus profile.")] = None,
+    picks: Annotated[
+        list[str] | None, typer.Option("--pick", metavar="NAME", help="One of several producers, consumers or topics.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A setting that the files lack or leave unknown."),
+    ] = None,
+    fail_on: Annotated[
+        list[str] | None, typer.Option(metavar="lost|duplicated", help="Exit with 3 on such a finding.")
+    ] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the result as one page.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Try your own configuration under faults, and get fixes."""
+    from kafka_lab.api.check import request, tried
+    from kafka_lab.config_check.configuration import read
+    from kafka_lab.config_check.result import HARMS, Check, check_is_no_input
+    from kafka_lab.config_check.sources import from_files
+
+    harms = {harm.strip().lower() for each in fail_on or [] for harm in each.split(",")}
+    if not harms <= set(HARMS):
+        raise BadInput("--fail-on takes lost, duplicated, or both with a comma.")
+    if harms and dry_run:
+        raise BadInput("--fail-on needs findings, and --dry-run tries nothing. Leave one of them out.")
+    reading = read(request(from_files(files), client, profile, picks or [], pairs_of(settings or [])))
+    if html:
+        check_is_no_input(html.expanduser(), reading)
+        check_page_path(html.expanduser())
+    for part in reading.parts.values():
+        if harms and part.open_question:  # Nobody reads the warnings of a build that passes.
+            raise BadInput(part.open_question)
+    result = Check(reading) if dry_run else tried(reading)
+    answer_with_page(as_json, result.to_dict(), result.__rich__(), result.save, html)
+    if any(finding.harm in harms for finding in result.findings):
+        raise typer.Exit(FOUND)
+    for each in result.unsettled:
+        raise LabError(f"{each.scenario} was inconclusive, so the check is not complete. {each.doubt}")

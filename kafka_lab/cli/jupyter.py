@@ -1,0 +1,70 @@
+"""Plain `kafka-lab`: the lessons in JupyterLab."""
+
+import os
+import signal
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kafka_lab.cli.output import say
+from kafka_lab.errors import LabError
+
+
+def open_lessons(
+    context: typer.Context,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print JupyterLab's address.")] = False,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, metavar="N", help="JupyterLab's port.")] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Learn how Kafka loses and duplicates messages, on a real local cluster.
+
+    With no command, this copies the lessons into ./kafka-lessons, starts the cluster and opens JupyterLab.
+    """
+    if version:
+        say(f"kafka-lab {metadata.version('kafka-lab')}")
+        raise typer.Exit
+    if context.invoked_subcommand:
+        return
+    from kafka_lab.course.copies import FIRST_LESSON, copy_lessons, lessons_folder
+    from kafka_lab.supervisor import client as supervisor
+
+    lessons = lessons_folder()
+    if behind := copy_lessons(lessons):
+        say(f"You have changed {', '.join(behind)}. For the newer version, run `kafka-lab fresh {behind[0]}`.")
+    ours = not supervisor.status()["running"]
+    supervisor.launch()
+    say(f"Your lessons are in {lessons}. Kafka is starting in the background. Ctrl-C ends the session.")
+    try:
+        status = _serve(_jupyter_command(lessons, FIRST_LESSON, no_browser, port))
+    finally:
+        if ours and not supervisor.status()["holder"]:
+            supervisor.down()
+    if status > 0:
+        raise LabError(f"JupyterLab exited with status {status}. Its own message is above.")
+
+
+def _jupyter_command(lessons: Path, first: str, no_browser: bool, port: int | None) -> list[str]:
+    return [
+        *(sys.executable, "-m", "jupyterlab", "-y", "--ip=127.0.0.1", "--log-level=WARN"),
+        f"--ServerApp.root_dir={lessons}",
+        f"--LabApp.default_url=/lab/tree/{first}",
+        # A browser in a sandbox, such as a snap or one outside WSL, cannot open Jupyter's redirect file.
+        "--ServerApp.use_redirect_file=False",
+        *(["--no-browser"] if no_browser else []),
+        *([f"--port={port}", "--ServerApp.port_retries=0"] if port else []),
+        *(["--allow-root"] if os.geteuid() == 0 else []),
+    ]
+
+
+def _serve(command: list[str]) -> int:
+    """Lessons must find this Python's kernel and its `kafka-lab`, whether or not its environment was activated."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    environment = os.environ | {"PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}
+    with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL) as jupyter:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: jupyter.terminate())
+        return jupyter.wait()

@@ -1,0 +1,104 @@
+"""`verify`: runs claims on the real cluster."""
+
+import time
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.text import Text
+
+from kafka_lab.cli.output import AsJson, answer, say
+from kafka_lab.errors import BadInput
+from kafka_lab.views.progress import showing_progress, titled
+
+if TYPE_CHECKING:
+    from kafka_lab.scenarios.model import Claim, Scenario
+    from kafka_lab.scenarios.settings import Client
+
+commands = typer.Typer()
+
+
+@commands.command()
+def verify(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME|FILE]...", help="The whole catalogue, if none is given.")
+    ] = None,
+    repeat: Annotated[int, typer.Option(min=1, metavar="N", help="Run each claim this often.")] = 1,
+    client: Annotated[
+        str | None, typer.Option(metavar="librdkafka|java|pika", help="One client, not all that a claim names.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check scenarios' claims. Exits with 1 if one does not hold."""
+    from kafka_lab.runner.claims import check_claim
+    from kafka_lab.runner.undisturbed import Disturbed
+
+    cases, results = _cases(names or [], client), []
+    for number, (scenario, claim, on) in enumerate(cases):
+        title, first, total = f"{scenario.name} on {on}", number * repeat, len(cases) * repeat
+        began, failures, unjudged = time.monotonic(), [], []
+        void: list[str] = []
+        with showing_progress() as progress:
+            for run in range(first, first + repeat):
+                try:
+                    outcome = check_claim(scenario, claim, on, titled(progress, title, run, total), void.append)
+                except Disturbed as why:
+                    unjudged.append(str(why))
+                    continue
+                if not outcome.held:
+                    failures.append({"problems": outcome.problems, "history": str(outcome.history)})
+        held, seconds = repeat - len(failures) - len(unjudged), round((time.monotonic() - began) / repeat, 2)
+        result = {"scenario": scenario.name, "says": claim.says, "name": claim.name, "client": on, "runs": repeat}
+        results.append(
+            result | {"held": held, "seconds": seconds, "failures": failures, "void": void, "no_verdict": unjudged}
+        )
+        if not as_json:
+            say(_in_words(results[-1]))
+    holding = sum(result["held"] == repeat for result in results)
+    unknown = sum(bool(result["no_verdict"]) and not result["failures"] for result in results)
+    rest = f", and {unknown} had a run with no verdict" * bool(unknown)
+    answer(as_json, {"claims": results}, f"\n{holding} of {len(results)} held{rest}.")
+    raise typer.Exit(0 if holding == len(results) else 1)
+
+
+def _cases(names: list[str], client: str | None) -> list[tuple["Scenario", "Claim", "Client"]]:
+    from kafka_lab.runtime import servers
+    from kafka_lab.scenarios import library
+    from kafka_lab.scenarios.settings import EVERY_CLIENT
+    from kafka_lab.scenarios.values import clean_client
+
+    only = None if client is None else clean_client(client, EVERY_CLIENT)
+    scenarios, cases = [library.load(name) for name in names] or library.catalogue(), []
+    if only in (None, "pika") and any(scenario.broker == "rabbitmq" for scenario in scenarios):
+        try:
+            servers.find("rabbitmq-server")
+        except servers.Missing as absence:
+            if names or only:
+                raise
+            typer.echo(f"The claims about RabbitMQ are left out. {absence}", err=True)
+            scenarios = [scenario for scenario in scenarios if scenario.broker == "kafka"]
+    for scenario in scenarios:
+        if not scenario.claims:
+            raise BadInput(
+                f"{scenario.name} makes no claims. Add some under `claims:`, or play it with `kafka-lab run`."
+            )
+        cases += [(scenario, claim, on) for claim in scenario.claims for on in claim.clients if only in (None, on)]
+    if not cases:
+        raise BadInput(f"None of these claims is about the {only} client. Leave out --client.")
+    return cases
+
+
+def _in_words(result: dict[str, Any]) -> Text:
+    from kafka_lab.views.rendering import printable
+
+    verdict = ("FAILED", "bold red") if result["failures"] else ("held  ", "green")
+    if result["no_verdict"] and not result["failures"]:
+        verdict = ("VOID  ", "bold yellow")
+    facts = (
+        f" {result['held']}/{result['runs']} {result['seconds']:5.1f} s  {result['scenario']} ({result['client']}): "
+    )
+    text = Text.assemble(verdict, (facts, "dim"), printable(result["says"]))
+    for failure in result["failures"]:
+        text.append("".join(f"\n       {printable(line)}" for line in (*failure["problems"], failure["history"])))
+    for line in (*result["void"], *result["no_verdict"]):
+        text.append(f"\n       {printable(line)}", "dim")
+    return text

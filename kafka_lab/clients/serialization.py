@@ -1,0 +1,104 @@
+"""Gets an app, the lab's or a learner's, into a worker."""
+
+import base64
+import inspect
+import io
+import linecache
+import marshal
+import pickle
+import pkgutil
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import CodeType
+from typing import Any
+
+import cloudpickle
+
+from kafka_lab.clients import apps
+from kafka_lab.errors import BadInput
+
+App = Callable[..., object]
+
+EXTRAS = {
+    "producer": ("batch", "database", "topic", "audit_topic"),
+    "consumer": ("batch", "database", "topic", "producer", "dead_letter_topic"),
+    "stage": ("batch", "database", "topic", "producer", "output_topic"),
+}
+"""What an app can ask for, by the names of the parameters after its first two."""
+RABBITMQ_EXTRAS = {
+    "producer": ("batch", "database", "queue", "properties", "mandatory"),
+    "consumer": ("database", "queue", "prefetch"),
+}
+
+
+@dataclass(frozen=True)
+class SerializedApp:
+    name: str
+    extras: tuple[str, ...]
+    payload: str
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Keeps what a traceback needs: each function's file name, which cloudpickle drops, and the lines of its cell."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.sources: dict[str, list[str]] = {}
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, type) and value.__module__ == "cimpl":
+            # confluent-kafka's classes name a module that cannot be imported, so cloudpickle would try to copy them.
+            return pkgutil.resolve_name, (f"confluent_kafka:{value.__name__}",)
+        if not isinstance(value, CodeType):
+            return super().reducer_override(value)
+        self.sources[value.co_filename] = linecache.getlines(value.co_filename)
+        return marshal.loads, (marshal.dumps(value),)
+
+
+def serialize(app: str | App, role: str, client: str) -> SerializedApp:
+    """Raises BadInput for a function that could not be called or sent."""
+    function = apps.named(app) if isinstance(app, str) else app
+    extras = _extras(function, role, client)
+    pickler = _Pickler(pickled := io.BytesIO())
+    try:
+        pickler.dump(function)
+    except (TypeError, ValueError, pickle.PicklingError) as error:
+        raise BadInput(
+            f"{role}_app cannot be sent to its worker process: {error}. It uses something made outside it, such as "
+            "a connection or a client. Make that inside the function."
+        ) from None
+    payload = pickle.dumps((sys.path, pickler.sources, pickled.getvalue()))
+    name = getattr(function, "__name__", "your own")
+    return SerializedApp(name, extras, base64.b64encode(payload).decode())
+
+
+def deserialize(payload: str) -> App:
+    path, sources, pickled = pickle.loads(base64.b64decode(payload))
+    sys.path += [entry for entry in path if entry not in sys.path]
+    linecache.cache.update({file: (0, None, lines, file) for file, lines in sources.items()})
+    app: App = pickle.loads(pickled)
+    return app
+
+
+def wanted(app: App, role: str, client: str) -> tuple[str, ...]:
+    return tuple(name for name in list(inspect.signature(app).parameters)[2:] if name in _offered(role, client))
+
+
+def _offered(role: str, client: str) -> tuple[str, ...]:
+    return (RABBITMQ_EXTRAS if client == "pika" else EXTRAS)[role]
+
+
+def _extras(app: object, role: str, client: str) -> tuple[str, ...]:
+    first = f"({'channel' if client == 'pika' else role}, {'source' if role == 'producer' else 'process'})"
+    if not callable(app):
+        raise BadInput(f"{role}_app must be a function that takes {first}, not {app!r}.")
+    if inspect.iscoroutinefunction(app) or inspect.isgeneratorfunction(app):
+        raise BadInput(f"{role}_app must be a plain function, with no async and no yield.")
+    try:
+        extras = wanted(app, role, client)
+        inspect.signature(app).bind(None, None, **dict.fromkeys(extras))
+    except (TypeError, ValueError) as error:
+        others = ", ".join(_offered(role, client))
+        raise BadInput(f"{role}_app must take {first}, and then any of {others}: {error}.") from None
+    return extras

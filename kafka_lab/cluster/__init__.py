@@ -1,1 +1,0 @@
-"""The real cluster: its supervisor, its nodes, and the proxy that every link passes through."""

@@ -1,0 +1,90 @@
+"""A box in a notebook to paste or upload files into.
+
+Jupyter can save a widget's traits with the notebook. So the files travel as one message, and are in no trait.
+"""
+
+import threading
+from pathlib import Path
+from typing import Any
+
+import traitlets
+
+from kafka_lab.api.check import request
+from kafka_lab.config_check.configuration import read
+from kafka_lab.config_check.result import Check
+from kafka_lab.config_check.sources import PASTED, from_bytes
+from kafka_lab.config_check.trying import try_all
+from kafka_lab.errors import BadInput, LabError
+from kafka_lab.runner.plan import Plan
+from kafka_lab.runner.run import Run
+from kafka_lab.runtime.jars import Progress
+from kafka_lab.views.live import Live
+
+_STOPPED = "The check was stopped."
+_SCRIPT, _STYLE = (Path(__file__).with_suffix(kind).read_text(encoding="utf-8") for kind in (".js", ".css"))
+
+
+class Box(Live, script=_SCRIPT, style=_STYLE):
+    html = traitlets.Unicode().tag(sync=True)
+    problem = traitlets.Unicode().tag(sync=True)
+    status = traitlets.Unicode().tag(sync=True)
+    fraction = traitlets.Float().tag(sync=True)
+    busy = traitlets.Bool().tag(sync=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.result: Check | None = None
+        """The latest check."""
+        self._run: Run | None = None
+        self._stopping = threading.Event()
+        self.on_msg(self._hear)
+
+    def __repr__(self) -> str:
+        return "A box for your configuration files. It needs a running notebook."
+
+    def _hear(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        if message["action"] == "stop":
+            self._stopping.set()
+            if self._run:
+                self._run.cancel()
+        elif not self.busy:
+            self._stopping.clear()
+            self.result, self.html, self.problem, self.status, self.fraction = None, "", "", "Reading", 0
+            self.busy = True
+            contents = [bytes(each) for each in buffers]
+            threading.Thread(target=self._work, args=(message, contents), name="kafka-lab-check", daemon=True).start()
+
+    def _work(self, message: dict[str, Any], contents: list[bytes]) -> None:
+        try:
+            sources = [from_bytes(name or PASTED, each) for name, each in zip(message["names"], contents, strict=True)]
+            if not sources:
+                raise BadInput("Paste a configuration, or choose files.")
+            pairs = [each.partition("=") for each in message["settings"].split()]
+            if not all(equals for _, equals, _ in pairs):
+                raise BadInput("--set takes KEY=VALUE, such as topic.min.insync.replicas=2, with spaces between them.")
+            picks, settings = message["pick"].replace(",", " ").split(), {key: value for key, _, value in pairs}
+            reading = read(request(sources, message["client"], message["profile"], picks, settings))
+            self._show(Check(reading))
+            if message["action"] == "check":
+                results = try_all(reading, self._say, self._new_run)
+                self._unless_stopped()
+                self._show(Check(reading, results))
+        except LabError as error:
+            self.problem = _STOPPED if self._stopping.is_set() else str(error)
+        finally:
+            self.busy = False
+
+    def _new_run(self, plan: Plan, progress: Progress) -> Run:
+        self._run = Run(plan, progress)
+        self._unless_stopped()
+        return self._run
+
+    def _unless_stopped(self) -> None:
+        if self._stopping.is_set():
+            raise LabError(_STOPPED)
+
+    def _show(self, result: Check) -> None:
+        self.result, self.html = result, result._repr_html_()
+
+    def _say(self, status: str, fraction: float | None) -> None:
+        self.status, self.fraction = status, fraction or 0

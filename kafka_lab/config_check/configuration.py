@@ -1,0 +1,189 @@
+"""From files to one producer, one consumer and one topic, each with its effective settings. It needs no cluster."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from kafka_lab.config_check import effective
+from kafka_lab.config_check.effective import Values
+from kafka_lab.config_check.found import CLIENT_ROLES, Part, Role, label
+from kafka_lab.config_check.gathering import gather
+from kafka_lab.config_check.sources import MAX_FILES, Source, setting_elsewhere
+from kafka_lab.config_check.values import NAMES
+from kafka_lab.config_check.vocabulary import ALIASES, READ
+from kafka_lab.errors import BadInput
+from kafka_lab.phrases import listing
+from kafka_lab.scenarios.settings import Client
+
+SECTIONS = ("producer", "consumer", "topic")
+
+
+@dataclass(frozen=True)
+class CheckRequest:
+    """The files, and what the user says of all that they leave open."""
+
+    sources: tuple[Source, ...]
+    client: Client | None = None
+    profile: str | None = None
+    picks: tuple[str, ...] = ()
+    given: Mapping[str, str] = field(default_factory=dict)
+    """Settings that go over the files', under `section.key`."""
+
+
+@dataclass(frozen=True, repr=False)
+class Configuration:
+    request: CheckRequest
+    client: Client | None
+    """None if the files describe no client."""
+    because: str
+    parts: dict[Role, Part]
+    settings: dict[str, Values]
+    """By section. One that no file describes is missing."""
+    warnings: list[str]
+
+    def value(self, key: str) -> str | None:
+        section, _, name = key.partition(".")
+        found = self.settings.get(section, {}).get(name)
+        return found.value if found else None
+
+
+def read(request: CheckRequest) -> Configuration:
+    if len(request.sources) > MAX_FILES:
+        raise BadInput(f"A check takes at most {MAX_FILES} files. Give it those of one service.")
+    warnings: list[str] = []
+    found = gather(list(request.sources), request.profile, warnings)
+    if not found:
+        names = listing([source.name for source in request.sources], "or")
+        raise BadInput(
+            f"There are no Kafka settings in {names}. {' '.join(warnings[:3])}{' ' * bool(warnings)}"
+            "docs/own-configuration.md lists the forms that the check reads."
+        )
+    if unknown := [pick for pick in request.picks if not any(_is_picked(part, (pick,)) for part in found)]:
+        names = listing([part.name for part in found])
+        raise BadInput(f"--pick {label(unknown[0], 'NAME')} matches nothing. The files have {names}.")
+    parts: dict[Role, Part] = {}
+    for role in (*CLIENT_ROLES, "topic", "broker"):
+        if part := _choose(role, _worth_reading(found), request.picks, warnings):
+            parts[role] = part
+    warnings += [
+        f"The {part.role} at {part.name} is not tried: {part.hidden}."
+        for part in found
+        if part.faint and part.hidden and part.role != "broker" and part is not parts.get(part.role)
+    ]
+    if any(part.faint and not part.hidden for role, part in parts.items() if role in CLIENT_ROLES):
+        warnings.append("The files only say how to connect. So you run on defaults, unless your code sets more.")
+    given = {
+        each: {key.partition(".")[2]: value for key, value in request.given.items() if key.startswith(each)}
+        for each in SECTIONS
+    }
+    for role in (*CLIENT_ROLES, "topic"):
+        if given[role] and role not in parts and not (role == "topic" and "broker" in parts):
+            parts[role] = _only_given(role)
+    client, because = _client([parts[role] for role in CLIENT_ROLES if role in parts], found, request.client)
+    settings: dict[str, Values] = {}
+    for role in CLIENT_ROLES:
+        if client and role in parts:
+            for key in given[role].keys() - effective.names(role, client):
+                raise BadInput(f"--set {role}.{key}: {NAMES[client]} has no such setting.")
+            settings[role] = effective.of_client(parts[role], client, given[role], warnings)
+    if "topic" in parts or "broker" in parts:
+        settings["topic"] = effective.of_topic(parts.get("topic"), parts.get("broker"), given["topic"], warnings)
+    warnings += _oddities(request.sources, settings)
+    return Configuration(request, client, because, parts, settings, list(dict.fromkeys(warnings)))
+
+
+def _only_given(role: Role) -> Part:
+    return Part(
+        role, role, [], lambda key, value: setting_elsewhere(f"the {role}'s configuration", key, value), grouped=True
+    )
+
+
+def _worth_reading(parts: list[Part]) -> list[Part]:
+    """Connection settings alone stand for a client on its defaults only when nothing says more."""
+    telling = {part.role for part in parts if not part.faint}
+    clients = bool(telling & set(CLIENT_ROLES))
+    return [
+        part
+        for part in parts
+        if not part.faint
+        or (part.role not in telling and (part.role == "broker" or bool(part.hidden)))
+        or (part.role != "broker" and not clients and not (telling and part.style == "loose"))
+    ]
+
+
+def _is_picked(part: Part, picks: tuple[str, ...]) -> bool:
+    names = {part.name.lower(), *part.name.lower().split("/")}
+    return any(pick.lower() in names or pick.lower().endswith(f"/{part.name}") for pick in picks)
+
+
+def _choose(role: Role, parts: list[Part], picks: tuple[str, ...], warnings: list[str]) -> Part | None:
+    ours = [part for part in parts if part.role == role]
+    candidates = [part for part in ours if _is_picked(part, picks)] or ours
+    if len(candidates) < 2:
+        return candidates[0] if candidates else None
+    names = [part.name for part in candidates]
+    if len(set(names)) < len(names) and role != "topic":  # Files of one name, in different directories.
+        names = [part.entries[0].source.name if part.entries else part.name for part in candidates]
+    if all(_gist(part) == _gist(candidates[0]) for part in candidates):
+        if role != "broker" and len(set(names)) > 1:
+            warnings.append(f"The {role}s {listing(names)} have the same settings. A fix is shown for the first.")
+        return candidates[0]
+    keys = [key for part in candidates for key in {entry.key for entry in part.entries}]
+    files = {part.entries[-1].source.name for part in candidates if part.entries}
+    fit = len(set(names)) == 1 if role == "topic" else len(set(keys)) == len(keys) and len(files) == len(candidates)
+    if fit and all(part.layer for part in candidates):
+        if role != "topic":
+            warnings.append(
+                f"{listing(names)} share no key, and were read as one {role}. To take one alone, use --pick."
+            )
+        client = next((part for part in candidates if part.client), candidates[-1])
+        entries = [entry for part in candidates for entry in part.entries]
+        said = [warning for part in candidates for warning in part.warnings]
+        last = next((part for part in candidates if part.style == "loose"), candidates[-1])
+        return replace(last, entries=entries, client=client.client, because=client.because, shared=True, warnings=said)
+    how = "Choose one with --pick NAME" if len({part.name for part in candidates}) > 1 else "Check one file at a time"
+    raise BadInput(f"There are {len(candidates)} {role}s with different settings: {listing(names, most=40)}. {how}.")
+
+
+def _gist(part: Part) -> object:
+    on_broker = part.role in ("topic", "broker")
+    values = {ALIASES.get(each.key, each.key): each.value for each in part.entries if on_broker or each.key in READ}
+    if values.get("transactional.id"):
+        values["transactional.id"] = "set"
+    return values, part.presets, part.client, bool(part.hidden)
+
+
+def _client(parts: list[Part], found: list[Part], asked: Client | None) -> tuple[Client | None, str]:
+    if not parts:
+        return asked, "given with --client" if asked else "no file describes a client"
+    certain = {part.client: part for part in parts if part.certain and part.client}
+    if len(certain) > 1:
+        raise BadInput("The producer and the consumer use different clients. Check them one at a time.")
+    for client, part in certain.items():
+        if asked not in (None, client):
+            raise BadInput(f"The {part.role} runs on {NAMES[client]}: {part.because}. Leave --client out.")
+        return client, part.because
+    if asked:
+        return asked, "given with --client"
+    witnesses = parts + [part for part in found if part.faint and part.style == "exact"]
+    likely = {part.client: part.because for part in witnesses if part.client}
+    strange = next((part.because for part in parts if part.because and not part.client), "")
+    if len(likely) == 1 and not strange:
+        return next(iter(likely.items()))
+    raise BadInput(
+        f"The files do not settle which client to try{f': {strange}' * bool(strange)}. The two have different "
+        "defaults, so say it with --client java, or with --client librdkafka for confluent-kafka and kcat."
+    )
+
+
+def _oddities(sources: tuple[Source, ...], settings: dict[str, Values]) -> Iterator[str]:
+    entries = [value.entry for values in settings.values() for value in values.values() if value.entry]
+    for source in sources:
+        first = next((each for each in entries if each.source is source and each.line == 1), None)
+        if "byte-order mark" in source.oddities and first and re.match(r"[\w.%-]+ *=", source.text):
+            yield (
+                f"{first.where}: the file begins with a byte-order mark. The check reads {first.key} as it was meant, "
+                "and Java takes the mark for part of the key and ignores the setting. Save the file without one."
+            )
+        if "no-break space" in source.oddities:
+            yield f"{source.name} has no-break spaces. The check reads them as spaces, and your service will not."

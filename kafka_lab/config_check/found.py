@@ -1,0 +1,126 @@
+"""What readers find: entries, and the producers, consumers and topics that they add up to."""
+
+import re
+from collections.abc import Callable, Sized
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from kafka_lab.config_check.sources import Edit, Source
+from kafka_lab.errors import BadInput
+from kafka_lab.scenarios.settings import Client
+
+Role = Literal["producer", "consumer", "topic", "broker"]
+CLIENT_ROLES: tuple[Role, ...] = ("producer", "consumer")
+MOST_CLIENTS = 200
+Keys = tuple[str, ...]
+"""A key as its levels: `("spec", "config", "min.insync.replicas")`."""
+Adder = Callable[[Keys, str], Edit]
+
+
+@dataclass(frozen=True, repr=False)
+class Entry:
+    """One key with its value, where a file has it."""
+
+    name: str
+    """As it is written, with the levels of a nested one joined by dots."""
+    value: str | None
+    """None if only the running program can know it."""
+    source: Source
+    line: int
+    change: Callable[[str], Edit]
+    """How to give it another value."""
+    add: Adder
+    """How to add another key to the same document."""
+    key: str = ""
+    """The name under which it reaches the client."""
+    why: str = ""
+    """Why the value is unknown, or what it rests on."""
+    guess: str | None = None
+    """What an unknown value falls back on."""
+    variable: bool = False
+    """It is an environment variable."""
+
+    @property
+    def where(self) -> str:
+        return self.source.at(self.line)
+
+    def passed_as(self, key: str) -> "Entry":
+        return replace(self, key=key)
+
+
+@dataclass(frozen=True, repr=False)
+class Document:
+    """The keys of a properties file, of one section of an ini file, or of one YAML document."""
+
+    source: Source
+    entries: list[Entry]
+    section: str | None = None
+    nested: bool = False
+
+
+@dataclass(frozen=True, repr=False)
+class Environment:
+    """The variables of an env file, or those of one container."""
+
+    name: str
+    entries: list[Entry]
+    container: bool = False
+    image: str = ""
+    includes: tuple[str, ...] = ()
+    """The env files and ConfigMaps that a container takes more variables from."""
+    incomplete: bool = False
+    """One of those was not given."""
+
+
+@dataclass(repr=False)
+class Part:
+    """One producer, consumer, topic or broker."""
+
+    role: Role
+    name: str
+    """What the user picks it by."""
+    entries: list[Entry]
+    """A later one overrides an earlier one."""
+    add: Callable[[str, str], Edit]
+    """How to give it a setting that it lacks."""
+    client: Client | None = None
+    because: str = ""
+    """What shows the client."""
+    certain: bool = False
+    """No other client is possible, whatever --client says."""
+    presets: dict[str, tuple[str | None, str]] = field(default_factory=dict)
+    """What a framework sets unless the file does, and a sentence that says so."""
+    hidden: str = ""
+    """If set, why the keys that it lacks are unknown rather than at their defaults."""
+    style: Literal["exact", "loose", "dump"] = "exact"
+    """Whether its keys go to the client as they are, through the team's own code, or are the client's own output."""
+    shared: bool = False
+    """Its entries serve a producer and a consumer alike."""
+    faint: bool = False
+    """Only connection settings speak for it."""
+    layer: bool = False
+    """It may be one of several files that are loaded into one client."""
+    grouped: bool = False
+    """A consumer that has a group, even with no group.id among its entries."""
+    commits_early: bool = False
+    """Its framework polls ahead of the work, so an automatic commit covers what is not done."""
+    warnings: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """What its framework does that no setting of the client shows."""
+    open_question: str = ""
+    """A choice that the files leave open, and that was made as the framework makes it."""
+
+
+def adding(beside: Entry, *levels: str) -> Callable[[str, str], Edit]:
+    """Adds settings to the document that an entry is in, under these levels."""
+    return lambda key, value: beside.add((*levels, key), value)
+
+
+def at_most(clients: Sized, where: str) -> None:
+    if len(clients) > MOST_CLIENTS:
+        raise BadInput(f"There are more than {MOST_CLIENTS} clients in {where}. Give the check one service's files.")
+
+
+def label(name: object, otherwise: str) -> str:
+    """The name of a topic, channel, service or profile, if it looks like one."""
+    return name if isinstance(name, str) and re.fullmatch(r"[\w.-]{1,100}", name) else otherwise

@@ -1,0 +1,88 @@
+"""What a result rests on, what it leaves out, and what no setting cures."""
+
+from collections.abc import Iterator
+
+from kafka_lab.config_check import staging
+from kafka_lab.config_check.configuration import SECTIONS, Configuration
+from kafka_lab.config_check.placeholders import FALLBACK
+from kafka_lab.config_check.trials import BASELINE
+from kafka_lab.config_check.trying import Finding, plans_for
+from kafka_lab.phrases import listing
+
+_LOOPS = {
+    "auto_commit": "takes 20 messages at a time, works through them, and leaves the commits to the client",
+    "commit_after_work": "takes 20 messages at a time, works through them, and then commits",
+    "store_after_work": "takes 20 messages at a time, and stores each one's offset after its work",
+    "commit_before_work": "commits 20 messages before it works on them, as auto-commit can if a framework polls ahead",
+}
+
+
+def baseline() -> str:
+    return ", ".join(f"{key}={value}" for settings in BASELINE.values() for key, value in settings.items())
+
+
+def assumptions(reading: Configuration) -> Iterator[str]:
+    plans = plans_for(reading)
+    yield f"A run has your producer, consumer or topic, and for the other two the safe baseline: {baseline()}."
+    if "producer" in reading.settings:
+        yield "Your producer checks the result of every send, and flushes before it ends (the lab's send_and_check)."
+    for app in {plan.setup["app.consumer"] for trial, plan in plans if trial.name == "consumer-crash"}:
+        yield f"Your consumer {_LOOPS[app]} (the lab's {app})."
+    if any(part.style == "loose" for part in reading.parts.values()):
+        yield "Your code hands these settings to the client under their Kafka names, and adds none of its own."
+    if "topic" not in reading.parts and "broker" in reading.parts:
+        yield "Your topics take the broker's defaults."
+    for section, values in reading.settings.items():
+        assumed = staging.assumed(reading, section)
+        for key, tried in assumed.items():
+            yield f"{section}.{key} is unknown, and was tried as {tried}. Give the real value with --set."
+        for key, value in values.items():
+            if key in BASELINE[section] and value.entry and value.entry.why.startswith(FALLBACK):
+                yield f"{section}.{key} was tried as {value.value}, {value.entry.why}."
+        rest = [key for key, value in values.items() if value.origin == "unknown" and key not in assumed]
+        if rest and section != "topic":
+            yield f"Unknown in the {section}, and left at the client's default: {listing(rest, most=4)}."
+    changed: dict[str, list[str]] = {}
+    for trial, plan in plans:
+        for key, theirs, ours in staging.differences(reading, trial, plan):
+            changed.setdefault(f"{key} from {theirs} to {ours}", []).append(trial.name)
+    told = []
+    for change, names in changed.items():
+        everywhere = len(names) == sum(change.startswith(trial.section) for trial, _ in plans)
+        told.append(change if everywhere else f"{change} (in {listing(names)})")
+    if told:
+        yield f"So that a fault plays out in seconds on three brokers, the lab changed {listing(told, most=20)}."
+
+
+def not_tried(reading: Configuration) -> Iterator[str]:
+    if missing := [section for section in SECTIONS if section not in reading.settings]:
+        hint = " `kafka-topics --describe` prints a topic's settings." * ("topic" in missing)
+        yield f"The {listing(missing)}, which no file describes.{hint}"
+    if reading.value("producer.transactional.id"):
+        yield "Your transactions' boundaries and fencing. The producer's faults ran with idempotence alone."
+    elif reading.value("consumer.isolation.level") == "read_uncommitted":
+        yield "Transactions of other services. If one aborts, this consumer still processes its messages."
+    if "consumer" in reading.settings:
+        if reading.value("consumer.auto.offset.reset") not in ("earliest", "latest", None):
+            yield "offset-reset, which plays only auto.offset.reset earliest and latest."
+        yield "A batch that outlasts max.poll.interval.ms, since that depends on your handler's speed (slow-consumer)."
+    if "compact" in (reading.value("topic.cleanup.policy") or ""):
+        yield "Compaction, which drops each key's older messages on purpose (compaction)."
+    yield "Serializers, interceptors, authentication, and whatever your code sets when it runs."
+
+
+def beyond_settings(reading: Configuration, results: list[Finding]) -> Iterator[str]:
+    """A name in brackets is a scenario that shows it."""
+    for crash in (each for each in results if each.scenario == "consumer-crash"):
+        repeated = (crash.counts_after_fix or crash.counts).duplicated
+        here = f", here {repeated} messages" * bool(repeated)
+        yield f"A consumer's crash repeats uncommitted work{here}. Make the work idempotent (idempotent-consumer)."
+    if "consumer" in reading.parts:
+        yield from reading.parts["consumer"].remarks or [
+            "A handler that logs an error and goes on loses that message (skipped-failure)."
+        ]
+    if "producer" in reading.settings:
+        yield "A producer that is killed loses what is in its buffer (exit-without-flush). An outbox keeps it (outbox)."
+        yield "A producer that restarts and sends again gets past idempotence (application-resend)."
+    yield "If every replica loses power at once, what is not on disk is gone (power-loss). Use several zones."
+    yield "Retention deletes messages by age, read or not (retention-overtakes). Alert on consumer lag."

@@ -1,0 +1,167 @@
+"""YAML that describes a deployment: Compose, Kubernetes, Helm values and Strimzi."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePath
+
+from kafka_lab.config_check import strays
+from kafka_lab.config_check.found import Entry, Environment, Keys, Part, label
+from kafka_lab.config_check.readers import brokers
+from kafka_lab.config_check.sources import Edit, Source, adding_after, changing, setting_elsewhere
+from kafka_lab.config_check.syntax.lines import variable_name
+from kafka_lab.config_check.syntax.trees import Tree
+from kafka_lab.config_check.vocabulary import spoken
+
+_VARIABLES = ("environment", "env", "extraEnv", "extraEnvVars")
+_FILE = r"[\w.-]*\.(properties|ya?ml|ini|conf|env)"
+_FRAMEWORKS = ("spring", "mp", "quarkus")
+
+
+def unlisted(tree: Tree) -> list[Tree]:
+    """`kubectl get -o yaml` wraps its answer in a list."""
+    return tree["items"].items if (tree["kind"].text or "").endswith("List") else [tree]
+
+
+def is_manifest(tree: Tree) -> bool:
+    return bool(tree["kind"].text and tree["apiVersion"].text) or _is_compose(tree) or _is_variables(tree)
+
+
+def settings(tree: Tree) -> list[Entry]:
+    """The leaves of an application's own YAML, under dotted names."""
+    leaves = [(keys, leaf) for keys, leaf in tree.leaves() if keys] if tree.children else []
+    return [
+        leaf.entry(".".join(keys), tree.add)
+        for keys, leaf in leaves
+        if _is_application(tree) or not any(key.partition("[")[0] in _VARIABLES for key in keys)
+    ]
+
+
+def strimzi(tree: Tree) -> Iterator[Part]:
+    spec, kind = tree["spec"], tree["kind"].text
+    name = label(spec["topicName"].text or tree["metadata"]["name"].text, f"line-{tree.line}")
+    if kind == "KafkaTopic":
+        places = {"partitions": "partitions", "replication.factor": "replicas"}
+
+        def add(key: str, value: str) -> Edit:
+            return tree.add(("spec", places[key]) if key in places else ("spec", "config", key), value)
+
+        configs = _configs(spec["config"], tree)
+        warnings = list(strays.in_topic(configs, broker=False))
+        warnings += [
+            f"{tree.source.at(child.line)}: spec.{spoken(key)} does nothing: a KafkaTopic's spec has topicName, "
+            "partitions, replicas and config."
+            for key, child in spec.children.items()
+            if key not in ("topicName", "config", *places.values())
+        ]
+        entries = [entry for entry in configs if entry.key not in places]
+        entries += [spec[at].entry(at, tree.add).passed_as(key) for key, at in places.items() if spec[at].node]
+        yield Part("topic", name, entries, add, warnings=warnings)
+    elif kind == "Kafka" and spec["kafka"].node:
+        configs = _configs(spec["kafka"]["config"], tree)
+        yield brokers.part(name, configs, lambda key, value: tree.add(("spec", "kafka", "config", key), value))
+
+
+def environments(tree: Tree) -> Iterator[Environment]:
+    name = label(tree["metadata"]["name"].text, tree.source.base)
+    if _is_compose(tree):
+        for service, body in tree["services"].children.items():
+            yield _container(label(service, f"line-{body.line}"), body, body["environment"])
+    elif tree["kind"].text == "ConfigMap":
+        yield Environment(name, [entry for entry in _variables(tree["data"]) if "\n" not in (entry.value or "")])
+    elif _is_variables(tree):
+        yield Environment(name, _variables(tree))
+    elif not _is_application(tree):
+        yield from _containers(tree, name)
+
+
+def files_in(tree: Tree) -> Iterator[Source]:
+    """A ConfigMap's files, each where it stands, so that its lines keep their numbers."""
+    for name, child in tree["data"].children.items() if tree["kind"].text == "ConfigMap" else ():
+        if getattr(child.node, "style", None) == "|" and re.fullmatch(_FILE, name):
+            text = tree.source.text
+            start, end = text.find("\n", child.node.start_mark.index) + 1, child.node.end_mark.index
+            block = re.sub(r"(?m)^( +)(#?---)$", r"\2\1", text[start:end])
+            yield replace(tree.source, text=re.sub(r".", " ", text[:start]) + block, inner=name)
+
+
+def _is_compose(tree: Tree) -> bool:
+    services = tree["services"].children.values()
+    return any(service[key].node for service in services for key in ("image", "build", "environment", "env_file"))
+
+
+def _is_application(tree: Tree) -> bool:
+    return any(key.partition(".")[0] in _FRAMEWORKS for key in tree.children)
+
+
+def _is_variables(tree: Tree) -> bool:
+    """A piece that was copied out of a Compose file or a manifest."""
+    names = [*tree.children, *(item["name"].text or (item.text or "").partition("=")[0] for item in tree.items)]
+    return bool(names) and all(re.fullmatch(r"[A-Z_][A-Z0-9_]*", name) for name in names)
+
+
+def _configs(config: Tree, root: Tree) -> list[Entry]:
+    entries = [leaf.entry(".".join(keys), root.add) for keys, leaf in config.leaves() if keys]
+    # kubectl prints large numbers as floats.
+    whole = re.compile(r"\d\.\d{1,18}e\+\d\d")
+    entries = [
+        replace(e, value=str(int(float(e.value)))) if e.value and whole.fullmatch(e.value) else e for e in entries
+    ]
+    return [entry.passed_as(entry.name) for entry in entries]
+
+
+def _containers(tree: Tree, name: str) -> Iterator[Environment]:
+    holders = [tree[key] for key in _VARIABLES if tree[key].children or tree[key].items]
+    if holders or tree["envFrom"].items:
+        yield from (_container(label(tree["name"].text, name), tree, each) for each in holders or [tree["env"]])
+        return
+    for key, child in tree.children.items():
+        yield from _containers(child, name if key in ("spec", "template", "containers") else label(key, name))
+    for item in tree.items:
+        yield from _containers(item, name)
+
+
+def _container(name: str, body: Tree, variables: Tree) -> Environment:
+    files = [each.text or each["path"].text for each in body["env_file"].items or [body["env_file"]]]
+    includes = [PurePath(file).name.lower() for file in files if file]
+    includes += [each["configMapRef"]["name"].text or "" for each in body["envFrom"].items]
+    image = body["image"].text or body["image"]["repository"].text or ""
+    return Environment(name, _variables(variables), True, image, tuple(filter(None, includes)))
+
+
+def _variables(tree: Tree) -> list[Entry]:
+    entries = []
+    for name, child in tree.children.items():
+        entry = child.entry(name, lambda keys, value: tree.add((variable_name(keys),), f'"{value}"'), child.text)
+        unset = child.text is None and not entry.value
+        entries.append(replace(entry, value=None, why="its value comes from the shell") if unset else entry)
+    for item in tree.items:
+        if item["name"].text:
+            entry = item["value"].entry(item["name"].text or "", partial(_add_item, tree), item["value"].text)
+            if item["value"].node is None:
+                change = partial(setting_elsewhere, f"what {tree.source.at(item.line)} refers to", spoken(entry.name))
+                entry = replace(entry, value=None, why="it comes from another resource", line=item.line, change=change)
+            entries.append(entry)
+        elif item.text:
+            name, equals, value = item.text.partition("=")
+            entry = Entry(name, value, tree.source, item.line, partial(_change, item, name), partial(_add_item, tree))
+            entries.append(entry if equals else replace(entry, value=None, why="its value comes from the shell"))
+    return [replace(entry, variable=True) for entry in entries]
+
+
+def _change(item: Tree, name: str, value: str) -> Edit:
+    return item.change(f"{name}={value}")
+
+
+def _add_item(tree: Tree, keys: Keys, value: str) -> Edit:
+    name, source, first = variable_name(keys), tree.source, tree.items[0]
+    start = tree.node.start_mark.index
+    if tree.node.flow_style:
+        new = f'{{name: {name}, value: "{value}"}},' if first.children else f'"{name}={value}",'
+        edit = changing(source, start + 1, start + 1, f"{new} ", new)
+        return replace(edit, action="add", where=f"In {source.name}, add inside the brackets on line {edit.line}")
+    line = source.line_at(first.node.start_mark.index)
+    margin = " " * max(source.text[source.start_of(line) :].find("-"), 0)
+    new = f'{margin}- name: {name}\n{margin}  value: "{value}"' if first.children else f"{margin}- {name}={value}"
+    return adding_after(source, source.start_of(line - 1) if line > 1 else len(source.text), new)

@@ -1,0 +1,160 @@
+"""Reads one value as the real client or broker does, or says why it would be refused."""
+
+import re
+from typing import Any
+
+from kafka_lab.config_check.vocabulary import keys_of
+from kafka_lab.errors import BadInput
+from kafka_lab.phrases import listing
+from kafka_lab.scenarios.settings import INT, LONG, SETTINGS, Client, Setting
+from kafka_lab.scenarios.values import DEFAULT, clean_value
+
+NAMES = {"java": "the Java client", "librdkafka": "librdkafka"}
+_SAME = {"smallest": "earliest", "beginning": "earliest", "largest": "latest", "end": "latest"}
+_ASSIGNORS = {
+    f"org.apache.kafka.clients.consumer.{name}Assignor": short
+    for name, short in {
+        "Range": "range",
+        "RoundRobin": "roundrobin",
+        "Sticky": "sticky",
+        "CooperativeSticky": "cooperative-sticky",
+    }.items()
+}
+_TOPIC_RANGES = {
+    "partitions": (1, INT),
+    "replication.factor": (1, 32767),
+    "min.insync.replicas": (1, INT),
+    "flush.messages": (1, LONG),
+    "flush.ms": (0, LONG),
+    "retention.ms": (-1, LONG),
+    "segment.ms": (1, LONG),
+    "max.message.bytes": (0, INT),
+}
+_HARMLESS = (
+    r"[-+]?\d{1,6}(\.\d{1,3})? ?(ms|s|m|h|d|kb|mb)?|all|none|true|false|yes|no|on|off|earliest|latest|smallest|largest"
+    r"|beginning|end|error|read.(un)?committed|gzip|snappy|lz4|zstd|leader|one"
+)
+
+
+class Refused(Exception):
+    """Its text completes "it takes"."""
+
+
+def for_client(client: Client, role: str, key: str, raw: str) -> str:
+    about = keys_of(client, role)[key]
+    if key == "transactional.id":
+        if client == "java" and not raw.strip():
+            raise Refused("a name that is not empty")
+        return raw.strip() if re.fullmatch(r"[\w.-]{0,100}", raw.strip()) else "(set)"
+    if key == "partition.assignment.strategy":
+        return _assignors(client, raw)
+    value = _java(key, about, raw.strip()) if client == "java" else _librdkafka(key, about, raw.strip())
+    return "all" if (key, value) == ("acks", "-1") else _SAME.get(value, value)
+
+
+def default_of(client: Client, role: str, key: str) -> str:
+    default: str = keys_of(client, role)[key]["default"]
+    return default and for_client(client, role, key, default)
+
+
+def for_topic(key: str, raw: str) -> str:
+    raw = raw.strip()
+    if key in _TOPIC_RANGES:
+        return _whole(raw, *_TOPIC_RANGES[key])
+    if key == "cleanup.policy":
+        policies = sorted({policy.strip() for policy in raw.split(",")} - {""})
+        if not set(policies) <= {"compact", "delete"}:
+            raise Refused("delete, compact, or both with a comma")
+        return ",".join(policies)
+    return _one_of(raw.lower(), ["true", "false"])
+
+
+def given_value(setting: Setting, raw: object) -> str:
+    """One that the user gives beside the files. Their cluster may be larger than the lab's."""
+    if setting.name in ("replication.factor", "partitions") and re.fullmatch(r"[1-9]\d{0,3}", str(raw)):
+        return str(raw)
+    value = clean_value(setting, raw)
+    if value == DEFAULT:
+        raise BadInput(f"{setting.key} needs the value that your service has, since defaults differ.")
+    return value
+
+
+def misread_by_librdkafka(role: str, key: str, raw: str, value: str) -> bool:
+    """It reads a number as C does: `30s` is 30 and `010` is 8."""
+    numeric = keys_of("librdkafka", role)[key]["type"] in ("integer", "float") and value != "all"
+    return numeric and not re.fullmatch(rf"\+?{re.escape(value)}(\.0*)?", raw.strip())
+
+
+def refusal(who: str, name: str, raw: str, takes: object) -> str:
+    """The value is repeated only if it is a word or a number that Kafka users write."""
+    shown = f"={raw.strip()}" if re.fullmatch(_HARMLESS, raw.strip(), re.IGNORECASE) else " with this value"
+    hint = ""
+    if not raw.strip():
+        shown = " with an empty value"
+    elif re.search(r"\s(#|;|//)", raw):
+        hint = " A comment after a value counts as part of it: give it a line of its own."
+    elif raw.strip()[0] in "\"'":
+        hint = " Quotes count as part of the value here: leave them out."
+    elif raw.strip()[-1] in ",;":
+        hint = " The comma or semicolon at its end counts as part of it."
+    return f"{who} refuses {name}{shown}: it takes {takes}.{hint}"
+
+
+def _java(key: str, about: dict[str, Any], raw: str) -> str:
+    if about["type"] == "integer":
+        return _whole(raw, *about["takes"])
+    if key == "auto.offset.reset" and re.fullmatch(r"by_duration:(?i:P(?=.)(\d+D)?(T(\d+H)?(\d+M)?([\d.]+S)?)?)", raw):
+        return raw
+    words = [word for word in about["takes"] if ":" not in word]
+    return _one_of(raw if about["type"] == "string" else raw.lower(), words)
+
+
+def _librdkafka(key: str, about: dict[str, Any], raw: str) -> str:
+    if key == "partitioner":
+        return _one_of(raw, list(SETTINGS["producer.partitioner"].values or ()))
+    if about["type"] == "boolean":
+        return _one_of(
+            {"t": "true", "1": "true", "f": "false", "0": "false"}.get(raw.lower(), raw.lower()), about["takes"]
+        )
+    if about["type"] == "enum":
+        return _one_of(raw.lower(), about["takes"])
+    if key == "acks" and raw.lower() == "all":
+        return "all"
+    number: float | None = None
+    if match := re.match(r"\s*[-+]?0[xX][\da-fA-F]{1,30}", raw):
+        number = int(match[0], 16)
+    elif about["type"] == "float":
+        match = re.match(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", raw, re.ASCII)
+        number = float(match[0]) if match else None
+    elif match := re.match(r"\s*[-+]?(0[0-7]{0,30}|([1-9]\d{0,30}))", raw, re.ASCII):
+        number = int(match[0], 10 if match[2] else 8)
+    if key == "acks" and number not in (-1, 0, 1):
+        raise Refused("0, 1 or all, since brokers turn down every other number")
+    low, high = about["takes"]
+    if number is None or not low <= number <= high:
+        raise Refused(f"a number from {low} to {high}")
+    return str(int(number) if number == int(number) else number)
+
+
+def _assignors(client: Client, raw: str) -> str:
+    names = [name.strip() for name in raw.split(",") if name.strip()]
+    if client == "java":
+        if any("." not in name for name in names):
+            raise Refused("the full names of assignor classes")
+        return ",".join(_ASSIGNORS.get(name, "custom") for name in names)
+    if not (set(names) <= {"range", "roundrobin"} or names == ["cooperative-sticky"]):
+        raise Refused("range and roundrobin, or cooperative-sticky alone")
+    return ",".join(names)
+
+
+def _whole(raw: str, low: int, high: int) -> str:
+    if not (re.fullmatch(r"[-+]?\d{1,25}", raw) and low <= int(raw) <= high):
+        raise Refused(f"a whole number from {max(low, -1)} to {high}, with no unit")
+    return str(int(raw))
+
+
+def _one_of(word: str, words: list[Any]) -> str:
+    if word not in words:
+        lower = ", in lower case" if word.lower() in words else ""
+        raise Refused(listing(words, "or") + lower)
+    return word

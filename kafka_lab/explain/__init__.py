@@ -1,0 +1,1 @@
+"""Stories and captions: what a ledger shows, in English."""

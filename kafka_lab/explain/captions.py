@@ -1,0 +1,356 @@
+"""A run in sentences: one for each change of state, and one for each stretch of traffic between two changes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from math import inf
+from typing import NamedTuple
+
+from kafka_lab.history import events as ev
+from kafka_lab.ledger.disturbances import Detector
+from kafka_lab.phrases import counted, several
+
+TOGETHER = 0.06
+"""Changes this close in time, with no traffic worth a step between them, share a step."""
+SENTENCES_A_STEP = 4
+
+
+class Moment(NamedTuple):
+    index: int  # type: ignore[assignment]  # hides tuple.index, which nothing needs
+    """How many events have happened: `Ledger.of(history[:index])` is the picture that goes with the text."""
+    t: float
+    text: str
+
+
+def moments(history: Sequence[ev.Event]) -> list[Moment]:
+    """The steps of Back and Next. The last one covers the whole history."""
+    narrator = Narrator(history)
+    traffic = _Traffic(narrator.name)
+    found: list[Moment] = []
+    joined, t = 0, 0.0
+    for index, event in enumerate(history):
+        before, t = t, max(t, event.t)
+        text = narrator.caption(event)
+        if not text:
+            traffic.add(event)
+            continue
+        if traffic.size >= (5 if narrator.free_play and not isinstance(event, ev.RunEnded) else 1):
+            found.append(Moment(index, before, traffic.tell()))
+            traffic, joined = _Traffic(narrator.name), 0
+        if 0 < joined < SENTENCES_A_STEP and t - found[-1].t < TOGETHER and not isinstance(event, ev.RunEnded):
+            found[-1] = Moment(index + 1, found[-1].t, f"{found[-1].text} {text}")
+            joined += 1
+        else:
+            found.append(Moment(index + 1, t, text))
+            joined = 1
+    if traffic.size:
+        found.append(Moment(len(history), t, traffic.tell()))
+    elif found:
+        found[-1] = found[-1]._replace(index=len(history))
+    return found
+
+
+def worker_name(worker: str) -> str:
+    """`Consumer 2` for `consumer-2.3`."""
+    return ev.seat_of(worker).replace("-", " ").capitalize()
+
+
+def node_name(node: int) -> str:
+    return "The controller" if node == ev.CONTROLLER else f"Broker {node}"
+
+
+_NODE_CAUSES = {
+    "killed": "is killed",
+    "stopped": "shuts down gracefully",
+    "power-cut": "loses power",
+    "disk-lost": "dies and loses its disk",
+    "torn": "dies in the middle of a write",
+    "exited": "exits unexpectedly",
+    "thawed": "wakes up",
+    "reconnected": "is connected again",
+}
+_NODE_STATES = {
+    "up": "is back",
+    "starting": "is starting",
+    "down": "is down",
+    "frozen": "is frozen",
+    "isolated": "is cut off from the network",
+}
+_WORKER_STATES = {"killed": "is killed", "frozen": "is frozen", "thawed": "wakes up", "crashed": "crashes"}
+_REMOVALS = {
+    "truncated": "truncates {} that the leader does not have",
+    "power-cut": "loses {} that had not reached its disk",
+    "disk-lost": "loses {} with its disk",
+    "torn": "loses {} in a torn write",
+}
+_CAUGHT = {"hold": "holds back", "drop": "swallows", "cut": "breaks the connection at"}
+_HOUSEKEEPING = ("ApiVersions", "Metadata", "FindCoordinator", "Connect")
+
+
+class Narrator:
+    """Give it every event in order. It remembers enough to say what changed, and not to repeat itself."""
+
+    def __init__(self, history: Sequence[ev.Event] = ()) -> None:
+        self.free_play = False
+        self._detector, self._disturbed_at = Detector(history), -inf
+        self._purposes: dict[str, str] = {}
+        self._settings: dict[str, str] | None = None
+        self._led: dict[tuple[str, int], ev.PartitionState] = {}
+        self._assigned: dict[str, tuple[int, ...]] = {}
+        self._said: set[object] = set()
+        self._seats: set[str] = set()
+        self._retention_ms = inf
+        """The shortest so far. An admin client can delete records too, and that looks the same in the files."""
+        self._sending = self._settling = self._rabbitmq = False
+
+    def name(self, worker: str) -> str:
+        """`The consumer` for as long as there has been only one, and then `Consumer 2`."""
+        self._seats.add(ev.seat_of(worker))
+        alone = sum(ev.role_of(seat) == ev.role_of(worker) for seat in self._seats) == 1
+        return f"The {ev.role_of(worker)}" if alone else worker_name(worker)
+
+    def caption(self, event: ev.Event) -> str:
+        """Empty for an event that is not worth a step of its own."""
+        text, unplanned = self._caption(event), self._detector.add(event)
+        if not unplanned or (isinstance(event, ev.PartitionState) and event.leader == ev.NO_LEADER):
+            return text  # A partition is left without a leader by a fencing, which has its own caption.
+        if isinstance(event, ev.BrokerFenced):
+            text = f"The controller misses the heartbeats of broker {event.node}, and fences it."
+        text = text or _sentence(f"the ISR lacks {several('broker', (each.node for each in unplanned))}")
+        known, self._disturbed_at = event.t - self._disturbed_at < TOGETHER, event.t
+        return text if known else f"{text} No planned fault explains this: the machine may be too busy."
+
+    def _caption(self, event: ev.Event) -> str:
+        match event:
+            case ev.Sent():
+                self._sending = True
+            case ev.HandlerFailed():
+                text = f"{self.name(event.worker)}'s handler fails on message {event.id}."
+                return self._once(("handler", event.worker), text)
+            case ev.Dispatched(redelivered=True):
+                return self._once("redelivery", "The broker delivers again what it has no ack for.")
+            case ev.MessageEvent():
+                pass
+            case ev.PartitionEvent():
+                return self._of_partition(event)
+            case ev.WorkerEvent():
+                return self._of_client(event)
+            case _:
+                return self._of_run(event)
+        return ""
+
+    def _once(self, subject: object, text: str) -> str:
+        """Until the next fault."""
+        known = subject in self._said
+        self._said.add(subject)
+        return "" if known else text
+
+    def _of_run(self, event: ev.Event) -> str:
+        match event:
+            case ev.RunStarted():
+                self.free_play = event.free_play
+                self._purposes = {topic: purpose for purpose, topic in event.topics.items()}
+                self._rabbitmq = event.client == "pika"
+                return f"The run begins with an empty {'queue' if self._rabbitmq else 'topic'}."
+            case ev.Configured():
+                return self._of_settings(event.effective or event.chosen)
+            case ev.Caption():
+                return event.text
+            case ev.WaitTimedOut():
+                return _sentence(f"The lab stops waiting for {event.waited_for}: {event.saw}")
+            case ev.Settling():
+                self._settling = True
+                return "The lab heals every fault and lets the run settle."
+            case ev.RunEnded(settled=True):
+                return "The run has settled, and the counts are final."
+            case ev.RunEnded():
+                return _sentence(f"The run ends without settling. {_sentence(event.reason)}")
+            case ev.FaultChanged():
+                self._said.clear()
+                text = event.text or f"{event.action} {event.link or event.worker}"
+                if event.active:
+                    return _sentence(text)
+                lifted, found = re.subn(r" (is|are) ", r" \1 no longer ", text, count=1)
+                return _sentence(lifted if found else f"This fault is over: {text}")
+            case ev.Intercepted() if event.action in _CAUGHT and event.request not in _HOUSEKEEPING:
+                worker, request = self.name(event.worker).lower(), f"{event.request} request"
+                frame = f"{worker}'s {request} to broker {event.broker}"
+                if self._rabbitmq:
+                    frame = f"a {event.request.lower()} {'from' if event.direction == 'request' else 'for'} {worker}"
+                elif event.direction == "response":
+                    frame = f"broker {event.broker}'s answer to {worker}'s {request}"
+                return self._once(event.fault, f"The network {_CAUGHT[event.action]} {frame}.")
+            case ev.NodeChanged():
+                self._said.clear()
+                cause = _NODE_CAUSES.get(event.cause) if event.state in ("down", "up") else None
+                name = "The broker" if self._rabbitmq else node_name(event.node)
+                return f"{name} {cause or _NODE_STATES[event.state]}."
+            case ev.WorkerChanged():
+                return self._of_worker(event)
+        return ""
+
+    def _of_settings(self, settings: dict[str, str]) -> str:
+        before, self._settings = self._settings, settings
+        if (retention := settings.get("topic.retention.ms", "")).isdigit():
+            self._retention_ms = min(self._retention_ms, int(retention))
+        if before is None:
+            return ""
+        changes = [f"{key.partition('.')[2]}={value}" for key, value in settings.items() if before.get(key) != value]
+        if before.get("client") != (client := settings.get("client", "")):
+            return f"From now on the {client.replace('java', 'Java')} client runs, with its own defaults."
+        return f"From now on: {', '.join(changes)}." if changes else ""
+
+    def _of_worker(self, event: ev.WorkerChanged) -> str:
+        name = self.name(event.worker)
+        match event.state:
+            case "started" if event.worker != ev.seat_of(event.worker):
+                return f"A new process takes over as {name.lower()}."
+            case "started":
+                return f"{name} starts." if self._sending else ""
+            case "stalled":
+                return f"{name} is in the middle of {'its work' if event.id is None else f'message {event.id}'}."
+            case "finished":
+                return "" if self._settling or self.free_play else f"{name}'s program ends."
+            case "crashed":
+                where = f" at {event.at}" * bool(event.at)
+                return _sentence(f"{name} crashes{where}{f': {event.detail}' * bool(event.detail)}")
+        return f"{name} {_WORKER_STATES[event.state]}{f' just before {event.at}' * bool(event.at)}."
+
+    def _of_client(self, event: ev.WorkerEvent) -> str:
+        name = self.name(event.worker)
+        match event:
+            case ev.ProduceRefused():
+                return self._once(event.error, f"Broker {event.broker} refuses a write with {event.error}.")
+            case ev.ClientNotice():
+                text = _sentence(f"{name} {event.text or f'reports: {event.kind}'}")
+                return self._once((event.worker, event.text if event.kind == "raised" else event.kind), text)
+            case ev.Closing(asked=False):
+                return f"{name} calls close()."
+            case ev.TransactionEnded(committed=False):
+                return f"{name} aborts a transaction of {counted(len(event.ids), 'message')}."
+            case ev.Assigned() if self._assigned.get(event.worker, ()) != event.partitions:
+                self._assigned[event.worker] = event.partitions
+                if event.partitions and self._sending:
+                    return f"{name} now reads {several('partition', event.partitions)}."
+                if self._sending and not self._settling:
+                    return f"{name} gives up its partitions."
+        return ""
+
+    def _of_partition(self, event: ev.PartitionEvent) -> str:
+        match event:
+            case ev.PartitionState():
+                return self._of_leadership(event)
+            case ev.Removed(cause="retention"):
+                who = "Retention deletes" if self._retention_ms <= event.t * 1000 else "The brokers delete"
+                return self._once(event.cause, f"{who} old records, read or not.")
+            case ev.Removed(cause="compaction"):
+                return self._once(event.cause, "Compaction removes outdated records.")
+            case ev.OffsetDeleted():
+                return f"The group's committed offset{self._where(event, ' for ')} is deleted."
+            case ev.Removed() if event.offsets:
+                what = _REMOVALS[event.cause].format(counted(len(event.offsets), "record"))
+                return f"Broker {event.broker} {what} ({_span('offset', event.offsets)}{self._where(event, ' of ')})."
+        return ""
+
+    def _of_leadership(self, event: ev.PartitionState) -> str:
+        before = self._led.get((event.topic, event.partition))
+        self._led[event.topic, event.partition] = event
+        where = self._where(event, " of ")
+        if before is None:
+            return _sentence(f"{self._where(event)} is added") if self._sending else ""
+        if event.leader == ev.NO_LEADER:
+            return (
+                ""
+                if before.leader == event.leader
+                else _sentence(f"{self._where(event) or 'the partition'} has no leader")
+            )
+        if event.leader != before.leader:
+            unclean = ", although it was out of sync" if before.isr and event.leader not in before.isr else ""
+            return f"Broker {event.leader} becomes leader{where} in epoch {event.epoch}{unclean}."
+        for verb, brokers in (("leave", {*before.isr} - {*event.isr}), ("rejoin", {*event.isr} - {*before.isr})):
+            if brokers:
+                return _sentence(f"{several('broker', brokers)} {verb}{'s' * (len(brokers) == 1)} the ISR{where}")
+        return ""
+
+    def _where(self, event: ev.PartitionEvent, before: str = "") -> str:
+        """Nothing when the run has one partition."""
+        if len(self._led) < 2:
+            return ""
+        purpose = self._purposes.get(event.topic, "main")
+        return f"{before}{'' if purpose == 'main' else f'{purpose} '}partition {event.partition}"
+
+
+class _Traffic:
+    """What flowed since the last step."""
+
+    def __init__(self, name: Callable[[str], str]) -> None:
+        self.name = name
+        self._sent: defaultdict[str, list[int]] = defaultdict(list)
+        self._processed: defaultdict[str, list[int]] = defaultdict(list)
+        self._stored: defaultdict[int, int] = defaultdict(int)
+        self._dispatched: list[int] = []
+        self._ready: int | None = None
+        self._commits: dict[tuple[str, int], int] = {}
+        self._acked = self._errors = self._transactions = self.size = 0
+
+    def add(self, event: ev.Event) -> None:
+        match event:
+            case ev.Sent():
+                self._sent[self.name(event.worker)].append(event.id)
+            case ev.Processed():
+                self._processed[self.name(event.worker)].append(event.id)
+            case ev.Appended():
+                self._stored[event.broker] += len(event.records)
+            case ev.Dispatched():
+                self._dispatched.append(event.id)
+            case ev.QueueDepth() if event.ready or self._ready is not None:
+                self._ready = event.ready
+            case ev.DeliveryReport() if event.acked or event.error:
+                self._acked += event.acked
+                self._errors += bool(event.error)
+            case ev.TransactionEnded():
+                self._transactions += 1
+            case ev.Committed():
+                self._commits[event.topic, event.partition] = event.offset
+            case _:
+                return
+        self.size += 1
+
+    def tell(self) -> str:
+        parts = [f"{worker} sends {_span('message', ids)}" for worker, ids in self._sent.items()]
+        by_amount: defaultdict[int, list[int]] = defaultdict(list)
+        for broker, amount in sorted(self._stored.items()):
+            by_amount[amount].append(broker)
+        for amount, brokers in by_amount.items():
+            verb = "stores" if len(brokers) == 1 else "each store"
+            parts.append(f"{several('broker', brokers)} {verb} {counted(amount, 'record')}")
+        if self._acked:
+            parts.append(f"{self._acked:,} {'is' if self._acked == 1 else 'are'} acknowledged")
+        if self._errors:
+            parts.append(f"the client gives up on {counted(self._errors, 'message')}")
+        if self._transactions:
+            parts.append(f"{counted(self._transactions, 'transaction')} commit{'s' * (self._transactions == 1)}")
+        if self._dispatched:
+            parts.append(f"the broker delivers {_span('message', self._dispatched)}")
+        parts += [f"{worker} processes {_span('message', ids)}" for worker, ids in self._processed.items()]
+        if self._ready is not None:
+            parts.append(f"the queue holds {counted(self._ready, 'waiting message')}")
+        if len(self._commits) == 1:
+            parts.append(f"the group commits offset {max(self._commits.values())}")
+        elif self._commits:
+            parts.append(f"offsets are committed for {len(self._commits)} partitions")
+        return " ".join(map(_sentence, parts))
+
+
+def _span(noun: str, numbers: Sequence[int]) -> str:
+    low, high = min(numbers), max(numbers)
+    if len(numbers) == 1:
+        return f"{noun} {low}"
+    return (
+        f"{noun}s {low} to {high}" if len(numbers) == len({*numbers}) == high - low + 1 else counted(len(numbers), noun)
+    )
+
+
+def _sentence(text: str) -> str:
+    text = text.strip()
+    return text[:1].upper() + text[1:] + ("." if text and text[-1] not in ".!?" else "")

@@ -1,0 +1,170 @@
+"""Why a consumer read from where it did: the app's own move, the group's committed offset, or auto.offset.reset."""
+
+from collections.abc import Iterator
+from math import inf
+
+from kafka_lab.explain import words
+from kafka_lab.explain.evidence import INSTANT, Evidence, Line, Start
+from kafka_lab.history import events as ev
+from kafka_lab.ledger.partitions import Copy
+
+_END = -1
+"""confluent-kafka's OFFSET_END."""
+
+
+def _move(sought: ev.SeekCalled) -> str:
+    place = ev.position_in_words(sought.partition, sought.offset)
+    return f"{sought.worker} moved itself to {place} with {sought.call}()"
+
+
+def went_back(evidence: Evidence, copy: Copy, first: ev.RecordEvent, second: ev.RecordEvent) -> Iterator[Line]:
+    """Why the reading that brought a record for the second time began at or before it."""
+    start = evidence.start_of(second)
+    if start is None:
+        return
+    if start.sought:
+        yield start.sought.t, words.sentence(_move(start.sought))
+        if (committed := evidence.committed_at(copy, start.sought.t) or 0) > first.offset:
+            past = f"The group had committed offset {committed}, which is past the message"
+            yield start.sought.t + INSTANT, f"{past}, but an app's own position overrides that."
+    elif noticed := evidence.notices(second.worker, ("seek",), first.t, start.t) * (not evidence.all(ev.SeekCalled)):
+        yield noticed[0].t, words.notice(noticed[0])
+    elif _both_held(evidence, first, second):
+        both = f"{first.worker} and {second.worker} both held partition {first.partition}"
+        yield start.t - INSTANT, f"{both}: a partition taken with assign() is not shared out by the group."
+    else:
+        yield from _offset_changes(evidence, copy, first.t, start.t)
+        yield start.t - INSTANT, _began_because(evidence, copy, start)
+
+
+def _both_held(evidence: Evidence, first: ev.RecordEvent, second: ev.RecordEvent) -> bool:
+    held = [last for each in (first, second) for last in evidence.by(each.worker, ev.Assigned, end=second.t)[-1:]]
+    alive = first.worker != second.worker and not evidence.end_of(first.worker, second.t)
+    return alive and any(each.manual for each in held) and all(first.partition in each.partitions for each in held)
+
+
+def _offset_changes(evidence: Evidence, copy: Copy, start: float, end: float) -> Iterator[Line]:
+    """The committed offset had passed the record, and then did not any more."""
+    for deleted in evidence.about(ev.OffsetDeleted, copy, start, end)[-1:]:
+        yield deleted.t, "The group's committed offset was deleted. The history does not show by whom."
+    commits = evidence.about(ev.Committed, copy, start, end)
+    highest = max((commit.offset for commit in commits), default=-1)
+    if highest > copy.record.offset >= commits[-1].offset:
+        yield commits[-1].t, f"The group's committed offset went back from {highest} to {commits[-1].offset}."
+
+
+def _began_because(evidence: Evidence, copy: Copy, start: Start) -> str:
+    read, committed = start.read, evidence.committed_at(copy, start.t)
+    unknown = f"The history does not show why {read.worker} went back to offset {read.offset}."
+    marks = evidence.about(ev.Watermark, copy, end=start.t)
+    oldest = marks[-1].start if marks else 0
+    if not start.assigned:
+        return unknown
+    if committed is not None and committed >= oldest and _leads_to(copy, committed, read):
+        return _still(evidence, copy, start, committed)
+    if _leads_to(copy, oldest, read) and evidence.setting("consumer.auto.offset.reset", start.t) != "latest":
+        if committed is None:
+            state = (
+                "no longer had a committed" if evidence.about(ev.Committed, copy, end=start.t) else "had committed no"
+            )
+            return f"The group {state} offset, so reading began at the start of the log."
+        if committed < oldest or (marks and committed > marks[-1].high):
+            gone = f"The group's committed offset, {committed}, was not in the log"
+            return f"{gone}, so auto.offset.reset sent {read.worker} to the start."
+    # The lab can first see a commit after the next reader has begun from it, or miss it between two looks.
+    late = [commit.offset for commit in evidence.about(ev.Committed, copy, start.t)[:1]]
+    calls = (call for call in evidence.all(ev.CommitCalled, end=start.t) if call.partition == read.partition)
+    late += [call.offset or 0 for call in calls if ev.role_of(call.worker) == ev.role_of(read.worker)][-1:]
+    if read.offset in late and read.offset > (committed or 0):
+        return _still(evidence, copy, start, read.offset)
+    return unknown + f" The last committed offset that the lab saw was {committed}." * (committed is not None)
+
+
+def _still(evidence: Evidence, copy: Copy, start: Start, committed: int) -> str:
+    fell = any(commit.offset > committed for commit in evidence.about(ev.Committed, copy, end=start.t))
+    return f"The group's committed offset was {'still ' * (not fell)}{committed}, so reading went on from there."
+
+
+def _leads_to(copy: Copy, offset: int, read: ev.Received) -> bool:
+    """A reader that begins at this offset gets that record first. Markers and removed records may lie between."""
+    between = copy.partition.between(offset, read.offset)
+    return offset <= read.offset and not any(other.counts and not other.gone for other in between)
+
+
+def skipper(evidence: Evidence, copy: Copy) -> ev.Received | None:
+    """The first read of a later record in this one's partition."""
+    home = (copy.partition.topic, copy.partition.number)
+    reads = (
+        event for event in evidence.all(ev.Received, evidence.stored_at(copy)) if (event.topic, event.partition) == home
+    )
+    return next((event for event in reads if event.offset > copy.record.offset), None)
+
+
+def skipped_because(evidence: Evidence, copy: Copy) -> tuple[float, str]:
+    """When a readable record was passed over, and a clause that says why, which is empty where nothing shows it."""
+    stored, offset, skip = evidence.stored_at(copy), copy.record.offset, skipper(evidence, copy)
+    home, until = (copy.partition.topic, copy.partition.number), skip.t if skip else inf
+    reused = any(other.stored_at < stored for other in copy.partition.copies[offset] if other is not copy)
+    reads = [event for event in evidence.all(ev.Received, end=until) if (event.topic, event.partition) == home]
+    read_before = any(event.offset == offset and event.t <= stored for event in reads)
+    if read_before or (reused and (evidence.committed_at(copy, stored) or 0) > offset):
+        return stored + INSTANT, f"the group was already past offset {offset}, which had held another message before"
+    if sought := _jump(evidence, copy, skip):
+        return sought.t, _move(sought)
+    noticed = [event for event in evidence.all(ev.ClientNotice, stored, until) if event.kind == "seek"]
+    if noticed and not evidence.all(ev.SeekCalled):
+        return noticed[-1].t, words.notice(noticed[-1]).rstrip(".")
+    given = [e for e in evidence.all(ev.Assigned, end=until) if e.topic == home[0] and home[1] in e.partitions]
+    t = next((event.t for event in given if event.t >= stored), min(until - INSTANT, evidence.ledger.t))
+    start = evidence.start_of(skip) if skip else None
+    if start and (start.read is not skip or not start.assigned):
+        return t, ""
+    if not skip and (not given or any(event.t > given[-1].t for event in reads)):
+        return t, ""
+    committed = evidence.committed_at(copy, t)
+    if committed is not None and committed > offset:
+        return t, f"the group had committed offset {committed}, which is past it, though nobody had read it"
+    if evidence.setting("consumer.auto.offset.reset", t) == "latest":
+        state = "had no committed offset" if committed is None else f"found its offset, {committed}, gone from the log"
+        if committed is None and evidence.about(ev.OffsetDeleted, copy, end=t):
+            state = "had its committed offset deleted"
+        if committed is None or committed < copy.partition.start:
+            return t, f"the group {state}, and auto.offset.reset=latest sent it to the end of the log"
+    return t, ""
+
+
+def not_read_again(evidence: Evidence, copy: Copy, since: float) -> Iterator[Line]:
+    """Why the next reader passed over a record that had been read before, and that no commit covered."""
+    home, role = copy.partition.number, evidence.reader_role(copy)
+    moves = [m for m in evidence.all(ev.SeekCalled, since) if (ev.role_of(m.worker), m.partition) == (role, home)]
+    given = [e for e in evidence.all(ev.Assigned, since) if ev.role_of(e.worker) == role and home in e.partitions]
+    t = given[0].t if given else evidence.ledger.t
+    if moves and (moves[-1].offset == _END or moves[-1].offset > copy.record.offset):
+        yield moves[-1].t, words.sentence(_move(moves[-1]))
+    elif evidence.committed_at(copy, t) is None and evidence.setting("consumer.auto.offset.reset", t) == "latest":
+        reader = f"{given[0].worker} began" if given else "a restart would begin"
+        yield t, f"The group had no committed offset, so with auto.offset.reset=latest {reader} at the end of the log."
+
+
+def _jump(evidence: Evidence, copy: Copy, skip: ev.Received | None) -> ev.SeekCalled | None:
+    """The app's own move to a place beyond the record."""
+    if skip:
+        start = evidence.start_of(skip)
+        return start.sought if start and start.read is skip else None
+    reader = (evidence.reader_role(copy), copy.partition.number)
+    moves = [move for move in evidence.all(ev.SeekCalled) if (ev.role_of(move.worker), move.partition) == reader]
+    sent = evidence.message.sent.t
+    return next((m for m in moves if m.offset > copy.record.offset or (m.offset == _END and m.t >= sent)), None)
+
+
+def pauses(evidence: Evidence, copy: Copy, until: float) -> Iterator[tuple[ev.ClientNotice, ev.ClientNotice | None]]:
+    """The pauses of the record's partition between its storing and that time, each with its resume."""
+    paused: dict[str, ev.ClientNotice] = {}
+    stored, role = evidence.stored_at(copy), evidence.reader_role(copy)
+    for event in evidence.all(ev.ClientNotice):
+        if ev.role_of(event.worker) == role and (event.partitions is None or copy.partition.number in event.partitions):
+            if event.kind == "paused" and event.t <= until:
+                paused.setdefault(event.worker, event)
+            elif event.kind == "resumed" and (pause := paused.pop(event.worker, None)) and event.t >= stored:
+                yield pause, event
+    yield from ((pause, None) for pause in paused.values() if not evidence.end_of(pause.worker, stored))

@@ -1,0 +1,455 @@
+"""Everything that can happen in a run. Histories store these, so a field may be added (with a default), never changed.
+
+Workers are named for their role: `producer-1`, `stage-1`, `consumer-2`. The process that replaces `consumer-2` is
+`consumer-2.2`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeVar, dataclass_transform
+
+BROKERS = (1, 2, 3)
+CONTROLLER = 100
+NO_LEADER = -1
+RABBITMQ = 1
+"""The node that stands for RabbitMQ, in a run on it."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Event:
+    t: float = 0.0
+    """Seconds since the run began. On its way to the run, an event carries `time.monotonic()` here."""
+
+
+_E = TypeVar("_E", bound=Event)
+BY_TAG: dict[str, type[Event]] = {}
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+def _tagged(tag: str) -> Callable[[type[_E]], type[_E]]:
+    """Histories store the tag. So a class can be renamed, and its tag cannot."""
+
+    def define(plain: type[_E]) -> type[_E]:
+        kind = BY_TAG[tag] = dataclass(frozen=True, kw_only=True, slots=True)(plain)
+        return kind
+
+    return define
+
+
+# The run
+
+
+@_tagged("Began")
+class RunStarted(Event):
+    scenario: str
+    question: str = ""
+    client: str = "librdkafka"
+    started: str = ""
+    topics: dict[str, str]
+    """Real names by purpose: `main` (what the last consumer reads) and any of `input`, `audit`, `dead-letters`."""
+    order: Literal["key", "global"] = "key"
+    free_play: bool = False
+
+
+@_tagged("Configured")
+class Configured(Event):
+    """The settings from now on, under keys such as `producer.acks`."""
+
+    chosen: dict[str, str]
+    effective: dict[str, str] = field(default_factory=dict)
+    """What was chosen, with the client's defaults for the rest."""
+    implied: dict[str, str] = field(default_factory=dict)
+    """For a setting that another one changed, a sentence that says so."""
+    lab: dict[str, str] = field(default_factory=dict)
+    """What the lab sets in order to be quick."""
+
+
+@_tagged("Said")
+class Caption(Event):
+    text: str
+
+
+@_tagged("GaveUp")
+class WaitTimedOut(Event):
+    """A step waited for something that never came, and the run went on without it."""
+
+    waited_for: str
+    saw: str
+
+
+@_tagged("Settling")
+class Settling(Event):
+    pass
+
+
+@_tagged("Ended")
+class RunEnded(Event):
+    settled: bool
+    reason: str = ""
+
+
+# Faults
+
+
+@_tagged("FaultChanged")
+class FaultChanged(Event):
+    """A fault on a link (hold, delay, drop, cut) or in a handler (slow, fail) began or ended."""
+
+    name: str
+    active: bool
+    action: str
+    link: str = ""
+    text: str = ""
+    nodes: tuple[int, ...] = ()
+    worker: str = ""
+    ms: int = 0
+
+
+@_tagged("Intercepted")
+class Intercepted(Event):
+    """A link fault caught a worker's frame."""
+
+    fault: str
+    action: str
+    worker: str
+    broker: int
+    request: str
+    direction: Literal["request", "response"]
+
+
+NodeState = Literal["up", "starting", "down", "frozen", "isolated"]
+
+
+@_tagged("NodeChanged")
+class NodeChanged(Event):
+    node: int
+    state: NodeState
+    cause: str = ""
+    """killed, stopped, power-cut, disk-lost, torn, exited, started, thawed or reconnected."""
+
+
+@_tagged("StopRequested")
+class StopRequested(Event):
+    """The lab began a graceful shutdown. A broker hands over its partitions before it is down."""
+
+    node: int
+
+
+@_tagged("BrokerFenced")
+class BrokerFenced(Event):
+    """The controller no longer counts a broker as alive: its session ran out, or it shut down."""
+
+    node: int
+
+
+WorkerState = Literal["started", "killed", "frozen", "thawed", "stalled", "crashed", "finished"]
+
+
+@_tagged("WorkerChanged")
+class WorkerChanged(Event):
+    worker: str
+    state: WorkerState
+    app: str = ""
+    client: str = ""
+    detail: str = ""
+    id: int | None = None
+    """The message that a stalled worker is in the middle of."""
+    at: str = ""
+    """The line of the app that raised, or that a crash map killed it before: `line 7 of billing (process(message))`."""
+
+
+# The logs
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class PartitionEvent(Event):
+    topic: str
+    partition: int = 0
+
+
+@_tagged("Led")
+class PartitionState(PartitionEvent):
+    leader: int
+    epoch: int = 0
+    isr: tuple[int, ...] = ()
+    replicas: tuple[int, ...] = ()
+
+
+class Record(NamedTuple):
+    """One entry of a segment file. A transaction marker, or a value that the lab did not number, has no id."""
+
+    offset: int
+    id: int | None
+    epoch: int = 0
+    producer_id: int = -1
+    sequence: int = -1
+    kind: Literal["plain", "transactional", "commit", "abort"] = "plain"
+    key: str | None = None
+    """As `numbering.key_text` gives it, so empty for a record with no key. None where a history does not say."""
+
+
+@_tagged("Appended")
+class Appended(PartitionEvent):
+    broker: int
+    records: tuple[Record, ...]
+
+
+RemovalCause = Literal["truncated", "power-cut", "disk-lost", "torn", "retention", "compaction"]
+
+
+@_tagged("Removed")
+class Removed(PartitionEvent):
+    broker: int
+    offsets: tuple[int, ...]
+    cause: RemovalCause
+
+
+@_tagged("Watermark")
+class Watermark(PartitionEvent):
+    high: int
+    start: int = 0
+
+
+@_tagged("Committed")
+class Committed(PartitionEvent):
+    """The group that reads this topic has this committed offset, by the coordinator's account."""
+
+    offset: int
+
+
+@_tagged("OffsetDeleted")
+class OffsetDeleted(PartitionEvent):
+    """The coordinator no longer has the committed offset that it had for the group that reads this topic."""
+
+
+# Workers
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class WorkerEvent(Event):
+    worker: str
+
+
+@_tagged("Requested")
+class ProduceRequested(WorkerEvent):
+    """The proxy saw a Produce request leave a worker."""
+
+    broker: int
+
+
+@_tagged("Refused")
+class ProduceRefused(WorkerEvent):
+    """The proxy saw a broker answer a Produce request with an error, such as NOT_ENOUGH_REPLICAS."""
+
+    broker: int
+    error: str
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class MessageEvent(WorkerEvent):
+    id: int
+
+
+@_tagged("Sent")
+class Sent(MessageEvent):
+    """The source handed a message to the producer app."""
+
+    key: str | None = None
+
+
+@_tagged("Produced")
+class Produced(MessageEvent):
+    """An app gave a message to its Kafka client."""
+
+    topic: str
+    key: str | None = None
+    """As in a `Record`."""
+    partition: int = -1
+    """The partition, if the app chose it."""
+    age_ms: int = 0
+    """How far in the past its timestamp lay, if the app gave it one."""
+    confirm: Literal["none", "confirms", "transactions"] | None = None
+    persistent: bool | None = None
+    mandatory: bool | None = None
+    """These three say how the app published it on RabbitMQ, which need not be what the run's settings offered."""
+
+
+@_tagged("Reported")
+class DeliveryReport(MessageEvent):
+    """The client's verdict on one `produce`, read by the app or not. With acks=0 it has no error and no ack."""
+
+    topic: str
+    partition: int = -1
+    offset: int = -1
+    acked: bool = False
+    error: str = ""
+
+
+@_tagged("Failed")
+class Failed(MessageEvent):
+    """The producer app learnt that a message did not go."""
+
+    error: str = ""
+
+
+@_tagged("TransactionEnded")
+class TransactionEnded(WorkerEvent):
+    committed: bool
+    ids: tuple[int, ...]
+
+
+@_tagged("Assigned")
+class Assigned(WorkerEvent):
+    """The partitions that a worker holds from now on."""
+
+    topic: str
+    partitions: tuple[int, ...]
+    manual: bool = False
+    """The app chose them with `assign`, outside its group."""
+
+
+@_tagged("Sought")
+class SeekCalled(WorkerEvent):
+    """An app set its position, with `seek` or with an offset in `assign`."""
+
+    partition: int
+    offset: int
+    """Below 0 it is one of confluent-kafka's logical offsets, such as OFFSET_BEGINNING."""
+    call: Literal["seek", "assign"] = "seek"
+
+
+@_tagged("CommitCalled")
+class CommitCalled(WorkerEvent):
+    """An app's call of `commit` returned, for one partition or for all that it holds."""
+
+    partition: int | None = None
+    offset: int | None = None
+    """These two are None if the app left the offsets to its client, and the client did not say which they were."""
+    asynchronous: bool = False
+
+
+@_tagged("Closing")
+class Closing(WorkerEvent):
+    """A Kafka consumer's `close` began."""
+
+    asked: bool = False
+    """The lab had asked the worker to stop."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class RecordEvent(MessageEvent):
+    """A queue has no offsets. There, `offset` is a number that tells two publishes of one message apart."""
+
+    topic: str
+    partition: int = 0
+    offset: int
+
+
+@_tagged("Received")
+class Received(RecordEvent):
+    """A consumer's client handed a record to its app."""
+
+
+@_tagged("Processed")
+class Processed(RecordEvent):
+    """The side effect happened. Where the effect is a database row, the row was committed."""
+
+
+@_tagged("Inserted")
+class Inserted(RecordEvent):
+    """`process` wrote its row to the app's database. Only a `Processed` shows that the app committed the row."""
+
+
+@_tagged("HandlerFailed")
+class HandlerFailed(RecordEvent):
+    error: str = ""
+
+
+@_tagged("Answered")
+class Acknowledged(RecordEvent):
+    """A member of a share group, or a RabbitMQ consumer, acknowledged one record."""
+
+    answer: Literal["accept", "release", "reject"]
+
+
+# RabbitMQ
+
+
+@_tagged("Published")
+class Published(MessageEvent):
+    """The proxy passed a publish on to the broker. One in a transaction counts when its commit is passed on."""
+
+    routing_key: str
+
+
+@_tagged("Dispatched")
+class Dispatched(MessageEvent):
+    """The proxy saw the broker send a message to a consumer, whose app may never get to see it."""
+
+    auto_ack: bool = False
+    redelivered: bool = False
+    prefetch: int = 0
+    """The limit that the consumer had asked for, if any."""
+
+
+@_tagged("Disconnected")
+class Disconnected(WorkerEvent):
+    """A worker found its connection to RabbitMQ broken."""
+
+
+@_tagged("Depth")
+class QueueDepth(Event):
+    """The broker's own count of the messages that wait in the run's queue, and of its consumers."""
+
+    ready: int
+    consumers: int = 0
+
+
+NoticeKind = Literal[
+    "blocked",
+    "buffer-full",
+    "commit-failed",
+    "error",
+    "evicted",
+    "fatal",
+    "fenced",
+    "no-offset",
+    "paused",
+    "raised",
+    "reconnected",
+    "replaced",
+    "resumed",
+    "seek",
+    "unsubscribed",
+]
+
+
+@_tagged("Noticed")
+class ClientNotice(WorkerEvent):
+    """Something that a client did or ran into. `text` is a clause that follows the worker's name."""
+
+    kind: NoticeKind
+    text: str = ""
+    partitions: tuple[int, ...] | None = None
+    """Those that it paused or resumed."""
+
+
+def role_of(worker: str) -> str:
+    """`consumer` for `consumer-2.3`."""
+    return worker.partition("-")[0]
+
+
+def in_words(target: str) -> str:
+    """`the consumer` for a role, and `consumer 2` for a seat."""
+    return target.replace("-", " ") if "-" in target else f"the {target}"
+
+
+def position_in_words(partition: int, offset: int) -> str:
+    """`the start of partition 0`. The names are those of OFFSET_END, OFFSET_BEGINNING and OFFSET_STORED."""
+    logical = {-1: "the end", -2: "the start", -1000: "the committed offset"}
+    return f"{logical.get(offset, f'offset {offset}')} of partition {partition}"
+
+
+def seat_of(worker: str) -> str:
+    """`consumer-2` for `consumer-2.3`: the name that a worker shares with those that replace it."""
+    return worker.partition(".")[0]

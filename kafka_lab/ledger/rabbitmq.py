@@ -1,0 +1,100 @@
+"""What is known of a RabbitMQ queue. It has no log to read, so this comes from confirms, deliveries and its depth."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from kafka_lab.history import events as ev
+from kafka_lab.ledger.counts import Fate, Place
+from kafka_lab.ledger.message import MessageRecord
+
+
+@dataclass
+class Queue:
+    name: str
+    ready: int = 0
+    consumers: int = 0
+    arrived: dict[int, None] = field(default_factory=dict)
+    """Messages for this queue that reached the broker since it last started and have not left it, oldest first."""
+    queued: dict[int, float] = field(default_factory=dict)
+    """Since when the queue is known to have held each message."""
+    gone: set[int] = field(default_factory=set)
+    """Those that it held when the broker went down, and had lost when it came back."""
+    dispatched: dict[int, ev.Dispatched] = field(default_factory=dict)
+    """The last delivery of each message."""
+    held: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """By consumer, what it was sent and has yet to acknowledge, or with automatic acks, to hand to its app."""
+    finished: set[int] = field(default_factory=set)
+    """Those that the broker may forget: acknowledged, or sent to a consumer with automatic acks."""
+    newest_id: int = -1
+    _unpublished: set[int] = field(default_factory=set)
+    _restarted: bool = False
+
+    def note(self, event: ev.MessageEvent) -> Iterable[int]:
+        """Returns the other messages that the event bears on."""
+        id = event.id
+        match event:
+            case ev.Produced():
+                self._unpublished.add(id)
+            case ev.Published():
+                self._unpublished.discard(id)
+                self.newest_id = max(self.newest_id, id)
+                if event.routing_key == self.name:
+                    self.arrived[id] = None
+                    self.gone.discard(id)
+                overtaken = [other for other in self._unpublished if other < id]
+                self._unpublished.difference_update(overtaken)
+                return overtaken
+            case ev.DeliveryReport(acked=True, error="") if event.topic == self.name:
+                self.queued.setdefault(id, event.t)
+            case ev.Dispatched():
+                self.queued.setdefault(id, event.t)
+                self.arrived.pop(id, None)
+                self.gone.discard(id)
+                self.dispatched[id] = event
+                self.held[event.worker].add(id)
+                if event.auto_ack:
+                    self.finished.add(id)
+            case ev.Received() if id in self.finished:
+                self.held[event.worker].discard(id)
+            case ev.Acknowledged():
+                self.held[event.worker].discard(id)
+                if event.answer != "release":
+                    self.finished.add(id)
+        return ()
+
+    def lose_broker(self) -> None:
+        self.arrived.clear()
+        self.held.clear()
+        self._restarted = True
+
+    def measure(self, depth: ev.QueueDepth, quorum: bool) -> Iterable[int]:
+        """Returns the messages that this bears on. A quorum queue reads 0 until it has recovered."""
+        self.ready, self.consumers = depth.ready, depth.consumers
+        for id in islice(self.arrived, depth.ready):
+            self.queued.setdefault(id, depth.t)
+        restarted, self._restarted = self._restarted, False
+        if restarted and not depth.ready and not quorum:
+            self.gone |= self.queued.keys() - self.finished
+            return self.gone
+        return ()
+
+    def judge(self, message: MessageRecord, alive: Collection[str], settled: bool) -> tuple[Fate, Place]:
+        """For a message that has not been processed."""
+        id, delivery = message.id, self.dispatched.get(message.id)
+        being_sent = message.unanswered > 0 and message.sender in alive and not settled
+        if message.rejected:
+            return "discarded", ""
+        if being_sent:
+            return "pending", ""
+        if message.error:
+            return "failed", ""
+        if delivery and id in self.finished and (settled or delivery.worker not in alive):
+            return "lost", "consumer"
+        if delivery and id in self.held[delivery.worker] and id not in self.gone:
+            return "pending", ""  # With no ack, the broker delivers it again when its consumer is restarted.
+        if id in self.queued:
+            return ("lost", "broker") if settled or id in self.gone else ("pending", "")
+        given_up = message.report is not None and not message.report.error and id not in self.arrived
+        return ("lost", "producer") if settled or (given_up and self.newest_id > id) else ("pending", "")

@@ -1,0 +1,40 @@
+"""Whether a learner's app still has work in hand, although it has read or taken all that there is."""
+
+from kafka_lab.clients.process import WorkerProcess
+from kafka_lab.history.events import Produced, role_of
+from kafka_lab.phrases import listing
+from kafka_lab.runner.snapshot import Snapshot
+
+
+def finished(role: str, snapshot: Snapshot) -> str:
+    """The lab's own apps hold nothing once they are idle."""
+    for worker in snapshot.working(role) if role in snapshot.setup.own_apps else ():
+        if snapshot.halted(worker):
+            continue
+        if held := _held(snapshot, worker):
+            return f"{worker.name} still has message{'s' if len(held) > 1 else ''} {listing(sorted(held), most=3)}"
+        if snapshot.status(worker).in_transaction and role == "consumer":
+            return f"{worker.name} has yet to commit its database transaction"
+        if role == "consumer" and _sending(snapshot, worker):
+            return f"{worker.name} is sending a message"
+    return ""
+
+
+def _held(snapshot: Snapshot, worker: WorkerProcess) -> set[int]:
+    status, messages = snapshot.status(worker), snapshot.ledger.messages
+    held = set(status.held)
+    if status.in_loop_variable:  # It is a repeat that the app has filtered out, or it may yet be processed.
+        held = {id for id in held if id not in messages or not messages[id].processed}
+    held = {id for id in held if id not in messages or messages[id].verdict.fate != "discarded"}
+    if role_of(worker.name) == "consumer" and snapshot.setup["consumer.enable.auto.commit"] == "false":
+        held |= {read.id for read in snapshot.ledger.uncommitted() if read.worker == worker.name}  # It may seek back.
+    return held
+
+
+def _sending(snapshot: Snapshot, worker: WorkerProcess) -> bool:
+    """An app that never polls its producer gets no reports, so this goes by the logs."""
+    for message in snapshot.ledger.messages.values() if snapshot.ledger.unanswered[worker.name] else ():
+        sends = [event for event in message.events if isinstance(event, Produced) and event.worker == worker.name]
+        if sends and not any(copy.stored_at >= sends[-1].t for copy in message.copies):
+            return True
+    return False

@@ -1,0 +1,86 @@
+"""Goes through steps on paper, so that a mistake is refused before any run starts."""
+
+from collections.abc import Iterable, Mapping
+from math import ceil
+
+from kafka_lab.errors import BadInput
+from kafka_lab.scenarios import rabbitmq
+from kafka_lab.scenarios.settings import MAX_MESSAGES, Client
+from kafka_lab.scenarios.setup import Setup
+from kafka_lab.scenarios.steps import Fail, LinkFault, Send, Slow, Stall, Start, Step
+
+MAX_BYTES = 200_000_000
+FIXED_FOR_A_RUN = ("topic.replication.factor", "app.stage", "app.group", "app.order", "queue.type", "queue.durable")
+
+
+class BadStep(BadInput):
+    def __init__(self, index: int, step: Step, cause: object) -> None:
+        super().__init__(f"Step {index + 1} ({step.action[0]}): {cause}")
+        self.index = index
+
+
+def validate_steps(steps: Iterable[Step], setup: Setup) -> list[Setup]:
+    """Returns every setup that the steps lead to, the given one first."""
+    setups, messages, size = [setup], 0, 0
+    for index, step in enumerate(steps):
+        try:
+            rabbitmq.check_step(step, setup.client == "pika")
+            _check_workers(step, setup)
+            match step.action:
+                case "set", settings:
+                    setups.append(setup := change(setup, settings))
+                case _, Start() as start:
+                    setups.append(setup.changed(start.with_, start.client))
+                case _, Send() as send:
+                    messages += send.count
+                    size += send.count * setup.number("app.message.bytes") + _key_bytes(send)
+                    if send.oversize_every:
+                        size += send.count // send.oversize_every * setup.number("topic.max.message.bytes")
+            if messages > MAX_MESSAGES:
+                raise BadInput(f"this makes {messages:,} messages, and a run takes at most {MAX_MESSAGES:,}.")
+            if size > MAX_BYTES:
+                raise BadInput(
+                    f"this makes {ceil(size / 10**6):,} MB of keys and values, "
+                    f"and a run takes at most {MAX_BYTES // 10**6} MB."
+                )
+        except BadInput as error:
+            raise BadStep(index, step, error) from None
+    return setups
+
+
+def change(setup: Setup, settings: Mapping[str, object], client: Client | None = None) -> Setup:
+    """The setup after a change in the middle of a run."""
+    changed = setup.changed(settings, client)
+    for key in FIXED_FOR_A_RUN:
+        if changed[key] != setup[key]:
+            raise BadInput(f"{key} is fixed once a run has begun. Start a new run with it.")
+    if changed.number("topic.partitions") < setup.number("topic.partitions"):
+        raise BadInput("Kafka can add topic.partitions, and cannot take any away. Start a new run with fewer.")
+    return changed
+
+
+def _key_bytes(send: Send) -> int:
+    if not send.keys:
+        return 0
+    sizes = [len(key.encode()) for key in send.keys[: send.count]]
+    rounds, rest = divmod(send.count, len(sizes))
+    return rounds * sum(sizes) + sum(sizes[:rest])
+
+
+def _check_workers(step: Step, setup: Setup) -> None:
+    action, value = step.action
+    if isinstance(value, Send | LinkFault | Stall | Slow | Fail):
+        named: Iterable[object] = [value.worker]
+    else:
+        named = value.target if isinstance(value, Start) else value if isinstance(value, tuple) else ()
+    roles = {name.partition("-")[0] for name in named if isinstance(name, str)}
+    if "stage" in roles and setup["app.stage"] == "none":
+        raise BadInput("there is no stage. Set app.stage to have one.")
+    if action == "send" and roles != {"producer"}:
+        raise BadInput("only a producer can be handed messages.")
+    if action in ("slow", "fail") and "producer" in roles:
+        raise BadInput("a producer has no handler. Name a consumer or the stage.")
+    if isinstance(value, Stall) and "producer" in roles and (value.point.endswith("effect") or value.at == "mid-batch"):
+        raise BadInput("a producer stalls at a message id, with the point before-send or before-commit.")
+    if isinstance(value, Start) and value.rewind and roles != {"producer"}:
+        raise BadInput("only a producer's source can be rewound.")

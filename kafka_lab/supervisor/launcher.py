@@ -1,0 +1,158 @@
+"""Finds, starts and ends the one supervisor of a lab home.
+
+A supervisor holds a lock on the file `alive` for as long as it lives, so no stale file can pass for one. Whoever starts
+it takes that lock and opens its socket, and hands both over: callers can connect before it has finished importing.
+"""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import psutil
+from filelock import FileLock
+
+from kafka_lab.brokers.kafka import nodes
+from kafka_lab.errors import BadInput
+from kafka_lab.runtime import directories, layout, processes
+from kafka_lab.runtime.waiting import TimedOut, wait_until
+
+IDLE_SECONDS = 30 * 60
+STOPPED = "The cluster was stopped. Run this again to start it."
+
+
+class Address(NamedTuple):
+    port: int
+    token: str
+    pid: int
+
+
+def find() -> Address | None:
+    folder = layout.folder()
+    with FileLock(folder / "turn"), (folder / "alive").open("w") as alive:
+        return None if _take(alive) else _read_address(folder)
+
+
+def find_or_start(kind: nodes.Kind) -> Address:
+    folder = layout.folder()
+    with FileLock(folder / "turn"), (folder / "alive").open("w") as alive:
+        if not _take(alive):
+            return _read_address(folder)
+        _clear_away(folder)
+        (folder / "farewell").unlink(missing_ok=True)
+        with socket.create_server((layout.HOST, 0), backlog=128) as listener:
+            token = secrets.token_hex(32)
+            address = Address(listener.getsockname()[1], token, _spawn(folder, listener, alive, token, kind))
+            _write_address(folder, address)
+        return address
+
+
+def stop() -> bool:
+    """Ends the supervisor and every process of its, even if it is stuck or already dead."""
+    folder = layout.folder()
+    with FileLock(folder / "turn"), (folder / "alive").open("w") as alive:
+        running = not _take(alive)
+        if running:
+            with suppress(psutil.NoSuchProcess):
+                _end(psutil.Process(_read_address(folder).pid))
+        left_behind = _clear_away(folder)
+        if (running or left_behind) and not stop_reason():
+            with suppress(OSError):  # A full disk must not keep anybody from stopping the lab.
+                (folder / "farewell").write_text(STOPPED, encoding="utf-8")
+        for data in [*folder.glob("nodes/*/data"), *folder.glob("*/data")]:
+            shutil.rmtree(data, ignore_errors=True)
+        return running or left_behind
+
+
+def stop_reason() -> str:
+    """Why the last supervisor ended, if it had the time to say."""
+    try:
+        return (layout.folder() / "farewell").read_text(encoding="utf-8")
+    except FileNotFoundError:
+        return ""
+
+
+def why_it_ended() -> str | None:
+    """For a lab with no supervisor, and None if it never had one. It leaves out the advice to run a cell again."""
+    if said := stop_reason():
+        return said.partition(" Run this again")[0]
+    if (layout.folder() / "address").exists():
+        return "The lab's supervisor has died. Starting a new cluster clears away what it left behind."
+    return None
+
+
+def _clear_away(folder: Path) -> bool:
+    """Ends what a supervisor left behind, and says whether there was any."""
+    return processes.end_all(folder) | nodes.remove_containers(folder)
+
+
+def _read_address(folder: Path) -> Address:
+    return Address(**json.loads((folder / "address").read_bytes()))
+
+
+def _write_address(folder: Path, address: Address) -> None:
+    draft = folder / "address.new"
+    draft.touch(mode=0o600)
+    draft.write_text(json.dumps(address._asdict()))
+    draft.replace(folder / "address")
+
+
+def _take(lock: IO[str]) -> bool:
+    import fcntl  # Windows has none, and its users must get as far as the message that sends them to WSL.
+
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _spawn(folder: Path, listener: socket.socket, alive: IO[str], token: str, kind: nodes.Kind) -> int:
+    search_path = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    environment = os.environ | {
+        "KAFKA_LAB_HOME": str(directories.home()),
+        "KAFKA_LAB_CACHE": str(directories.cache()),
+        "KAFKA_LAB_NODES": kind,
+        "KAFKA_LAB_IDLE_SECONDS": _idle_seconds(),
+        "KAFKA_LAB_TOKEN": token,
+        "PYTHONPATH": os.pathsep.join(search_path),
+    }
+    with (folder / "supervisor.log").open("w") as log:
+        process = subprocess.Popen(
+            [sys.executable, "-m", "kafka_lab.supervisor.server", str(listener.fileno())],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            cwd=folder,
+            env=environment,
+            pass_fds=(listener.fileno(), alive.fileno()),
+            start_new_session=True,  # Out of reach of Ctrl-C and of a kernel's interrupt.
+        )
+    threading.Thread(target=process.wait, name="kafka-lab reaper", daemon=True).start()
+    return process.pid
+
+
+def _idle_seconds() -> str:
+    seconds = os.environ.get("KAFKA_LAB_IDLE_SECONDS", "").strip() or str(IDLE_SECONDS)
+    if not seconds.isdecimal() or not int(seconds):
+        raise BadInput(f"KAFKA_LAB_IDLE_SECONDS must be a whole number above 0, such as {IDLE_SECONDS}, not {seconds}.")
+    return seconds
+
+
+def _end(supervisor: psutil.Process) -> None:
+    def obstacle() -> str:
+        return "it is still running" if processes.is_alive(supervisor) else ""
+
+    supervisor.terminate()
+    try:
+        wait_until("the supervisor to stop", obstacle, timeout=10)
+    except TimedOut:
+        supervisor.kill()
+        wait_until("the supervisor to die", obstacle)

@@ -1,0 +1,38 @@
+"""Plain `kafka-lab`, with the real JupyterLab."""
+
+import json
+import os
+import signal
+import subprocess
+from http.client import HTTPConnection
+
+import psutil
+from terminal import PATIENCE, begin
+
+from kafka_lab.runtime.processes import is_alive
+from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.supervisor import client as supervisor
+
+
+def test_it_serves_the_first_lesson_and_ctrl_c_ends_everything(tmp_path, monkeypatch):
+    monkeypatch.setenv("KAFKA_LAB_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("JUPYTER_RUNTIME_DIR", str(tmp_path / "jupyter"))
+    log = tmp_path / "log"
+    with log.open("w") as output, begin("--no-browser", cwd=tmp_path, stdout=output, stderr=subprocess.STDOUT) as lab:
+        try:
+            wait_until(
+                "JupyterLab's address", lambda: "" if "token=" in log.read_text() else log.read_text() + ".", PATIENCE
+            )
+            server = json.loads(next(tmp_path.glob("jupyter/jpserver-*.json")).read_text())
+            assert server["hostname"] == "127.0.0.1"
+            connection = HTTPConnection("127.0.0.1", server["port"], timeout=PATIENCE)
+            connection.request("GET", f"/api/contents/00-start-here.ipynb?token={server['token']}")
+            assert b"playground" in connection.getresponse().read()
+            connection.close()
+            assert supervisor.status()["running"]
+            started = psutil.Process(lab.pid).children(recursive=True)
+        finally:
+            os.killpg(lab.pid, signal.SIGINT)
+        assert lab.wait(PATIENCE) == 0, log.read_text()
+    assert not supervisor.status()["running"]
+    wait_until("processes to end", lambda: str([each for each in started if is_alive(each)] or ""))

@@ -1,0 +1,101 @@
+"""The check itself, with real clients and brokers."""
+
+import json
+import os
+
+import pytest
+from checked import CASES, reading
+from terminal import as_json, kafka_lab
+
+import kafka_lab as kl
+from kafka_lab.api.check import tried
+from kafka_lab.config_check import trying
+from kafka_lab.config_check.sources import edited
+from kafka_lab.config_check.trials import OWN_SCENARIOS
+from kafka_lab.runner.claims import check_claim
+from kafka_lab.scenarios import library
+
+ALL_FIXES = os.environ.get("ALL_FIXES")
+"""Every form through every trial takes a quarter of an hour or more."""
+READABLE = [name for name, case in CASES.items() if "error" not in case.expected]
+QUICK_TRIALS = ("lost-ack", "consumer-crash", "offset-reset")
+OWN_CLAIMS = {
+    f"{scenario.name}/{claim.name}": (scenario, claim)
+    for scenario in map(library.load, sorted(OWN_SCENARIOS.iterdir()))
+    for claim in scenario.claims
+}
+
+
+def test_acks_1_loses_messages_and_the_printed_fix_stops_that(tmp_path):
+    sample = CASES["java-acks1-disables-idempotence"].files["producer.properties"]
+    text = sample.replace("retries=5\n", "sasl.jaas.config=x required password='fake-secret';\n")
+    (file := tmp_path / "producer.properties").write_text(text)
+    done = kafka_lab("check", file, "--json", "--fail-on", "lost", "--html", tmp_path / "check.html", status=3)
+    findings = {each["scenario"]: each for each in json.loads(done.stdout)["findings"]}
+    assert list(findings) == ["leader-dies", "lost-ack"]
+    lost = findings["leader-dies"]
+    assert (lost["counts"]["lost"], lost["fix"], lost["counts_after_fix"]["lost"]) == (100, {"producer.acks": "all"}, 0)
+    assert all(each["proved"] for each in findings.values())
+    assert file.read_text() == text
+    histories = [each[key] for each in findings.values() for key in ("history", "history_after_fix")]
+    kept = "".join((tmp_path / each).read_text() for each in ("check.html", *histories))
+    assert "acks=all" in kept and "fake-secret" not in kept + done.stdout + done.stderr
+
+    (edit,), lines = lost["edits"], text.split("\n")
+    lines[edit["line"] - 1] = edit["text"]
+    file.write_text("\n".join(lines))
+    after = as_json("check", file, "--fail-on", "lost,duplicated")
+    assert after["findings"] == [] and [each["scenario"] for each in after["passed"]] == list(findings)
+
+
+def test_a_consumer_on_librdkafkas_defaults():
+    result = kl.check(text="from confluent_kafka import Consumer\nConsumer({'group.id': 'g'})")
+    assert [(each.scenario, each.fix, each.proved) for each in result.findings] == [
+        ("consumer-crash", {"consumer.enable.auto.offset.store": "false"}, True),
+        ("offset-reset", {"consumer.auto.offset.reset": "earliest"}, True),
+    ]
+    for shown in (repr(result), result._repr_html_()):
+        assert all(words in shown for words in ("can lose messages", "store_offsets", "auto_commit", "Not tried"))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", READABLE if ALL_FIXES else ["env-file"])
+def test_the_fixes_of_each_form_clear_its_findings(name, monkeypatch):
+    if not ALL_FIXES:
+        monkeypatch.setattr(trying, "TRIALS", [trial for trial in trying.TRIALS if trial.name in QUICK_TRIALS])
+    case = CASES[name]
+    before = reading(case.files, **case.options)
+    result = tried(before)
+    assert not result.unsettled and all(each.proved for each in result.findings + result.cautions), result
+    if result.findings:
+        edits = [edit for each in result.findings for edit in each.edits]
+        files = {source.name: edited(source, edits).text.encode() for source in before.request.sources}
+        assert tried(reading(files, **case.options)).findings == []
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("scenario", "claim"), OWN_CLAIMS.values(), ids=OWN_CLAIMS)
+def test_the_checks_own_scenarios_do_what_they_claim(scenario, claim):
+    outcome = check_claim(scenario, claim, "librdkafka")
+    assert outcome.held, (outcome.problems, outcome.history)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("text", "scenario", "harm"),
+    [
+        ("sasl.username=u\nacks=0", "fire-and-forget", "lost"),
+        (
+            "sasl.username=u\ntransactional.id=t\nisolation.level=read_uncommitted",
+            "aborted-transaction",
+            "aborted_but_processed",
+        ),
+        ("mp.messaging.incoming.a.enable.auto.commit=true", "consumer-crash", "lost"),
+        ("Topic: t PartitionCount: 1 ReplicationFactor: 1 Configs: ", "disk-lost", "lost"),
+    ],
+    ids=["acks-0", "aborted", "quarkus", "one-replica"],
+)
+def test_a_harm_that_no_case_has(text, scenario, harm, monkeypatch):
+    monkeypatch.setattr(trying, "TRIALS", [trial for trial in trying.TRIALS if trial.name == scenario])
+    result = kl.check(text=text)
+    assert [(each.harm, each.proved) for each in result.findings + result.cautions] == [(harm, True)], result
