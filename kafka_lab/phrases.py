@@ -1,4 +1,4 @@
-"""Lists and amounts, as a sentence has them."""
+"""Lists, amounts and positions, as a sentence has them."""
 
 from collections.abc import Iterable
 
@@ -14,9 +14,15 @@ def listing(words: Iterable[object], joint: str = "and", most: int | None = 12) 
 def several(noun: str, numbers: Iterable[int]) -> str:
     """`broker 1`, `brokers 1 and 2`, `brokers 1, 2 and 3`."""
     each = sorted(set(numbers))
-    return f"{noun}{'s' * (len(each) > 1)} {listing(each)}"
+    return f"{noun}{'s' if len(each) > 1 else ''} {listing(each)}"
 
 
 def counted(amount: int, noun: str) -> str:
     """`1 record`, `1,200 records`."""
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def position_in_words(partition: int, offset: int) -> str:
+    """`the start of partition 0`. The names are those of OFFSET_END, OFFSET_BEGINNING and OFFSET_STORED."""
+    logical = {-1: "the end", -2: "the start", -1000: "the committed offset"}
+    return f"{logical.get(offset, f'offset {offset}')} of partition {partition}"

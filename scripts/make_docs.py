@@ -1,14 +1,15 @@
-"""Rewrites the parts of docs/ that are made from the code. With --check it only names the files that are stale.
+"""Rewrites what is made from the code: parts of docs/, and the sidebar's types. --check only names the stale files.
 
 In a page, such a part lies between `<!-- made from the code: NAME -->` and `<!-- end -->`.
 """
 
+import inspect
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 
 import typer.main
 from pydantic.fields import FieldInfo
@@ -16,10 +17,12 @@ from ruamel.yaml import YAML
 
 from kafka_lab import cli
 from kafka_lab.brokers.kafka.monitoring.prometheus import FILES
+from kafka_lab.clients.profiles import KAFKA_CLIENTS
 from kafka_lab.scenarios import conditions, library, model, steps
 from kafka_lab.scenarios.fields import Model
 from kafka_lab.scenarios.schema import schema_text
 from kafka_lab.scenarios.settings import INT, LONG, SECTIONS, SETTINGS, Setting
+from kafka_lab.supervisor import protocol
 from kafka_lab.supervisor.tools import TOOLS
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -40,17 +43,17 @@ def scenarios() -> str:
     for scenario in library.catalogue():
         if scenario.theme != theme:
             rows.append([f"**{(theme := scenario.theme)}**", "", ""])
-        claims = (claim.says + f" (`{claim.name}`)" * bool(claim.name) for claim in scenario.claims)
+        claims = (f"{claim.says} (`{claim.name}`)" if claim.name else claim.says for claim in scenario.claims)
         rows.append([f"`{scenario.name}`", scenario.happens or scenario.question, "<br>".join(claims)])
     return table(["Name", "What happens", "What the cluster confirms"], rows)
 
 
 def keys(of: type[Model], defaults: bool = True) -> str:
     rows = [
-        [f"`{field.alias or name}`", _meaning(field), *[_default(field)] * defaults]
+        [f"`{field.alias or name}`", _meaning(field), *([_default(field)] if defaults else [])]
         for name, field in of.model_fields.items()
     ]
-    return table(["Key", "Meaning", *["Default"] * defaults], rows)
+    return table(["Key", "Meaning", *(["Default"] if defaults else [])], rows)
 
 
 def _meaning(field: FieldInfo) -> str:
@@ -69,25 +72,25 @@ def _default(field: FieldInfo) -> str:
 
 def step_options() -> str:
     actions: dict[type[Model], list[str]] = {}
-    for name, field in steps.Step.model_fields.items():
-        for kind in get_args(field.annotation):
-            if isinstance(kind, type) and issubclass(kind, Model):
-                actions.setdefault(kind, []).append(field.alias or name)
+    for action, kind in steps.STEPS.items():
+        if kind.has_options:
+            with_the_fields = next(each for each in kind.__mro__ if inspect.get_annotations(each))
+            actions.setdefault(with_the_fields, []).append(action)
     return "\n".join(
         f"### {code(names)}\n\nA bare value is `{kind.short}`.\n\n{keys(kind)}" for kind, names in actions.items()
     )
 
 
 def waits() -> str:
-    rows = [[f"`{name}`", text] for name, text in conditions.STATES.items()]
-    rows += [[f"`{{{name}: N}}`", text] for name, text in conditions.COUNTED.items()]
+    rows = [[f"`{each}`", each.value] for each in conditions.State]
+    rows += [[f"`{{{each}: N}}`", each.value] for each in conditions.Count]
     return table(["Condition", "It holds when"], [*rows, ["`{event: NAME}`", "The event has happened."]])
 
 
 def settings() -> str:
     def row(setting: Setting) -> list[str]:
-        also = f" Also {code(setting.aliases)}." * bool(setting.aliases)
-        librdkafka, java = map(_value, setting.defaults)
+        also = f" Also {code(setting.aliases)}." if setting.aliases else ""
+        librdkafka, java = _kafka_defaults(setting)
         default = java if java == librdkafka else f"librdkafka {librdkafka}, Java {java}"
         return [f"`{setting.name}`", setting.help + also, _takes(setting), default]
 
@@ -101,14 +104,18 @@ def settings() -> str:
 
 
 def rabbitmq_settings() -> str:
-    theirs = (each for each in SETTINGS.values() if each.on_rabbitmq is not None)
-    rows = ([f"`{each.key}`", each.help, _takes(each), f"`{each.on_rabbitmq}`"] for each in theirs)
+    theirs = (each for each in SETTINGS.values() if each.default("pika") is not None)
+    rows = ([f"`{each.key}`", each.help, _takes(each), f"`{each.default('pika')}`"] for each in theirs)
     return table(["Setting", "Meaning", "Values", "Default"], rows)
 
 
 def alerts() -> str:
     rules = YAML(typ="safe").load(FILES / "alerts.yml")["groups"][0]["rules"]
     return table(["Alert", "What it means"], ([f"`{r['alert']}`", r["annotations"]["description"]] for r in rules))
+
+
+def _kafka_defaults(setting: Setting) -> list[str]:
+    return [_value(setting.default(client)) for client in KAFKA_CLIENTS]
 
 
 def _value(default: str | None) -> str:
@@ -124,8 +131,29 @@ def _takes(setting: Setting) -> str:
 
 
 def client_defaults() -> str:
-    differing = (setting for setting in SETTINGS.values() if len(set(setting.defaults)) > 1)
-    return table(["Setting", "librdkafka", "Java"], ([f"`{s.key}`", *map(_value, s.defaults)] for s in differing))
+    differing = (setting for setting in SETTINGS.values() if len(setting.kafka_defaults) > 1)
+    return table(["Setting", "librdkafka", "Java"], ([f"`{s.key}`", *_kafka_defaults(s)] for s in differing))
+
+
+def replies_in_typescript() -> str:
+    text = "// scripts/make_docs.py makes this from kafka_lab/supervisor/protocol.py.\n"
+    for name, reply in vars(protocol).items():
+        if is_typeddict(reply):
+            fields = get_type_hints(reply).items()
+            lines = (
+                f"  {key}{'?' if key in reply.__optional_keys__ else ''}: {_typescript(kind)};\n"
+                for key, kind in fields
+            )
+            text += f"\nexport interface {name} {{\n{''.join(lines)}}}\n"
+    return text
+
+
+def _typescript(kind: Any) -> str:
+    if get_origin(kind) is list:
+        return f"{_typescript(get_args(kind)[0])}[]"
+    if get_args(kind):
+        return " | ".join(f'"{each}"' if isinstance(each, str) else _typescript(each) for each in get_args(kind))
+    return {int: "number", str: "string", bool: "boolean", type(None): "null"}.get(kind) or kind.__name__
 
 
 def commands() -> str:
@@ -142,14 +170,14 @@ def _usage(name: str, command: Any) -> str:
             words.append(parameter.metavar or parameter.name.upper())
         elif parameter.opts != ["--json"]:
             value = "" if parameter.is_flag else f" {parameter.metavar or parameter.name.upper()}"
-            words.append(f"[{parameter.opts[0]}{value}]{'...' * parameter.multiple}")
+            words.append(f"[{parameter.opts[0]}{value}]{'...' if parameter.multiple else ''}")
     return f"`{' '.join(words)}`"
 
 
 PARTS: dict[str, Callable[[], str]] = {
     "scenarios": scenarios,
     "scenario-keys": partial(keys, model.Scenario, defaults=False),
-    "steps": partial(keys, steps.Step, defaults=False),
+    "steps": partial(keys, steps.WrittenStep, defaults=False),
     "step-options": step_options,
     "conditions": waits,
     "claim-keys": partial(keys, model.Claim),
@@ -167,6 +195,7 @@ PARTS: dict[str, Callable[[], str]] = {
 
 def fresh() -> Iterator[tuple[Path, str]]:
     yield DOCS / "scenario.schema.json", schema_text()
+    yield DOCS.parent / "labext/src/protocol.ts", replies_in_typescript()
     for page in sorted(DOCS.glob("*.md")):
         yield page, PART.sub(lambda part: f"{part[1]}\n{PARTS[part[2]]()}\n{part[3]}", page.read_text(encoding="utf-8"))
 
@@ -177,4 +206,4 @@ if __name__ == "__main__":
         sys.exit(f"Stale: {', '.join(path.name for path in stale)}. Run `python scripts/make_docs.py`.")
     for path, text in stale.items():
         path.write_text(text, encoding="utf-8")
-        print(f"Wrote docs/{path.name}")
+        print(f"Wrote {path.relative_to(DOCS.parent)}")

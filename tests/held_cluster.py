@@ -3,8 +3,9 @@ from confluent_kafka import Consumer, Producer
 
 from kafka_lab.history.events import Appended, PartitionState, Removed
 from kafka_lab.history.message_ids import value_of
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
+from kafka_lab.supervisor import protocol
 
 QUICK = {
     "log_level": 0,
@@ -25,8 +26,8 @@ class Run:
         self.clients = []
         self.reports = []
         cluster.on_event = self.events.append
-        cluster.hold("a test")
-        begun = cluster.begin("test", [], settings, share_reset)
+        cluster.call(protocol.Hold("a test"))
+        begun = cluster.call(protocol.Begin("test", settings, [], share_reset))
         self.topic, self.group = begun.topics["main"], begun.groups["main"]
         self.config = {**QUICK, "bootstrap.servers": cluster.bootstrap_servers}
 
@@ -75,17 +76,17 @@ class Run:
         return self.seen(PartitionState, partition=0)[-1]
 
     def until(self, what, holds):
-        def obstacle():
-            self.unanswered = self.cluster.observe()
-            return "" if holds() else f"the last events were {str(self.events[-5:])[:2000]}"
+        def condition():
+            self.unanswered = self.cluster.call(protocol.Observe())
+            return holds() or NotYet(f"the last events were {str(self.events[-5:])[:2000]}")
 
-        wait_until(what, obstacle, interval=0.05)
+        wait_until(what, condition, interval=0.05)
 
     def sync(self):
-        wait_until("the replicas to agree", self.cluster.out_of_sync, interval=0.05)
+        wait_until("the replicas to agree", lambda: self.cluster.call(protocol.InSync()), interval=0.05)
 
     def close(self):
-        self.cluster.heal(wait=False)
+        self.cluster.call(protocol.Heal(wait=False))
         for client in self.clients:
             if isinstance(client, Producer):
                 client.purge()

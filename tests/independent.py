@@ -5,7 +5,7 @@ from collections import Counter
 
 from kafka import KafkaConsumer, TopicPartition
 
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
 
 
@@ -18,12 +18,13 @@ def stored_ids(topic):
         consumer.seek_to_beginning()
         ends, ids = consumer.end_offsets(partitions), Counter()
 
-        def unread():
+        def has_read_all():
             for records in consumer.poll(100).values():
                 ids.update(json.loads(record.value)["id"] for record in records)
-            return ", ".join(str(each) for each in partitions if consumer.position(each) < ends[each])
+            unread = [each for each in partitions if consumer.position(each) < ends[each]]
+            return not unread or NotYet(f"it has not read {unread}")
 
-        wait_until("the end of the topic", unread)
+        wait_until("the end of the topic", has_read_all)
         return ids
     finally:
         consumer.close()

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from written_history import CONSUMER, PRODUCER, stamped, started
+
 from kafka_lab.history import events as ev
 from kafka_lab.scenarios.setup import resolve
 
 TOPIC = "orders"
-PRODUCER, CONSUMER = "producer-1", "consumer-1"
 
 
 def configured(settings, client="librdkafka"):
@@ -17,7 +18,7 @@ def configured(settings, client="librdkafka"):
 
 def opening(question="Is it safe?", partitions=1):
     return [
-        ev.RunStarted(scenario="written", question=question, topics={"main": TOPIC}),
+        started(scenario="written", question=question, topics={"main": TOPIC}),
         configured({"producer.acks": 1}),
         *(
             ev.PartitionState(topic=TOPIC, partition=n, leader=1, isr=(1, 2, 3), replicas=(1, 2, 3))
@@ -30,7 +31,7 @@ def opening(question="Is it safe?", partitions=1):
 
 
 def stored(ids, offset, brokers=(1, 2, 3), epoch=0):
-    records = tuple(ev.Record(at, id, epoch) for at, id in enumerate(ids, offset))
+    records = tuple(ev.Record(place, id, epoch) for place, id in enumerate(ids, offset))
     return [
         *(ev.Sent(worker=PRODUCER, id=id) for id in ids),
         *(ev.Produced(worker=PRODUCER, id=id, topic=TOPIC) for id in ids),
@@ -46,8 +47,8 @@ def read(ids, offset):
     return [
         ev.Watermark(topic=TOPIC, high=offset + len(ids)),
         *(
-            kind(worker=CONSUMER, id=id, topic=TOPIC, offset=at)
-            for at, id in enumerate(ids, offset)
+            kind(worker=CONSUMER, id=id, topic=TOPIC, offset=place)
+            for place, id in enumerate(ids, offset)
             for kind in (ev.Received, ev.Processed)
         ),
         ev.Committed(topic=TOPIC, offset=offset + len(ids)),
@@ -57,9 +58,7 @@ def read(ids, offset):
 def timed(*parts):
     """Each part comes half a second after the one before."""
     return [
-        replace(event, t=n / 2)
-        for n, part in enumerate(parts)
-        for event in (part if isinstance(part, list) else [part])
+        stamped(n / 2, event) for n, part in enumerate(parts) for event in (part if isinstance(part, list) else [part])
     ]
 
 
@@ -81,7 +80,7 @@ def failover(n=10, question="Is it safe?", said="Watch the leader."):
         ev.Settling(),
         ev.NodeChanged(node=1, state="up", cause="started"),
         ev.Removed(topic=TOPIC, broker=1, offsets=tuple(second), cause="truncated"),
-        ev.Appended(topic=TOPIC, broker=1, records=tuple(ev.Record(at, id, 1) for at, id in enumerate(third, n))),
+        ev.Appended(topic=TOPIC, broker=1, records=tuple(ev.Record(place, id, 1) for place, id in enumerate(third, n))),
         ev.PartitionState(topic=TOPIC, leader=2, epoch=1, isr=(1, 2, 3), replicas=(1, 2, 3)),
         ev.RunEnded(settled=True),
     )

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from terminal import PATIENCE
 
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
 
 BASE = "/user/ada/"
@@ -66,11 +66,11 @@ class Server:
         """Polls a route as a panel does, and returns the first answer that will do."""
         answers = []
 
-        def obstacle():
+        def condition():
             answers.append(self.ask("GET", route))
-            return "" if holds(answers[-1]) else f"it says {answers[-1]}"
+            return holds(answers[-1]) or NotYet(f"it says {answers[-1]}")
 
-        wait_until(f"a change in {route}", obstacle, 120, interval=0.2)
+        wait_until(f"a change in {route}", condition, 120, interval=0.2)
         return answers[-1]
 
 
@@ -117,7 +117,7 @@ def serving(program, folder, *options, python=sys.executable, environment=None):
         ) as process,
     ):
         try:
-            wait_until("Jupyter", lambda: "" if port() else f"its log says {log.read_text()}", 120)
+            wait_until("Jupyter", lambda: port() or NotYet(f"its log says {log.read_text()}"), 120)
             yield Server(port(), token, root)
         finally:
             stop(process)

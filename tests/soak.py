@@ -16,13 +16,14 @@ from tempfile import mkdtemp
 
 from footprint import growth, measure
 from independent import stored_ids
+from pydantic import TypeAdapter
 
 import kafka_lab as kl
 from kafka_lab.runner.plan import make_plan
 from kafka_lab.runner.run import Run
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.scenarios import library
-from kafka_lab.scenarios.steps import Step
+from kafka_lab.scenarios.steps import Steps, Wait
 from kafka_lab.supervisor import client as supervisor
 
 MOVES = 8
@@ -77,13 +78,13 @@ def play(seed):
     with ThreadPoolExecutor(1) as thread:
         result = thread.submit(run.play)
         try:
-            wait_until("traffic", lambda: run.phase if run.phase in ("starting", "queued") else "", 300)
+            wait_until("traffic", lambda: run.phase not in ("starting", "queued") or NotYet(run.phase), 300)
             for _ in range(MOVES):
                 key, step = random.choice(list(switches)), random_step(random, safe)
                 change, is_switch = {key: random.choice(switches[key])}, random.random() < 0.25
-                pause = Step.model_validate({"wait": {"elapsed": random.choice([50, 300, 1000, 2500])}})
+                pause = Wait(conditions={"elapsed": random.choice([50, 300, 1000, 2500])})
                 with suppress(kl.LabError):  # The lab may refuse, as it does a topic's change with no controller.
-                    run.change(change) if is_switch else run.act([Step.model_validate(step)])
+                    run.change(change) if is_switch else run.act(TypeAdapter(Steps).validate_python([step]))
                     moves.append(change if is_switch else step)
                     run.act([pause])
         finally:

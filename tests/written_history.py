@@ -3,10 +3,21 @@
 from dataclasses import replace
 
 from kafka_lab.history import events as ev
+from kafka_lab.history.brokers import BROKERS
 from kafka_lab.history.file import HistoryWriter
+from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.ledger import Ledger
 
-PRODUCER, CONSUMER = "producer-1", "consumer-1"
+PRODUCER, CONSUMER = ParticipantId("producer-1"), ParticipantId("consumer-1")
+
+
+def started(broker="kafka", **fields):
+    return ev.RunStarted(broker=broker, cluster=BROKERS[broker].cluster, **fields)
+
+
+def stamped(t, event):
+    """A test may name a worker with a plain string."""
+    return replace(event, t=t, **({"worker": ParticipantId(event.worker)} if hasattr(event, "worker") else {}))
 
 
 class History:
@@ -14,7 +25,7 @@ class History:
 
     def __init__(self, settings=None, *, replicas=(1, 2, 3), extras=(), order="key", scenario="written"):
         topics = {"main": "main", **{purpose: purpose for purpose in extras}}
-        self.events = [ev.RunStarted(scenario=scenario, question="What happens?", topics=topics, order=order)]
+        self.events = [started(scenario=scenario, question="What happens?", topics=topics, order=order)]
         self.replicas, self.epoch = replicas, 0
         self.configure(settings or {"producer.acks": "all"})
         for topic in topics:
@@ -36,7 +47,7 @@ class History:
         return path
 
     def add(self, event):
-        self.events.append(replace(event, t=round(self.events[-1].t + 0.01, 2)))
+        self.events.append(stamped(round(self.events[-1].t + 0.01, 2), event))
         return self
 
     def configure(self, settings):

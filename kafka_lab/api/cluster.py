@@ -4,14 +4,17 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from kafka_lab.brokers.kafka.nodes import NO_METRICS, Kind
 from kafka_lab.errors import BadInput, LabError
+from kafka_lab.history.brokers import KAFKA
+from kafka_lab.history.events import NodeFault
 from kafka_lab.phrases import listing
 from kafka_lab.proxy import links
 from kafka_lab.runtime import jars, servers
 from kafka_lab.supervisor import client as supervisor
+from kafka_lab.supervisor import protocol
 from kafka_lab.views.progress import showing_progress
 
 if TYPE_CHECKING:
@@ -37,9 +40,9 @@ class Cluster:
         """The lab's Prometheus, which starts if need be."""
         from kafka_lab.api.metrics import Metrics
 
-        return Metrics(lambda: supervisor.status()["prometheus_url"] or start(metrics=True).status()["prometheus_url"])
+        return Metrics(lambda: self.status()["prometheus_url"] or str(start(metrics=True).status()["prometheus_url"]))
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> protocol.ClusterStatus:
         """What `kafka-lab status --json` prints."""
         return supervisor.status()
 
@@ -70,7 +73,7 @@ class Cluster:
     def heal(self) -> None:
         """Lifts every fault, and returns when every node serves again."""
         with _running() as connection:
-            connection.heal()
+            connection.call(protocol.Heal())
 
     def create_topic(self, name: str, settings: Mapping[str, object] | None = None, *, replace: bool = False) -> str:
         """Makes a topic, and returns its name.
@@ -91,7 +94,7 @@ class Cluster:
         if supervisor.status()["phase"] != "up":
             start()
         with _running() as connection:
-            kept = connection.create_topic(name, chosen, replace)
+            kept = connection.call(protocol.CreateTopic(name, chosen, replace))
         if kept and (differences := _differences(kept, chosen)):
             print(
                 f"The topic {name} already exists, with {listing(differences)}. It keeps its messages and settings. "
@@ -105,8 +108,9 @@ class Cluster:
         from kafka_lab.brokers.kafka import topics
 
         with _running() as connection:
-            up = [node["id"] for node in connection.status()["nodes"] if node["state"] == "up"]
-            return topics.leader(connection.bootstrap_servers, topic, partition, up)
+            brokers = [node for node in connection.call(protocol.GetStatus())["nodes"] if node["role"] == "broker"]
+            addresses = zip(brokers, connection.bootstrap_servers.split(","), strict=True)
+            return topics.leader({node["id"]: at for node, at in addresses if node["state"] == "up"}, topic, partition)
 
     def down(self) -> None:
         """Stops every process of the lab. Its topics are gone, and its histories stay."""
@@ -122,18 +126,21 @@ class Cluster:
             lines.append(f"  {node['role']:<10} {node['id']:>3}  {node['state']:<9} {process}".rstrip())
         if rabbitmq := status["rabbitmq"]:
             lines.append(f"RabbitMQ is {rabbitmq['state']}.")
-        lines += [f"Prometheus is at {status['prometheus_url']}"] * bool(status["prometheus_url"])
+        if url := status["prometheus_url"]:
+            lines.append(f"Prometheus is at {url}")
         lines += [f"Fault: {fault['text']}." for fault in status["faults"]]
-        lines += [f"In use by {status['holder']}."] * bool(status["holder"])
-        lines += [f"Waiting: {', '.join(status['waiting'])}."] * bool(status["waiting"])
+        if status["holder"]:
+            lines.append(f"In use by {status['holder']}.")
+        if status["waiting"]:
+            lines.append(f"Waiting: {', '.join(status['waiting'])}.")
         return "\n".join(lines)
 
-    def _fault(self, action: str, nodes: tuple[int, ...]) -> None:
+    def _fault(self, action: NodeFault, nodes: tuple[int, ...]) -> None:
         if not nodes:
             raise BadInput(f"Say which node, as in {action.replace('-', '_')}(1).")
-        links.check_nodes(nodes)
+        links.check_nodes(nodes, KAFKA.cluster)
         with _running() as connection:
-            connection.fault(action, [int(node) for node in nodes])
+            connection.call(protocol.Fault(action, [int(node) for node in nodes]))
 
 
 def start(*, nodes: Kind | None = None, metrics: bool = False) -> Cluster:
@@ -148,7 +155,7 @@ def start(*, nodes: Kind | None = None, metrics: bool = False) -> Cluster:
         if prometheus:
             jars.fetch("metrics", progress)
             progress("Starting Prometheus and the exporters", None)
-            connection.start_metrics(prometheus)
+            connection.call(protocol.StartMetrics(str(prometheus)))
     return Cluster()
 
 
@@ -161,7 +168,7 @@ def _running() -> Iterator[supervisor.SupervisorClient]:
         yield connection
 
 
-def _not_running(status: Mapping[str, Any]) -> str:
+def _not_running(status: protocol.ClusterStatus) -> str:
     advice = "The cluster is not running. `kafka-lab up` or `kl.start()` starts it."
     return f"{advice}\n{status['ended']}" if status["ended"] else advice
 
@@ -170,7 +177,7 @@ def _differences(kept: Mapping[str, str], chosen: Mapping[str, str]) -> list[str
     """Between a topic's settings and those that a new one would have, defaults included."""
     from kafka_lab.scenarios.settings import SETTINGS
 
-    defaults = {each.name: str(each.defaults[0]) for each in SETTINGS.values() if each.section == "topic"}
+    defaults = {each.name: each.by_broker["kafka"] for each in SETTINGS.values() if each.section == "topic"}
     return [
         f"{key}={kept[key]} (not {wanted})"
         for key, wanted in (defaults | dict(chosen)).items()

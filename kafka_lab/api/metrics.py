@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from kafka_lab.api.runs import play
 from kafka_lab.brokers.kafka.monitoring import prometheus
 from kafka_lab.errors import BadInput
+from kafka_lab.history.brokers import KAFKA, Broker
 from kafka_lab.runner.plan import make_plan
-from kafka_lab.runtime.waiting import TimedOut, wait_until
+from kafka_lab.runtime.waiting import Met, NotYet, TimedOut, wait_until
 from kafka_lab.views.playground.snapshot import harm
 from kafka_lab.views.progress import showing_progress, titled
 from kafka_lab.views.rendering import render
@@ -29,7 +30,7 @@ QUIET_SECONDS = 20
 _MOST_STEPS = 2000
 
 
-class Noticed(NamedTuple):
+class RunAlerts(NamedTuple):
     scenario: str
     report: Report
     alerts: list[str]
@@ -78,23 +79,24 @@ class Metrics:
         """Plays each scenario once the last one's alerts are over, and tells which alerts it raised."""
         plans, rows = [make_plan(scenario) for scenario in scenarios], []
         for plan in plans:
-            _check_on_kafka(plan.setup.client)
+            _check_on_kafka(plan.setup.broker)
         with showing_progress() as progress:
             for number, plan in enumerate(plans):
                 shown = titled(progress, plan.scenario.name, number, len(plans))
                 shown("Waiting for earlier alerts to end", 0)
                 with suppress(TimedOut):  # One that outlasts this is about something else, such as your own topic.
-                    wait_until("no alerts", self._passing_alerts, QUIET_SECONDS, prometheus.SCRAPE_SECONDS)
+                    wait_until("no alerts", self._no_alerts, QUIET_SECONDS, prometheus.SCRAPE_SECONDS)
                 report = play(plan, shown)
                 shown("Asking Prometheus", 1)
-                rows.append(Noticed(plan.scenario.name, report, self.alerts(report)))
+                rows.append(RunAlerts(plan.scenario.name, report, self.alerts(report)))
         return Watched(rows)
 
     def __repr__(self) -> str:
         return f"Prometheus is at {self.url}"
 
-    def _passing_alerts(self) -> str:
-        return ", ".join(self.query("ALERTS"))
+    def _no_alerts(self) -> Met:
+        alerts = self.query("ALERTS")
+        return not alerts or NotYet(", ".join(alerts))
 
     def _onsets(self, report: Report) -> dict[str, float]:
         """When each alert first began to fire. A series that fires in the first sample did so before the run."""
@@ -121,13 +123,13 @@ class Metrics:
         }
 
     def _range(self, report: Report, promql: str) -> list[tuple[dict[str, str], list[tuple[float, float]]]]:
-        _check_on_kafka(report.client)
+        _check_on_kafka(report._ledger.broker)
         url, start = self.url, datetime.fromisoformat(report._ledger.started.started).timestamp()
         if not prometheus.ask(url, "query", query="up", time=start + report.seconds)["result"]:
             raise BadInput(f"Prometheus was not watching that run of {report.scenario}. Play it again.")
         end = _scraped_after(url, start + report.seconds) + JUDGING_SECONDS
         wait_until(
-            "the rules' verdict", lambda: "it is to come" if time.time() < end + prometheus.SCRAPE_SECONDS else ""
+            "the rules' verdict", lambda: time.time() >= end + prometheus.SCRAPE_SECONDS or NotYet("it is to come")
         )
         data = prometheus.ask(url, "query_range", query=promql, start=start, end=end, step=_step(report))
         return [(each["metric"], [(t - start, float(y)) for t, y in each["values"]]) for each in data["result"]]
@@ -138,10 +140,10 @@ class Watched:
 
     _HEADINGS = ("scenario", "what the ledger counted", "alerts")
 
-    def __init__(self, rows: Sequence[Noticed]) -> None:
+    def __init__(self, rows: Sequence[RunAlerts]) -> None:
         self._rows = tuple(rows)
 
-    def __iter__(self) -> Iterator[Noticed]:
+    def __iter__(self) -> Iterator[RunAlerts]:
         return iter(self._rows)
 
     def __repr__(self) -> str:
@@ -158,18 +160,18 @@ def _scraped_after(url: str, moment: float) -> float:
     """When the clients' metrics were first fetched after that moment. On a busy machine some scrapes time out."""
     scrapes: list[float] = []
 
-    def obstacle() -> str:
+    def scraped() -> Met:
         found = prometheus.ask(url, "query", query='up{job="kafka-clients"}[1m]', time=moment + 60)["result"]
         scrapes.extend(t for each in found for t, up in each["values"] if up == "1")
-        return "" if scrapes else "none has succeeded"
+        return bool(scrapes) or NotYet("none has succeeded")
 
-    wait_until("a scrape after the run", obstacle, interval=0.1)
+    wait_until("a scrape after the run", scraped, interval=0.1)
     return min(scrapes)
 
 
-def _check_on_kafka(client: str) -> None:
-    if client == "pika":
-        raise BadInput("The lab's Prometheus watches Kafka, and not RabbitMQ.")
+def _check_on_kafka(broker: Broker) -> None:
+    if broker is not KAFKA:
+        raise BadInput(f"The lab's Prometheus watches Kafka, and not {broker.title}.")
 
 
 def _step(report: Report) -> float:

@@ -6,7 +6,9 @@ from math import prod
 from os import PathLike
 from typing import Any
 
+from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.errors import BadInput
+from kafka_lab.history.brokers import BROKERS, KAFKA
 from kafka_lab.runner.crashes import CrashRuns, crash_plan, no_scenario
 from kafka_lab.runner.plan import Plan, make_plan
 from kafka_lab.runner.run import Run
@@ -124,7 +126,7 @@ def crash_map(
     if callable(scenario):
         raise BadInput("Say which app this is: crash_map(consumer_app=...) or crash_map(producer_app=...).")
     if scenario is None:
-        scenario = no_scenario("rabbitmq" if queue is not None or client == "pika" else "kafka")
+        scenario = no_scenario(_broker_for(client, queue))
     settings = flat(producer=producer, consumer=consumer, topic=topic, queue=queue, cluster=cluster, app=app)
     options = {"client": client, "claim": claim, "producer_app": producer_app, "consumer_app": consumer_app}
     plan = _plan(scenario, settings | options)
@@ -138,6 +140,12 @@ def play(plan: Plan, progress: Progress) -> Report:
     running = Run(plan, progress=progress)
     ledger = running.play()
     return Report(ledger, running.history)
+
+
+def _broker_for(client: str | None, queue: Settings | None) -> str:
+    if queue is not None:
+        return next(name for name, broker in BROKERS.items() if broker.destination == "queue")
+    return PROFILES[client].broker if client in PROFILES else KAFKA.name
 
 
 def _plan(scenario: Name, choices: Mapping[str, Any]) -> Plan:

@@ -12,7 +12,6 @@ from kafka_lab.views.progress import showing_progress, titled
 
 if TYPE_CHECKING:
     from kafka_lab.scenarios.model import Claim, Scenario
-    from kafka_lab.scenarios.settings import Client
 
 commands = typer.Typer()
 
@@ -60,22 +59,24 @@ def verify(
     raise typer.Exit(0 if holding == len(results) else 1)
 
 
-def _cases(names: list[str], client: str | None) -> list[tuple["Scenario", "Claim", "Client"]]:
+def _cases(names: list[str], client: str | None) -> list[tuple["Scenario", "Claim", str]]:
+    from kafka_lab.clients.profiles import PROFILES
+    from kafka_lab.history.brokers import BROKERS
     from kafka_lab.runtime import servers
     from kafka_lab.scenarios import library
-    from kafka_lab.scenarios.settings import EVERY_CLIENT
     from kafka_lab.scenarios.values import clean_client
 
-    only = None if client is None else clean_client(client, EVERY_CLIENT)
+    only = None if client is None else clean_client(client, tuple(PROFILES))
     scenarios, cases = [library.load(name) for name in names] or library.catalogue(), []
-    if only in (None, "pika") and any(scenario.broker == "rabbitmq" for scenario in scenarios):
+    for name in dict.fromkeys(each.broker for each in scenarios if only in (None, *each.clients)):
         try:
-            servers.find("rabbitmq-server")
+            if program := BROKERS[name].program:
+                servers.find(program)
         except servers.Missing as absence:
             if names or only:
                 raise
-            typer.echo(f"The claims about RabbitMQ are left out. {absence}", err=True)
-            scenarios = [scenario for scenario in scenarios if scenario.broker == "kafka"]
+            typer.echo(f"The claims about {BROKERS[name].title} are left out. {absence}", err=True)
+            scenarios = [scenario for scenario in scenarios if scenario.broker != name]
     for scenario in scenarios:
         if not scenario.claims:
             raise BadInput(

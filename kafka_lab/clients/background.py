@@ -7,6 +7,7 @@ from kafka_lab.clients.consumer import Consumer
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.holding import app_threads
 from kafka_lab.clients.producer import Producer
+from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.phrases import listing
 
 _QUIET_SECONDS = 0.3
@@ -19,8 +20,8 @@ class Background:
         self._context = context
         self._consumers = [each for each in given if isinstance(each, Consumer)]
         self._producers = [each for each in given if isinstance(each, Producer)]
-        # Java's auto-commit has no timer of its own: it runs inside the app's poll.
-        self._on_a_timer = client == "librdkafka" and context.job.consumer.get("enable.auto.commit") != "false"
+        automatic = context.job.consumer.get("enable.auto.commit") != "false"
+        self._on_a_timer = automatic and PROFILES[client].commits_on_a_timer
 
     def under_way(self) -> str:
         """See `Visit.in_background`."""

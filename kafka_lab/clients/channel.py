@@ -9,13 +9,14 @@ from typing import Any
 
 from kafka_lab.history.encoding import to_dict
 from kafka_lab.history.events import ClientNotice, Event, NoticeKind, WorkerChanged, WorkerEvent
+from kafka_lab.history.participants import ANYONE
 
 NOTICE_INTERVAL = 1.0
 
 
 class Channel:
     def __init__(self, descriptor: int) -> None:
-        self.worker = ""
+        self.worker = ANYONE
         self.on_event: Callable[[Event], None] = lambda event: None
         self._pipe = os.fdopen(descriptor, "w", encoding="utf-8")
         self._lock = threading.Lock()

@@ -21,9 +21,8 @@ from kafka_lab.history.events import (
     NoticeKind,
     Received,
     SeekCalled,
-    position_in_words,
 )
-from kafka_lab.phrases import several
+from kafka_lab.phrases import position_in_words, several
 
 Listener = Callable[[Any, list[TopicPartition]], object]
 

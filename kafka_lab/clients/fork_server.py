@@ -63,9 +63,6 @@ class ForkedProcess:
             if not self._waited:
                 os.kill(self._pid, number)
 
-    def kill(self) -> None:
-        self.send_signal(signal.SIGKILL)
-
     def wait(self) -> int:
         """For a process that has closed its pipes, and so has ended."""
         with self._lock:
@@ -78,7 +75,7 @@ class ForkedProcess:
 def main(descriptor: str) -> NoReturn:
     import confluent_kafka.admin  # noqa: F401 (each producer would import it, to read its topic's metadata)
 
-    from kafka_lab.clients import apps, worker
+    from kafka_lab.clients import apps, librdkafka, worker  # noqa: F401
 
     apps.named("send_and_check")  # Nearly every run has one of the lab's apps beside the one that is mapped.
     gc.freeze()  # A collection in a child would otherwise copy every page.

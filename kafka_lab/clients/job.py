@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kafka_lab.history.participants import ParticipantId
+
 
 @dataclass(frozen=True)
 class Job:
-    worker: str
+    worker: ParticipantId
     app: str
-    """Packed by `shipping.pack`."""
+    """From `serialization.serialize`."""
     bootstrap_servers: str
     topics: dict[str, str]
     reads: str

@@ -8,6 +8,7 @@ from typing import Any
 import confluent_kafka
 from confluent_kafka import KafkaError, KafkaException
 
+from kafka_lab.clients.adapters import KafkaAdapter
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.producer import Callback
 
@@ -71,3 +72,8 @@ def share_consumer(context: Context) -> Any:
 
 def _common(context: Context) -> dict[str, Any]:
     return {"bootstrap.servers": context.job.bootstrap_servers, "client.id": context.job.worker, "log_level": 0}
+
+
+class LibrdkafkaAdapter(KafkaAdapter):
+    make_producer, make_consumer = staticmethod(producer), staticmethod(consumer)
+    make_share_consumer = staticmethod(share_consumer)

@@ -7,9 +7,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import SimpleQueue
@@ -17,8 +16,9 @@ from typing import Any
 
 from kafka_lab.clients.fork_server import ForkServer
 from kafka_lab.clients.job import Job, SourceMessage, Visit, WorkerStatus
+from kafka_lab.clients.participant import Participant
 from kafka_lab.history.encoding import from_dict
-from kafka_lab.history.events import Event, Sent, WorkerChanged, WorkerState
+from kafka_lab.history.events import Sent
 
 Command = tuple[str, dict[str, Any]]
 
@@ -44,16 +44,12 @@ def _spawn(client: str, commands: int, events: int, log: int) -> subprocess.Pope
     )
 
 
-class WorkerProcess:
+class WorkerProcess(Participant):
     """It starts without a job, so that a JVM can boot ahead of need."""
 
     def __init__(self, client: str, server: ForkServer | None = None) -> None:
-        self.client = client
-        self.name = ""
+        super().__init__(client)
         self.status = WorkerStatus()
-        self.frozen = False
-        self.stopping = False
-        self.killed = False
         self.raised: Raised | None = None
         self.printed = ""
         self.untaken: deque[SourceMessage] = deque()
@@ -63,12 +59,11 @@ class WorkerProcess:
         """These two come from a worker that was told to `trace`."""
         self.killed_at = ""
         """The line before which it killed itself, as it was told to."""
-        self.ended = threading.Event()
+        self._opening = ""
         self._taken: dict[int, SourceMessage] = {}
         self._asked = self._answered = 0
         self._answer = threading.Condition()
         self._outbox: SimpleQueue[str | None] = SimpleQueue()
-        self._record: Callable[[Event], None] = lambda event: None
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (the reader closes it)
         (their_commands, commands), (events, their_events) = os.pipe(), os.pipe()
         self._process = (server.fork if server else _spawn)(client, their_commands, their_events, self._log.fileno())
@@ -78,20 +73,14 @@ class WorkerProcess:
         threading.Thread(target=self._read, args=(events,), name="kafka-lab events", daemon=True).start()
 
     @property
-    def alive(self) -> bool:
-        return not self.ended.is_set()
-
-    @property
     def answering(self) -> bool:
         """Whether `status` is the answer to the last command."""
         return self._answered >= self._asked
 
-    def start(self, job: Job, app: str, record: Callable[[Event], None], commands: Iterable[Command]) -> None:
-        """The commands take effect before the app starts."""
-        self.name, self._record = job.worker, record
-        record(WorkerChanged(t=time.monotonic(), worker=self.name, state="started", app=app, client=self.client))
+    def assign(self, job: Job, commands: Iterable[Command]) -> None:
+        """What it does once it is started. The commands take effect before its app begins."""
         first = [{"do": do, "arguments": arguments, "number": 0} for do, arguments in commands]
-        self._outbox.put(json.dumps({"job": vars(job), "commands": first}))
+        self._opening = json.dumps({"job": vars(job), "commands": first})
 
     def tell(self, do: str, /, **arguments: object) -> None:
         with self._answer:
@@ -105,30 +94,18 @@ class WorkerProcess:
             self._answer.wait_for(lambda: self._answered >= asked or self.frozen or not self.alive, timeout)
             return self._answered >= asked
 
-    def feed(self, orders: list[SourceMessage]) -> None:
-        self.untaken.extend(orders)
-        self.tell("feed", orders=orders)
+    def feed(self, messages: list[SourceMessage]) -> None:
+        self.untaken.extend(messages)
+        self.tell("feed", messages=messages)
 
-    def stop(self) -> None:
-        self.stopping = True
+    def _run(self) -> None:
+        self._outbox.put(self._opening)
+
+    def _ask_to_stop(self) -> None:
         self.tell("stop")
 
-    def freeze(self, frozen: bool) -> None:
-        if self.frozen != frozen and self.alive:
-            self.frozen = frozen
-            self._process.send_signal(signal.SIGSTOP if frozen else signal.SIGCONT)
-            self._changed("frozen" if frozen else "thawed")
-
-    def kill(self, quietly: bool = False) -> None:
-        """Returns when every event that it wrote has been recorded. A quiet end leaves no event of its own."""
-        if quietly:
-            self._record = lambda event: None
-        self.killed = True
-        self._process.kill()
-        self.ended.wait(10)
-
-    def _changed(self, state: WorkerState, detail: str = "", at: str = "") -> None:
-        self._record(WorkerChanged(t=time.monotonic(), worker=self.name, state=state, detail=detail, at=at))
+    def _signal(self, number: signal.Signals) -> None:
+        self._process.send_signal(number)
 
     def _write(self, descriptor: int) -> None:
         """On a thread, because the pipe of a frozen worker fills up."""

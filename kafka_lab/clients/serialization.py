@@ -16,20 +16,10 @@ from typing import Any
 import cloudpickle
 
 from kafka_lab.clients import apps
+from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.errors import BadInput
 
 App = Callable[..., object]
-
-EXTRAS = {
-    "producer": ("batch", "database", "topic", "audit_topic"),
-    "consumer": ("batch", "database", "topic", "producer", "dead_letter_topic"),
-    "stage": ("batch", "database", "topic", "producer", "output_topic"),
-}
-"""What an app can ask for, by the names of the parameters after its first two."""
-RABBITMQ_EXTRAS = {
-    "producer": ("batch", "database", "queue", "properties", "mandatory"),
-    "consumer": ("database", "queue", "prefetch"),
-}
 
 
 @dataclass(frozen=True)
@@ -82,15 +72,11 @@ def deserialize(payload: str) -> App:
 
 
 def wanted(app: App, role: str, client: str) -> tuple[str, ...]:
-    return tuple(name for name in list(inspect.signature(app).parameters)[2:] if name in _offered(role, client))
-
-
-def _offered(role: str, client: str) -> tuple[str, ...]:
-    return (RABBITMQ_EXTRAS if client == "pika" else EXTRAS)[role]
+    return tuple(name for name in list(inspect.signature(app).parameters)[2:] if name in PROFILES[client].extras[role])
 
 
 def _extras(app: object, role: str, client: str) -> tuple[str, ...]:
-    first = f"({'channel' if client == 'pika' else role}, {'source' if role == 'producer' else 'process'})"
+    first = f"({PROFILES[client].first_parameter or role}, {'source' if role == 'producer' else 'process'})"
     if not callable(app):
         raise BadInput(f"{role}_app must be a function that takes {first}, not {app!r}.")
     if inspect.iscoroutinefunction(app) or inspect.isgeneratorfunction(app):
@@ -99,6 +85,6 @@ def _extras(app: object, role: str, client: str) -> tuple[str, ...]:
         extras = wanted(app, role, client)
         inspect.signature(app).bind(None, None, **dict.fromkeys(extras))
     except (TypeError, ValueError) as error:
-        others = ", ".join(_offered(role, client))
+        others = ", ".join(PROFILES[client].extras[role])
         raise BadInput(f"{role}_app must take {first}, and then any of {others}: {error}.") from None
     return extras

@@ -43,7 +43,7 @@ class Backlog:
     """The messages that the run has asked for and the app has yet to take."""
 
     def __init__(self) -> None:
-        self.orders: deque[SourceMessage] = deque()
+        self.messages: deque[SourceMessage] = deque()
         self.changed = threading.Condition()
         self.awaited = False
         self.closed = False
@@ -51,11 +51,11 @@ class Backlog:
     @property
     def drained(self) -> bool:
         with self.changed:
-            return self.awaited and not self.orders
+            return self.awaited and not self.messages
 
-    def feed(self, orders: list[Any]) -> None:
+    def feed(self, messages: list[Any]) -> None:
         with self.changed:
-            self.orders.extend(SourceMessage(*order) for order in orders)
+            self.messages.extend(SourceMessage(*order) for order in messages)
             self.changed.notify_all()
 
     def close(self) -> None:
@@ -94,18 +94,18 @@ class Source:
         backlog, context = self._backlog, self._context
         while True:
             with context.activity.inside(), backlog.changed:
-                backlog.awaited = not backlog.orders
-                if backlog.orders or backlog.closed:
-                    orders = [backlog.orders.popleft() for _ in range(min(most, len(backlog.orders)))]
+                backlog.awaited = not backlog.messages
+                if backlog.messages or backlog.closed:
+                    messages = [backlog.messages.popleft() for _ in range(min(most, len(backlog.messages)))]
                     break
                 if not self._producer.expecting:
                     backlog.changed.wait(0.1)
                     continue
             self._producer.poll(0.005)
-        context.holding.latest = [order.id for order in orders]
-        for order in orders:
+        context.holding.latest = [order.id for order in messages]
+        for order in messages:
             context.channel.emit(Sent, id=order.id, key=order.key)
         return [
             Outgoing(id, NO_QUEUE if unroutable else context.job.writes, key, value_of(id, size), cancelled)
-            for id, key, size, cancelled, unroutable in orders
+            for id, key, size, cancelled, unroutable in messages
         ]

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 from confluent_kafka import KafkaException
@@ -27,10 +28,11 @@ from kafka_lab.clients.handler import WORKING, make_process
 from kafka_lab.clients.holding import LAB_THREAD
 from kafka_lab.clients.job import Job, Kill, Visit, WorkerStatus
 from kafka_lab.clients.producer import Producer, is_fenced
+from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.clients.saved_ids import saved_ids
 from kafka_lab.clients.source import Backlog, Source
 from kafka_lab.clients.tracer import Tracer
-from kafka_lab.history.events import role_of
+from kafka_lab.history.participants import ParticipantId
 
 MOST_PRINTED = 10_000
 UNSENT_SECONDS = 5
@@ -80,7 +82,7 @@ class Worker:
 
     def run(self) -> None:
         context, job = self._context, self._context.job
-        role = role_of(job.worker)
+        role = job.worker.role
         with context.activity.inside():
             app = serialization.deserialize(job.app)
             offers = self._adapter.offers(context)
@@ -200,10 +202,12 @@ def _obey_until_orphaned(worker: Worker, commands: Iterator[str]) -> NoReturn:
 
 
 def main(client: str, commands_descriptor: str, events_descriptor: str) -> NoReturn:
-    adapter = adapters.load(client)
+    adapter = resolve_name(
+        PROFILES[client].adapter
+    )()  # Each worker pays for what it imports, so it loads only its own.
     channel, commands = Channel(int(events_descriptor)), os.fdopen(int(commands_descriptor), encoding="utf-8")
     opening = json.loads(commands.readline() or "null") or os._exit(0)
-    job = Job(**opening["job"])
+    job = Job(**opening["job"] | {"worker": ParticipantId(opening["job"]["worker"])})
     channel.worker = job.worker
     worker = Worker(client, adapter, job, channel)
     for command in opening["commands"]:

@@ -13,7 +13,6 @@ from kafka_lab.config_check.values import NAMES
 from kafka_lab.config_check.vocabulary import ALIASES, READ
 from kafka_lab.errors import BadInput
 from kafka_lab.phrases import listing
-from kafka_lab.scenarios.settings import Client
 
 SECTIONS = ("producer", "consumer", "topic")
 
@@ -23,7 +22,7 @@ class CheckRequest:
     """The files, and what the user says of all that they leave open."""
 
     sources: tuple[Source, ...]
-    client: Client | None = None
+    client: str | None = None
     profile: str | None = None
     picks: tuple[str, ...] = ()
     given: Mapping[str, str] = field(default_factory=dict)
@@ -33,7 +32,7 @@ class CheckRequest:
 @dataclass(frozen=True, repr=False)
 class Configuration:
     request: CheckRequest
-    client: Client | None
+    client: str | None
     """None if the files describe no client."""
     because: str
     parts: dict[Role, Part]
@@ -153,7 +152,7 @@ def _gist(part: Part) -> object:
     return values, part.presets, part.client, bool(part.hidden)
 
 
-def _client(parts: list[Part], found: list[Part], asked: Client | None) -> tuple[Client | None, str]:
+def _client(parts: list[Part], found: list[Part], asked: str | None) -> tuple[str | None, str]:
     if not parts:
         return asked, "given with --client" if asked else "no file describes a client"
     certain = {part.client: part for part in parts if part.certain and part.client}

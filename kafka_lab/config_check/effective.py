@@ -9,7 +9,7 @@ from kafka_lab.config_check.found import Entry, Part
 from kafka_lab.config_check.placeholders import is_template
 from kafka_lab.config_check.vocabulary import ALIASES, spoken
 from kafka_lab.errors import BadInput
-from kafka_lab.scenarios.settings import SETTINGS, Client
+from kafka_lab.scenarios.settings import SETTINGS
 
 Origin = Literal["file", "default", "implied", "unknown"]
 IDEMPOTENCE = "enable.idempotence"
@@ -32,12 +32,12 @@ class Value:
 Values = dict[str, Value]
 
 
-def names(section: str, client: Client) -> list[str]:
+def names(section: str, client: str) -> list[str]:
     """The settings that the check reads, and the only ones whose values it ever shows."""
     return [each.name for each in SETTINGS.values() if each.section == section and each.default(client) is not None]
 
 
-def of_client(part: Part, client: Client, given: Mapping[str, str], warnings: list[str]) -> Values:
+def of_client(part: Part, client: str, given: Mapping[str, str], warnings: list[str]) -> Values:
     read = names(part.role, client)
     entries = [entry.passed_as(_canonical(entry.key, client)) for entry in part.entries]
     warnings += [*part.warnings, *strays.in_client(part, [each for each in entries if each.key not in read], client)]
@@ -98,7 +98,7 @@ def of_topic(topic: Part | None, broker: Part | None, given: Mapping[str, str], 
     return {key: found[key] for key in names("topic", "java")}
 
 
-def _canonical(key: str, client: Client) -> str:
+def _canonical(key: str, client: str) -> str:
     if client == "java":
         return key
     bare = key.removeprefix("topic.")
@@ -121,7 +121,7 @@ def _last_of_each(entries: list[Entry], warnings: list[str]) -> dict[str, Entry]
     return chosen
 
 
-def _from_entry(entry: Entry, part: Part, client: Client, warnings: list[str]) -> Value:
+def _from_entry(entry: Entry, part: Part, client: str, warnings: list[str]) -> Value:
     on_broker = part.role in ("topic", "broker")
 
     def parsed(raw: str) -> str:
@@ -156,7 +156,7 @@ def _from_entry(entry: Entry, part: Part, client: Client, warnings: list[str]) -
     return Value(value, "file", f"{entry.where}{f', {entry.why}' * bool(entry.why)}", entry, passed=True)
 
 
-def _imply_for_producer(found: Values, client: Client, warnings: list[str]) -> None:
+def _imply_for_producer(found: Values, client: str, warnings: list[str]) -> None:
     def imply(key: str, value: str | None, why: str) -> bool:
         implied = found[key].origin == "default" and found[key].value != value
         if implied:
@@ -193,7 +193,7 @@ def _without_a_group(found: Values, warnings: list[str]) -> None:
         warnings.append(f"{auto.source}: the Java client refuses enable.auto.commit=true unless code adds a group.id.")
 
 
-def _producer_conflicts(found: Values, client: Client) -> Iterator[tuple[list[str], str]]:
+def _producer_conflicts(found: Values, client: str) -> Iterator[tuple[list[str], str]]:
     idempotence, transactional = found[IDEMPOTENCE], bool(found["transactional.id"].value)
     asker = "transactional.id" if transactional and not idempotence.passed else IDEMPOTENCE
     if transactional and idempotence.value == "false":
@@ -220,7 +220,7 @@ def _producer_conflicts(found: Values, client: Client) -> Iterator[tuple[list[st
         yield ["delivery.timeout.ms", "transaction.timeout.ms"], "It must not outlast the transaction."
 
 
-def _consumer_conflicts(found: Values, client: Client) -> Iterator[tuple[list[str], str]]:
+def _consumer_conflicts(found: Values, client: str) -> Iterator[tuple[list[str], str]]:
     session = _number(found, "session.timeout.ms")
     if found["group.protocol"].value == "consumer":
         for key in ("session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy"):

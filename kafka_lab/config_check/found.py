@@ -7,7 +7,6 @@ from typing import Literal
 
 from kafka_lab.config_check.sources import Edit, Source
 from kafka_lab.errors import BadInput
-from kafka_lab.scenarios.settings import Client
 
 Role = Literal["producer", "consumer", "topic", "broker"]
 CLIENT_ROLES: tuple[Role, ...] = ("producer", "consumer")
@@ -83,7 +82,7 @@ class Part:
     """A later one overrides an earlier one."""
     add: Callable[[str, str], Edit]
     """How to give it a setting that it lacks."""
-    client: Client | None = None
+    client: str | None = None
     because: str = ""
     """What shows the client."""
     certain: bool = False

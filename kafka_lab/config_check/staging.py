@@ -9,7 +9,7 @@ from kafka_lab.config_check.configuration import Configuration
 from kafka_lab.config_check.effective import IDEMPOTENCE, Value
 from kafka_lab.config_check.trials import BASELINE, Trial, View
 from kafka_lab.runner.plan import Plan, make_plan
-from kafka_lab.scenarios.settings import INT, SETTINGS, Client
+from kafka_lab.scenarios.settings import INT, SETTINGS
 from kafka_lab.scenarios.setup import resolve
 
 _COMMON = {
@@ -24,7 +24,7 @@ _LEFT_TO_THE_LAB = ("session.timeout.ms", "heartbeat.interval.ms", "max.poll.int
 _NOT_COMPARED = ("max.poll.records", "partition.assignment.strategy", "transactional.id", "enable.auto.offset.store")
 
 
-def client_of(reading: Configuration) -> Client:
+def client_of(reading: Configuration) -> str:
     return reading.client or "librdkafka"
 
 

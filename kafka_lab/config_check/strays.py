@@ -7,7 +7,7 @@ from kafka_lab.config_check import vocabulary as known
 from kafka_lab.config_check.found import Entry, Part
 from kafka_lab.config_check.vocabulary import spoken
 from kafka_lab.errors import BadInput
-from kafka_lab.scenarios.settings import SETTINGS, Client
+from kafka_lab.scenarios.settings import SETTINGS
 
 _RUNS_CODE = ("plugin.library.paths", "sasl.kerberos.kinit.cmd", "interceptor.classes", "partitioner.class")
 _INERT_IN_LIBRDKAFKA = {
@@ -22,7 +22,7 @@ _TOPIC_ONLY = (known.TOPIC_KEYS | {"replication.factor", "default.replication.fa
 _MOST_EXAMINED = 200
 
 
-def in_client(part: Part, entries: list[Entry], client: Client) -> Iterator[str]:
+def in_client(part: Part, entries: list[Entry], client: str) -> Iterator[str]:
     """For the entries that are none of the settings which the check reads."""
     if part.style == "dump":
         return

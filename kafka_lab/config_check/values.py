@@ -6,7 +6,7 @@ from typing import Any
 from kafka_lab.config_check.vocabulary import keys_of
 from kafka_lab.errors import BadInput
 from kafka_lab.phrases import listing
-from kafka_lab.scenarios.settings import INT, LONG, SETTINGS, Client, Setting
+from kafka_lab.scenarios.settings import INT, LONG, SETTINGS, Setting
 from kafka_lab.scenarios.values import DEFAULT, clean_value
 
 NAMES = {"java": "the Java client", "librdkafka": "librdkafka"}
@@ -40,7 +40,7 @@ class Refused(Exception):
     """Its text completes "it takes"."""
 
 
-def for_client(client: Client, role: str, key: str, raw: str) -> str:
+def for_client(client: str, role: str, key: str, raw: str) -> str:
     about = keys_of(client, role)[key]
     if key == "transactional.id":
         if client == "java" and not raw.strip():
@@ -52,7 +52,7 @@ def for_client(client: Client, role: str, key: str, raw: str) -> str:
     return "all" if (key, value) == ("acks", "-1") else _SAME.get(value, value)
 
 
-def default_of(client: Client, role: str, key: str) -> str:
+def default_of(client: str, role: str, key: str) -> str:
     default: str = keys_of(client, role)[key]["default"]
     return default and for_client(client, role, key, default)
 
@@ -136,7 +136,7 @@ def _librdkafka(key: str, about: dict[str, Any], raw: str) -> str:
     return str(int(number) if number == int(number) else number)
 
 
-def _assignors(client: Client, raw: str) -> str:
+def _assignors(client: str, raw: str) -> str:
     names = [name.strip() for name in raw.split(",") if name.strip()]
     if client == "java":
         if any("." not in name for name in names):

@@ -8,12 +8,13 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from kafka_lab.scenarios.settings import CLIENTS, SETTINGS, Client
+from kafka_lab.clients.profiles import KAFKA_CLIENTS
+from kafka_lab.scenarios.settings import SETTINGS
 
 _KEYS = json.loads(Path(__file__).with_name("keys.json").read_bytes())
 TOPIC_KEYS = frozenset(_KEYS["topic"])
 BROKER_KEYS = frozenset(_KEYS["broker"])
-CLIENT_KEYS = frozenset(key for client in CLIENTS for keys in _KEYS[client].values() for key in keys)
+CLIENT_KEYS = frozenset(key for client in KAFKA_CLIENTS for keys in _KEYS[client].values() for key in keys)
 
 ALIASES = {
     alias: setting.name
@@ -60,19 +61,19 @@ _FRAMEWORK_WORDS = (
 )
 
 
-def keys_of(client: Client, role: str) -> dict[str, Any]:
+def keys_of(client: str, role: str) -> dict[str, Any]:
     """For a setting that the check reads, the value has its `default`, `type` and what it `takes`."""
     keys: dict[str, Any] = _KEYS[client][role]
     return keys
 
 
-def clients_with(key: str) -> list[Client]:
-    return [client for client in CLIENTS if any(key in keys for keys in _KEYS[client].values())]
+def clients_with(key: str) -> list[str]:
+    return [client for client in KAFKA_CLIENTS if any(key in keys for keys in _KEYS[client].values())]
 
 
 def only_for(key: str) -> str | None:
     """`producer` or `consumer`, if the other has no use for the key."""
-    roles = [role for role in ("producer", "consumer") if any(key in _KEYS[client][role] for client in CLIENTS)]
+    roles = [role for role in ("producer", "consumer") if any(key in _KEYS[client][role] for client in KAFKA_CLIENTS)]
     return roles[0] if len(roles) == 1 else None
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kafka_lab.course.listing import anonymous_source_of
 from kafka_lab.history import events as ev
+from kafka_lab.history.participants import ANYONE
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.summary import ranges
 
@@ -78,7 +79,7 @@ def service_log(ledger: Ledger, role: str) -> str:
     in_order = sorted(ledger.events, key=lambda event: event.t)
     closing = next((event.t for event in in_order if isinstance(event, ev.Settling)), ledger.t)
     in_order = [event for event in in_order if event.t < closing or getattr(event, "state", "") != "finished"]
-    own = (event for event in in_order if ev.role_of(getattr(event, "worker", "")) == role)
+    own = (event for event in in_order if getattr(event, "worker", ANYONE).role == role)
     return _lines(entry for event in own if (entry := _service_entry(event, reads_reports)))
 
 

@@ -11,7 +11,8 @@ from kafka_lab.course.trials import CrashTrial, Outcome, Trial
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import yaml_text
 from kafka_lab.scenarios.fields import Model, Settings, listed
-from kafka_lab.scenarios.model import Claim, Steps
+from kafka_lab.scenarios.model import Claim
+from kafka_lab.scenarios.steps import Steps
 
 FOLDER = Path(__file__).with_name("lessons")
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]

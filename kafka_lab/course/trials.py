@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.errors import BadInput
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.phrases import counted
@@ -17,8 +18,7 @@ from kafka_lab.scenarios import library
 from kafka_lab.scenarios.conditions import Events
 from kafka_lab.scenarios.fields import Model, Settings
 from kafka_lab.scenarios.model import PLACES, Claim, Expectations, Scenario, Span
-from kafka_lab.scenarios.settings import EVERY_CLIENT, Client
-from kafka_lab.scenarios.steps import Step
+from kafka_lab.scenarios.steps import Send, Step
 from kafka_lab.scenarios.values import clean_client
 from kafka_lab.views.crash_map import CrashMap, Line
 
@@ -39,7 +39,7 @@ class Answer:
 class Cited:
     scenario: Scenario
     claim: Claim
-    client: Client
+    client: str
 
     def plan(self) -> Plan:
         return make_plan(self.scenario, settings={}, client=self.client, claim=self.claim.name)
@@ -65,7 +65,7 @@ def cite(reference: str) -> Cited:
         raise BadInput(f"A claim is cited as leader-dies/harm or as leader-dies/harm on java, not as {reference!r}.")
     scenario = library.load(match[1])
     claim = scenario.claim(match[2])
-    client = clean_client(match[3] or next(each for each in scenario.clients if each in claim.clients), EVERY_CLIENT)
+    client = clean_client(match[3] or next(each for each in scenario.clients if each in claim.clients), tuple(PROFILES))
     if client not in claim.clients:
         raise BadInput(f"{match[1]}/{match[2]} is not about the {client} client.")
     return Cited(scenario, claim, client)
@@ -82,7 +82,7 @@ class Outcome(Model):
     def problems(self, ledger: Ledger) -> list[str]:
         claim = Claim.model_construct(says="", events=self.events, never=self.never, settles=self.settles)
         seen = claims.figures(ledger)
-        return claims.problems(claim, ledger, clean_client(ledger.started.client, EVERY_CLIENT)) + [
+        return claims.problems(claim, ledger, clean_client(ledger.started.client, tuple(PROFILES))) + [
             f"{name.replace('.', ' in the ').capitalize()} is {seen[name]}, and has to be {span}."
             for name, span in self.goal.items()
             if seen[name] not in span
@@ -123,7 +123,7 @@ class Trial(Outcome):
     @property
     def goal(self) -> dict[str, Span]:
         """Every message is taken and processed exactly once, but for the harms that `expect` allows by name."""
-        sent = sum(step.send.count for step in self.steps if step.send)
+        sent = sum(step.count for step in self.steps if isinstance(step, Send))
         named = {key.partition(".")[0] for key in self.expect}
         harms = [harm for harm in _HARMS if harm not in named]
         harms += [place for place in PLACES if place.partition(".")[0] in named - set(self.expect)]

@@ -6,7 +6,10 @@ from collections.abc import Callable, Sequence
 from math import inf
 from typing import NamedTuple
 
+from kafka_lab.explain.explainer import Explainer, explainer_of
 from kafka_lab.history import events as ev
+from kafka_lab.history.brokers import BROKERS
+from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.disturbances import Detector
 from kafka_lab.phrases import counted, several
 
@@ -50,13 +53,9 @@ def moments(history: Sequence[ev.Event]) -> list[Moment]:
     return found
 
 
-def worker_name(worker: str) -> str:
+def worker_name(worker: ParticipantId) -> str:
     """`Consumer 2` for `consumer-2.3`."""
-    return ev.seat_of(worker).replace("-", " ").capitalize()
-
-
-def node_name(node: int) -> str:
-    return "The controller" if node == ev.CONTROLLER else f"Broker {node}"
+    return worker.slot.replace("-", " ").capitalize()
 
 
 _NODE_CAUSES = {
@@ -98,16 +97,17 @@ class Narrator:
         self._led: dict[tuple[str, int], ev.PartitionState] = {}
         self._assigned: dict[str, tuple[int, ...]] = {}
         self._said: set[object] = set()
-        self._seats: set[str] = set()
+        self._explainer: Explainer
+        self._seats: set[ParticipantId] = set()
         self._retention_ms = inf
         """The shortest so far. An admin client can delete records too, and that looks the same in the files."""
-        self._sending = self._settling = self._rabbitmq = False
+        self._sending = self._settling = False
 
-    def name(self, worker: str) -> str:
+    def name(self, worker: ParticipantId) -> str:
         """`The consumer` for as long as there has been only one, and then `Consumer 2`."""
-        self._seats.add(ev.seat_of(worker))
-        alone = sum(ev.role_of(seat) == ev.role_of(worker) for seat in self._seats) == 1
-        return f"The {ev.role_of(worker)}" if alone else worker_name(worker)
+        self._seats.add(worker.slot)
+        alone = sum(seat.role == worker.role for seat in self._seats) == 1
+        return f"The {worker.role}" if alone else worker_name(worker)
 
     def caption(self, event: ev.Event) -> str:
         """Empty for an event that is not worth a step of its own."""
@@ -150,8 +150,8 @@ class Narrator:
             case ev.RunStarted():
                 self.free_play = event.free_play
                 self._purposes = {topic: purpose for purpose, topic in event.topics.items()}
-                self._rabbitmq = event.client == "pika"
-                return f"The run begins with an empty {'queue' if self._rabbitmq else 'topic'}."
+                self._explainer = explainer_of(event)
+                return f"The run begins with an empty {BROKERS[event.broker].destination}."
             case ev.Configured():
                 return self._of_settings(event.effective or event.chosen)
             case ev.Caption():
@@ -173,18 +173,12 @@ class Narrator:
                 lifted, found = re.subn(r" (is|are) ", r" \1 no longer ", text, count=1)
                 return _sentence(lifted if found else f"This fault is over: {text}")
             case ev.Intercepted() if event.action in _CAUGHT and event.request not in _HOUSEKEEPING:
-                worker, request = self.name(event.worker).lower(), f"{event.request} request"
-                frame = f"{worker}'s {request} to broker {event.broker}"
-                if self._rabbitmq:
-                    frame = f"a {event.request.lower()} {'from' if event.direction == 'request' else 'for'} {worker}"
-                elif event.direction == "response":
-                    frame = f"broker {event.broker}'s answer to {worker}'s {request}"
+                frame = self._explainer.frame_name(event, self.name(event.worker).lower())
                 return self._once(event.fault, f"The network {_CAUGHT[event.action]} {frame}.")
             case ev.NodeChanged():
                 self._said.clear()
                 cause = _NODE_CAUSES.get(event.cause) if event.state in ("down", "up") else None
-                name = "The broker" if self._rabbitmq else node_name(event.node)
-                return f"{name} {cause or _NODE_STATES[event.state]}."
+                return f"{self._explainer.node_name(event.node)} {cause or _NODE_STATES[event.state]}."
             case ev.WorkerChanged():
                 return self._of_worker(event)
         return ""
@@ -203,7 +197,7 @@ class Narrator:
     def _of_worker(self, event: ev.WorkerChanged) -> str:
         name = self.name(event.worker)
         match event.state:
-            case "started" if event.worker != ev.seat_of(event.worker):
+            case "started" if event.worker != event.worker.slot:
                 return f"A new process takes over as {name.lower()}."
             case "started":
                 return f"{name} starts." if self._sending else ""
@@ -283,7 +277,7 @@ class Narrator:
 class _Traffic:
     """What flowed since the last step."""
 
-    def __init__(self, name: Callable[[str], str]) -> None:
+    def __init__(self, name: Callable[[ParticipantId], str]) -> None:
         self.name = name
         self._sent: defaultdict[str, list[int]] = defaultdict(list)
         self._processed: defaultdict[str, list[int]] = defaultdict(list)

@@ -92,7 +92,7 @@ def _covering_calls(evidence: Evidence, read: Read, until: float) -> list[ev.Com
         return call.partition == event.partition and call.offset > event.offset
 
     calls = evidence.all(ev.CommitCalled, event.t, until)
-    return [call for call in calls if ev.role_of(call.worker) == ev.role_of(event.worker) and covers(call)]
+    return [call for call in calls if call.worker.role == event.worker.role and covers(call)]
 
 
 def _setting(evidence: Evidence, read: Read, key: str) -> str:

@@ -57,7 +57,7 @@ def _read(evidence: Evidence, read: Read, earlier: list[Read], following: Read |
 
     for processed in read.processed[at_once:][:2]:
         woke = " woke up and" * evidence.froze(event.worker, event.t, processed.t)
-        repeat = any(other.t < processed.t for other in evidence.own(ev.Processed, ev.role_of(event.worker)))
+        repeat = any(other.t < processed.t for other in evidence.own(ev.Processed, event.worker.role))
         yield processed.t, f"{event.worker}{woke} processed it{' again' * repeat}."
     yield from rolled_back(evidence, read)
     if failures := read.failures:
@@ -113,7 +113,7 @@ def _interruptions(evidence: Evidence, read: Read, until: float) -> Iterator[Lin
     yield from ((event.t, words.notice(event)) for event in noticed)
     yield from _overdue(evidence, read, until)
     for fault in evidence.faults(("commits", "client"), start, until)[:1]:
-        if fault.action != "delay" and fault.worker in ("", worker, ev.seat_of(worker), ev.role_of(worker)):
+        if fault.action != "delay" and fault.worker in ("", worker, worker.slot, worker.role):
             yield max(fault.t, start + INSTANT), words.sentence(f"On the network, {words.fault(fault)}")
     changes = [change for change in evidence.all(ev.WorkerChanged, start, until) if change.worker == worker]
     for change in changes:
@@ -135,7 +135,7 @@ def _silenced(evidence: Evidence, first: ev.RecordEvent, second: ev.RecordEvent)
     """The first reader could not be heard for a whole session, and another took its place."""
     limit, worker = evidence.setting("consumer.session.timeout.ms", first.t), first.worker
     frozen = evidence.froze(worker, first.t, second.t)
-    cut = any(f.worker in (worker, ev.seat_of(worker)) for f in evidence.faults(("client",), second.t, second.t))
+    cut = any(f.worker in (worker, worker.slot) for f in evidence.faults(("client",), second.t, second.t))
     members = not any(e.manual for each in (first, second) for e in evidence.by(each.worker, ev.Assigned, end=each.t))
     replaced = members and second.worker != worker and not evidence.end_of(worker, second.t)
     if (frozen or cut) and replaced and limit.isdigit():

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from kafka_lab.history import events as ev
+from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.ledger.partitions import Copy
@@ -85,7 +86,7 @@ class Evidence:
 
     def own(self, kind: type[E], role: str) -> list[E]:
         """What workers of one role did with this message."""
-        return [event for event in self.message.events if isinstance(event, kind) and ev.role_of(event.worker) == role]
+        return [event for event in self.message.events if isinstance(event, kind) and event.worker.role == role]
 
     def about(self, kind: type[P], copy: Copy, start: float = -inf, end: float = inf) -> list[P]:
         home = (copy.partition.topic, copy.partition.number)
@@ -129,7 +130,7 @@ class Evidence:
         earlier = (starts[index] for index in reversed(range(bisect_right(starts, read.t, key=_time))))
         return next((s for s in earlier if (s.read.worker, s.read.partition) == (read.worker, read.partition)), None)
 
-    def by(self, worker: str, kind: type[W], start: float = -inf, end: float = inf) -> list[W]:
+    def by(self, worker: ParticipantId, kind: type[W], start: float = -inf, end: float = inf) -> list[W]:
         return [event for event in self.all(kind, start, end) if event.worker == worker]
 
     def reader_role(self, copy: Copy) -> str:
@@ -149,14 +150,14 @@ class Evidence:
         changes = self.all(ev.NodeChanged, start, end)
         return [change for change in changes if change.node in nodes and change.state not in ("up", "starting")]
 
-    def end_of(self, worker: str, by: float = inf) -> ev.WorkerChanged | None:
+    def end_of(self, worker: ParticipantId, by: float = inf) -> ev.WorkerChanged | None:
         last = self.ledger.workers.get(worker)
         return last if last and last.state in ("killed", "crashed", "finished") and last.t <= by else None
 
-    def froze(self, worker: str, start: float, end: float) -> bool:
+    def froze(self, worker: ParticipantId, start: float, end: float) -> bool:
         return any((c.worker, c.state) == (worker, "frozen") for c in self.all(ev.WorkerChanged, start, end))
 
-    def notices(self, worker: str, kinds: tuple[str, ...], start: float, end: float) -> list[ev.ClientNotice]:
+    def notices(self, worker: ParticipantId, kinds: tuple[str, ...], start: float, end: float) -> list[ev.ClientNotice]:
         """The first of each kind."""
         found = (
             event for event in self.all(ev.ClientNotice, start, end) if event.worker == worker and event.kind in kinds

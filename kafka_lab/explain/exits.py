@@ -13,7 +13,7 @@ _TOLD_EXCEPTIONS = 3
 
 def shut_down(evidence: Evidence, change: ev.WorkerChanged) -> bool:
     """The lab ended a consumer because the run was over."""
-    return change.state == "finished" and ev.role_of(change.worker) != "producer" and evidence.settling(change.t)
+    return change.state == "finished" and change.worker.role != "producer" and evidence.settling(change.t)
 
 
 def fate(evidence: Evidence, change: ev.WorkerChanged) -> str:
@@ -46,7 +46,7 @@ def exceptions(evidence: Evidence, lines: list[Line]) -> Iterator[Line]:
     crashes: dict[object, list[ev.WorkerChanged]] = {}
     for change in evidence.all(ev.WorkerChanged, start, end):
         if change.state == "crashed":
-            crashes.setdefault((ev.role_of(change.worker), change.at, change.detail), []).append(change)
+            crashes.setdefault((change.worker.role, change.at, change.detail), []).append(change)
     for alike in list(crashes.values())[:_TOLD_EXCEPTIONS]:
         if not any(crash.t in told for crash in alike):
             t, sentence = ending(evidence, next((crash for crash in alike if crash.t >= message.sent.t), alike[-1]))

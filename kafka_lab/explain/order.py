@@ -43,6 +43,6 @@ def _key_moved(evidence: Evidence, first: ev.Produced | None, later: ev.Produced
     before, after = (evidence.setting("topic.partitions", t) for t in sorted((first.t, later.t)))
     if before != after:
         return f" The topic had grown from {before} to {after} partitions, which moved the key."
-    if ev.seat_of(first.worker) != ev.seat_of(later.worker):
+    if first.worker.slot != later.worker.slot:
         return f" It was sent by {later.worker}, which chose another partition for the same key."
     return " The history does not show why one key went to two partitions."

@@ -7,13 +7,14 @@ from kafka_lab.explain import words
 from kafka_lab.explain.evidence import INSTANT, Evidence, Line, Start
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.partitions import Copy
+from kafka_lab.phrases import position_in_words
 
 _END = -1
 """confluent-kafka's OFFSET_END."""
 
 
 def _move(sought: ev.SeekCalled) -> str:
-    place = ev.position_in_words(sought.partition, sought.offset)
+    place = position_in_words(sought.partition, sought.offset)
     return f"{sought.worker} moved itself to {place} with {sought.call}()"
 
 
@@ -74,7 +75,7 @@ def _began_because(evidence: Evidence, copy: Copy, start: Start) -> str:
     # The lab can first see a commit after the next reader has begun from it, or miss it between two looks.
     late = [commit.offset for commit in evidence.about(ev.Committed, copy, start.t)[:1]]
     calls = (call for call in evidence.all(ev.CommitCalled, end=start.t) if call.partition == read.partition)
-    late += [call.offset or 0 for call in calls if ev.role_of(call.worker) == ev.role_of(read.worker)][-1:]
+    late += [call.offset or 0 for call in calls if call.worker.role == read.worker.role][-1:]
     if read.offset in late and read.offset > (committed or 0):
         return _still(evidence, copy, start, read.offset)
     return unknown + f" The last committed offset that the lab saw was {committed}." * (committed is not None)
@@ -136,8 +137,8 @@ def skipped_because(evidence: Evidence, copy: Copy) -> tuple[float, str]:
 def not_read_again(evidence: Evidence, copy: Copy, since: float) -> Iterator[Line]:
     """Why the next reader passed over a record that had been read before, and that no commit covered."""
     home, role = copy.partition.number, evidence.reader_role(copy)
-    moves = [m for m in evidence.all(ev.SeekCalled, since) if (ev.role_of(m.worker), m.partition) == (role, home)]
-    given = [e for e in evidence.all(ev.Assigned, since) if ev.role_of(e.worker) == role and home in e.partitions]
+    moves = [m for m in evidence.all(ev.SeekCalled, since) if (m.worker.role, m.partition) == (role, home)]
+    given = [e for e in evidence.all(ev.Assigned, since) if e.worker.role == role and home in e.partitions]
     t = given[0].t if given else evidence.ledger.t
     if moves and (moves[-1].offset == _END or moves[-1].offset > copy.record.offset):
         yield moves[-1].t, words.sentence(_move(moves[-1]))
@@ -152,7 +153,7 @@ def _jump(evidence: Evidence, copy: Copy, skip: ev.Received | None) -> ev.SeekCa
         start = evidence.start_of(skip)
         return start.sought if start and start.read is skip else None
     reader = (evidence.reader_role(copy), copy.partition.number)
-    moves = [move for move in evidence.all(ev.SeekCalled) if (ev.role_of(move.worker), move.partition) == reader]
+    moves = [move for move in evidence.all(ev.SeekCalled) if (move.worker.role, move.partition) == reader]
     sent = evidence.message.sent.t
     return next((m for m in moves if m.offset > copy.record.offset or (m.offset == _END and m.t >= sent)), None)
 
@@ -162,7 +163,7 @@ def pauses(evidence: Evidence, copy: Copy, until: float) -> Iterator[tuple[ev.Cl
     paused: dict[str, ev.ClientNotice] = {}
     stored, role = evidence.stored_at(copy), evidence.reader_role(copy)
     for event in evidence.all(ev.ClientNotice):
-        if ev.role_of(event.worker) == role and (event.partitions is None or copy.partition.number in event.partitions):
+        if event.worker.role == role and (event.partitions is None or copy.partition.number in event.partitions):
             if event.kind == "paused" and event.t <= until:
                 paused.setdefault(event.worker, event)
             elif event.kind == "resumed" and (pause := paused.pop(event.worker, None)) and event.t >= stored:

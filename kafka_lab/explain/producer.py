@@ -7,6 +7,7 @@ from kafka_lab.explain import words
 from kafka_lab.explain.evidence import INSTANT, Evidence, Line
 from kafka_lab.explain.exits import ending
 from kafka_lab.history import events as ev
+from kafka_lab.history.participants import ParticipantId
 from kafka_lab.phrases import counted
 
 _NOTICES = ("blocked", "buffer-full", "fatal", "fenced", "replaced")
@@ -109,7 +110,7 @@ def _never_sent_again(evidence: Evidence) -> Iterator[Line]:
     end = evidence.end_of(message.sender)
     if message.verdict[:2] == ("lost", "producer") and end and end.state != "finished" and evidence.ledger.ended:
         for change in evidence.all(ev.WorkerChanged, end.t):
-            if change.state == "started" and ev.seat_of(change.worker) == ev.seat_of(end.worker):
+            if change.state == "started" and change.worker.slot == end.worker.slot:
                 yield change.t, f"{change.worker} took over, and never sent it."
                 return
 
@@ -118,7 +119,7 @@ def _given_up(evidence: Evidence) -> float:
     return evidence.message.error.t if evidence.message.error else inf
 
 
-def _interruption(evidence: Evidence, worker: str, start: float, end: float) -> ev.WorkerChanged | None:
+def _interruption(evidence: Evidence, worker: ParticipantId, start: float, end: float) -> ev.WorkerChanged | None:
     changes = (change for change in evidence.all(ev.WorkerChanged, start, end) if change.worker == worker)
     return next((change for change in changes if change.state in ("killed", "crashed", "finished", "frozen")), None)
 
@@ -189,7 +190,7 @@ def _verdict(evidence: Evidence, report: ev.DeliveryReport) -> str:
     return f"{told}."
 
 
-def caught(evidence: Evidence, worker: str, direction: str, start: float, end: float) -> list[ev.Intercepted]:
+def caught(evidence: Evidence, worker: ParticipantId, direction: str, start: float, end: float) -> list[ev.Intercepted]:
     """Frames do not say which messages they carry, so this is all that was caught while this one was under way."""
     wanted = (worker, "Produce", direction)
     events = evidence.all(ev.Intercepted, start, end)
@@ -201,7 +202,7 @@ def _obstacles(evidence: Evidence, produced: ev.Produced, end: float) -> Iterato
     stored = [evidence.stored_at(copy) for copy in evidence.copies_in(evidence.first_topic)]
     landed = min([end, *(t for t in stored if t >= start)])
     faults = [f for f in evidence.faults(("produce", "client"), start, landed) if f.action != "delay"]
-    faults = [f for f in faults if f.worker in ("", worker, ev.seat_of(worker), "producer")]
+    faults = [f for f in faults if f.worker in ("", worker, worker.slot, "producer")]
     if requests := caught(evidence, worker, "request", start, landed):
         verb = {"hold": "held up", "drop": "swallowed", "cut": "broke off"}.get(requests[0].action, "caught")
         told = f"The network {verb} {worker}'s requests to {words.brokers(e.broker for e in requests)}."

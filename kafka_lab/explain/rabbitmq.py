@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator
 from math import inf
+from typing import Any
 
 from kafka_lab.explain import words
 from kafka_lab.explain.consumer import rolled_back
 from kafka_lab.explain.evidence import INSTANT, Evidence, Line
 from kafka_lab.explain.exits import ending, fate
+from kafka_lab.explain.explainer import Explainer
 from kafka_lab.explain.producer import attempts_of
 from kafka_lab.explain.reads import reads_of
 from kafka_lab.history import events as ev
+from kafka_lab.history.participants import ParticipantId
+from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.ledger.rabbitmq import Queue
 
 _ASKING = {"none": "asking for no confirm", "confirms": "asking for a confirm", "transactions": "in a transaction"}
@@ -19,13 +24,50 @@ _LAG = 0.005
 """The proxy and a worker stamp their events separately, so an effect can bear a time this much before its cause."""
 
 
-def queueing(evidence: Evidence, queue: Queue) -> Iterator[Line]:
-    yield from _publishing(evidence, queue)
-    yield from _waiting(evidence, queue)
-    yield from _delivering(evidence)
+class RabbitMQExplainer(Explainer):
+    committed = "acknowledged"
+
+    def lines(self, evidence: Evidence) -> Iterator[Line]:
+        queue = _queue(evidence.ledger)
+        yield from _publishing(evidence, queue)
+        yield from _waiting(evidence, queue)
+        yield from _delivering(evidence)
+
+    def cause(self, evidence: Evidence) -> str:
+        return _cause(evidence, _queue(evidence.ledger))
+
+    def node_name(self, node: int) -> str:
+        return "The broker"
+
+    def frame_name(self, caught: ev.Intercepted, worker: str) -> str:
+        return f"a {caught.request.lower()} {'from' if caught.direction == 'request' else 'for'} {worker}"
+
+    def effort(self, message: MessageRecord) -> float:
+        """How much happened to it. Its time would mostly be time in the queue."""
+        return len(message.events)
+
+    def queue_picture(self, ledger: Ledger) -> dict[str, Any]:
+        queue = _queue(ledger)
+        settings, held = (
+            ledger.settings.effective,
+            [ids for worker, ids in queue.held.items() if worker in ledger.alive],
+        )
+        durable = "durable" if settings.get("queue.durable") == "true" else "not durable"
+        return {
+            "kind": f"{settings['queue.type']} queue, {durable}" if settings else "",
+            "ready": queue.ready,
+            "unacknowledged": sum(len(ids - queue.finished) for ids in held),
+            "held": sum(map(len, held)),
+            "gone": ledger.count("lost", "broker"),
+        }
 
 
-def cause_on_queue(evidence: Evidence, queue: Queue) -> str:
+def _queue(ledger: Ledger) -> Queue:
+    assert isinstance(ledger.storage, Queue)
+    return ledger.storage
+
+
+def _cause(evidence: Evidence, queue: Queue) -> str:
     """Of a loss or a repeat, as a clause."""
     message, delivery = evidence.message, queue.dispatched.get(evidence.message.id)
     match message.verdict[:2]:
@@ -36,7 +78,10 @@ def cause_on_queue(evidence: Evidence, queue: Queue) -> str:
         case "lost", "producer":
             return _never_queued(evidence, queue)
         case "lost", "broker":
-            restarted = any(failure.state == "down" for failure in evidence.failures({ev.RABBITMQ}, message.sent.t))
+            restarted = any(
+                failure.state == "down"
+                for failure in evidence.failures(set(evidence.ledger.cluster.brokers), message.sent.t)
+            )
             unknown = "the history does not show why it never came out"
             return f"it was in the queue, and {(restarted and _fragile(evidence, inf)) or unknown}"
         case "lost", _ if delivery:
@@ -121,7 +166,7 @@ def _on_the_way(
     states = evidence.all(ev.NodeChanged, end=t)
     if states and states[-1].state == "frozen":
         yield t, "The broker was frozen, so the message lay unread in the connection."
-        for death in evidence.failures({ev.RABBITMQ}, t)[:1]:
+        for death in evidence.failures(set(evidence.ledger.cluster.brokers), t)[:1]:
             yield death.t, f"The broker {words.node_fate(death)}."
     elif arrival and arrival.routing_key != queue.name:
         outcome = "returned" if _published_with(evidence, "mandatory", t) == "true" else "dropped"
@@ -158,7 +203,7 @@ def _waiting(evidence: Evidence, queue: Queue) -> Iterator[Line]:
         return
     deliveries = evidence.own(ev.Dispatched, "consumer")
     until = deliveries[-1].t if deliveries and evidence.message.verdict[:2] != ("lost", "broker") else inf
-    for failure in evidence.failures({ev.RABBITMQ}, queue.queued[id], until):
+    for failure in evidence.failures(set(evidence.ledger.cluster.brokers), queue.queued[id], until):
         if failure.state != "down":
             continue
         yield failure.t, f"The broker {words.node_fate(failure)}, with the message in the queue."
@@ -219,7 +264,10 @@ def _after_delivery(evidence: Evidence, delivery: ev.Dispatched, again: ev.Dispa
     for broken in _broken_connections(evidence, worker, delivery.t, until)[:1]:
         causes.append((min(broken, until - 2 * INSTANT), f"{worker} found its connection broken."))
     yield from causes
-    if any(failure.state == "down" for failure in evidence.failures({ev.RABBITMQ}, delivery.t, until)):
+    if any(
+        failure.state == "down"
+        for failure in evidence.failures(set(evidence.ledger.cluster.brokers), delivery.t, until)
+    ):
         told = "The broker had no record of an ack when it came back."
     elif causes:
         lost = "That ack never reached the broker. " * bool(answers)
@@ -229,13 +277,13 @@ def _after_delivery(evidence: Evidence, delivery: ev.Dispatched, again: ev.Dispa
     yield until - INSTANT, told
 
 
-def _broken_connections(evidence: Evidence, worker: str, start: float, end: float) -> list[float]:
+def _broken_connections(evidence: Evidence, worker: ParticipantId, start: float, end: float) -> list[float]:
     noticed = evidence.notices(worker, ("reconnected",), start, end + _LAG)
     return [event.t for event in evidence.by(worker, ev.Disconnected, start, end) or noticed]
 
 
 def _faults_of(
-    evidence: Evidence, worker: str, links: tuple[str, ...], start: float, end: float
+    evidence: Evidence, worker: ParticipantId, links: tuple[str, ...], start: float, end: float
 ) -> list[ev.FaultChanged]:
-    names = ("", worker, ev.seat_of(worker), ev.role_of(worker))
+    names = ("", worker, worker.slot, worker.role)
     return [fault for fault in evidence.faults(links, start, end) if fault.worker in names]

@@ -61,7 +61,7 @@ def _stored(evidence: Evidence, copy: Copy, earlier: list[Copy]) -> str:
     nth = "again" if len(earlier) == 1 else f"as record number {len(earlier) + 1}"
     calls = [e for e in evidence.message.events if isinstance(e, ev.Produced) and e.topic == copy.partition.topic]
     calls = [call for call in calls if call.t <= evidence.stored_at(copy)]
-    if calls and ev.role_of(calls[-1].worker) == "consumer":
+    if calls and calls[-1].worker.role == "consumer":
         return f"Broker {writer} stored that as a new record, at {place}{inside}."
     if len(calls) > len(earlier):
         numbered = copy.record.producer_id >= 0 and not inside

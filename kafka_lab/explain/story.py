@@ -2,22 +2,14 @@
 
 from dataclasses import dataclass
 from html import escape
-from itertools import chain
 
 from kafka_lab.errors import BadInput
-from kafka_lab.explain.consumer import consuming
 from kafka_lab.explain.evidence import Evidence, Line
 from kafka_lab.explain.exits import exceptions
+from kafka_lab.explain.explainer import explainer_of
 from kafka_lab.explain.headline import headline
 from kafka_lab.explain.names import namer
-from kafka_lab.explain.order import ordering
-from kafka_lab.explain.producer import sending
-from kafka_lab.explain.rabbitmq import queueing
-from kafka_lab.explain.replicas import storing
 from kafka_lab.ledger.ledger import Ledger
-
-__all__ = ["Story", "why"]
-_KAFKA = (sending, storing, consuming, ordering)
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,10 +38,10 @@ def why(ledger: Ledger, id: int) -> Story:
         sent = f"ids run from {min(ledger.messages)} to {max(ledger.messages)}" if ledger.messages else "none was sent"
         raise BadInput(f"This run has no message {id!r}: {sent}.")
     evidence = Evidence(ledger, ledger.messages[id])
-    parts = [queueing(evidence, ledger.queue)] if ledger.queue else [each(evidence) for each in _KAFKA]
-    lines = list(chain(*parts))
+    explainer = explainer_of(ledger.started)
+    lines = list(explainer.lines(evidence))
     lines = sorted([*lines, *exceptions(evidence, lines)], key=lambda line: line[0])
-    told = headline(evidence)
+    told = headline(evidence, explainer)
     named = namer([told, *(sentence for _, sentence in lines)], ledger.workers)
     return Story(evidence.message.id, named(told), _without_repeats([(t, named(sentence)) for t, sentence in lines]))
 

@@ -1,18 +1,13 @@
-"""Everything that can happen in a run. Histories store these, so a field may be added (with a default), never changed.
-
-Workers are named for their role: `producer-1`, `stage-1`, `consumer-2`. The process that replaces `consumer-2` is
-`consumer-2.2`.
-"""
+"""What can happen in a run. Histories store these, so a field may be added (with a default), and never changed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar, dataclass_transform
 
-BROKERS = (1, 2, 3)
-CONTROLLER = 100
+from kafka_lab.history.brokers import ClusterSpec
+from kafka_lab.history.participants import ANYONE, ParticipantId
+
 NO_LEADER = -1
-RABBITMQ = 1
-"""The node that stands for RabbitMQ, in a run on it."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -43,6 +38,9 @@ def _tagged(tag: str) -> Callable[[type[_E]], type[_E]]:
 class RunStarted(Event):
     scenario: str
     question: str = ""
+    broker: str
+    """A key of `brokers.BROKERS`."""
+    cluster: ClusterSpec
     client: str = "librdkafka"
     started: str = ""
     topics: dict[str, str]
@@ -90,6 +88,11 @@ class RunEnded(Event):
 
 # Faults
 
+NodeFault = Literal["kill", "stop", "freeze", "isolate", "start", "restart", "cut-power", "lose-disk", "tear"]
+LinkAction = Literal["hold", "delay", "drop", "cut"]
+LinkName = Literal["produce", "acks", "replication", "controller", "cluster", "fetch", "commits", "client"]
+Direction = Literal["request", "response"]
+
 
 @_tagged("FaultChanged")
 class FaultChanged(Event):
@@ -101,7 +104,7 @@ class FaultChanged(Event):
     link: str = ""
     text: str = ""
     nodes: tuple[int, ...] = ()
-    worker: str = ""
+    worker: ParticipantId = ANYONE
     ms: int = 0
 
 
@@ -111,10 +114,10 @@ class Intercepted(Event):
 
     fault: str
     action: str
-    worker: str
+    worker: ParticipantId
     broker: int
     request: str
-    direction: Literal["request", "response"]
+    direction: Direction
 
 
 NodeState = Literal["up", "starting", "down", "frozen", "isolated"]
@@ -147,7 +150,7 @@ WorkerState = Literal["started", "killed", "frozen", "thawed", "stalled", "crash
 
 @_tagged("WorkerChanged")
 class WorkerChanged(Event):
-    worker: str
+    worker: ParticipantId
     state: WorkerState
     app: str = ""
     client: str = ""
@@ -227,7 +230,7 @@ class OffsetDeleted(PartitionEvent):
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class WorkerEvent(Event):
-    worker: str
+    worker: ParticipantId
 
 
 @_tagged("Requested")
@@ -432,24 +435,3 @@ class ClientNotice(WorkerEvent):
     text: str = ""
     partitions: tuple[int, ...] | None = None
     """Those that it paused or resumed."""
-
-
-def role_of(worker: str) -> str:
-    """`consumer` for `consumer-2.3`."""
-    return worker.partition("-")[0]
-
-
-def in_words(target: str) -> str:
-    """`the consumer` for a role, and `consumer 2` for a seat."""
-    return target.replace("-", " ") if "-" in target else f"the {target}"
-
-
-def position_in_words(partition: int, offset: int) -> str:
-    """`the start of partition 0`. The names are those of OFFSET_END, OFFSET_BEGINNING and OFFSET_STORED."""
-    logical = {-1: "the end", -2: "the start", -1000: "the committed offset"}
-    return f"{logical.get(offset, f'offset {offset}')} of partition {partition}"
-
-
-def seat_of(worker: str) -> str:
-    """`consumer-2` for `consumer-2.3`: the name that a worker shares with those that replace it."""
-    return worker.partition(".")[0]

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from kafka_lab.errors import BadInput
+from kafka_lab.history.brokers import BROKERS
 from kafka_lab.history.encoding import to_json
 from kafka_lab.history.events import BY_TAG, Event, RunStarted
 
@@ -42,13 +43,23 @@ def read_history(path: Path) -> list[Event]:
     for number, line in lines:
         try:
             data = json.loads(line)
-            events.append(_validator(data.pop("event")).validate_python(data))
+            tag = data.pop("event")
+            events.append(_validator(tag).validate_python(_with_broker(data) if tag == "Began" else data))
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             if number != lines[-1][0]:
                 raise BadInput(f"{path}, line {number}: this is not an event. The history is damaged.") from None
     if not events or not isinstance(events[0], RunStarted) or "main" not in events[0].topics:
         raise BadInput(f"{path} holds no run: it lacks the event that begins one.")
+    if events[0].broker not in BROKERS:
+        raise BadInput(f"{path} holds a run on a broker that this kafka-lab does not know. Upgrade kafka-lab.")
     return events
+
+
+def _with_broker(started: dict[str, Any]) -> dict[str, Any]:
+    """A history that names no broker and no cluster was made on one of these two."""
+    if started.get("client") == "pika":
+        return {"broker": "rabbitmq", "cluster": {"brokers": [1]}} | started
+    return {"broker": "kafka", "cluster": {"brokers": [1, 2, 3], "controller": 100}} | started
 
 
 @cache

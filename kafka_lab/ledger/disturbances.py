@@ -13,14 +13,13 @@ from math import inf
 from typing import Literal, NamedTuple
 
 from kafka_lab.history import events as ev
-from kafka_lab.phrases import listing, several
+from kafka_lab.history.brokers import ClusterSpec
 
 AFTERMATH = 6.0
 """Seconds for which a fault can still act after its end: a socket's timeout, and then a check of the ISR."""
 HARMFUL_DELAY_MS = 500
 """Shorter delays, even in both directions, stay well within a broker's session and a follower's allowed lag."""
 _LONGEST_SHUTDOWN = 10.0
-_TOGETHER = 1.0
 
 Kind = Literal["exited", "fenced", "deposed", "out-of-sync"]
 Traffic = Literal["heartbeats", "replication"]
@@ -59,9 +58,9 @@ class Detector:
 
     def __init__(self, history: Sequence[ev.Event] = ()) -> None:
         self._outages: list[_Outage] = []
-        self._led: dict[tuple[str, int], ev.PartitionState] = {}
+        self._states: dict[tuple[str, int], ev.PartitionState] = {}
         self._led_until: dict[tuple[str, int], dict[int, float]] = {}
-        self._kafka = True
+        self._cluster = ClusterSpec(brokers=())
         stops = [event for event in history if isinstance(event, ev.StopRequested | ev.NodeChanged)]
         if not any(isinstance(event, ev.StopRequested) for event in stops):
             for stop in stops:
@@ -73,58 +72,60 @@ class Detector:
             case ev.MessageEvent():
                 pass
             case ev.RunStarted():
-                self._kafka = event.client != "pika"
+                self._cluster = event.cluster
             case ev.FaultChanged(active=True):
                 delay = event.ms if event.action == "delay" else inf
-                self._begin(event.name, event.nodes or ev.BROKERS, _ON_LINK.get(event.link, ()), event.t, delay)
+                self._begin(
+                    event.name, event.nodes or self._cluster.brokers, _ON_LINK.get(event.link, ()), event.t, delay
+                )
             case ev.FaultChanged():
                 self._end(event.name, _BOTH, event.t + AFTERMATH)
             case ev.StopRequested():
                 self._begin(event.node, [event.node], _BOTH, event.t)
-            case ev.NodeChanged() if self._kafka:
+            case ev.NodeChanged() if self._cluster.controller is not None:
                 return self._add_node(event)
             case ev.BrokerFenced() if not self._fenceable(event.node, event.t):
                 return [Disturbance("fenced", event.node, event)]
             case ev.PartitionState():
-                return self._add_led(event)
+                return self._add_partition_state(event)
         return []
 
     def _add_node(self, change: ev.NodeChanged) -> list[Disturbance]:
         if change.state != "up":
             self._begin(change.node, [change.node], _BOTH, change.t)
             return [Disturbance("exited", change.node, change)] if change.cause == "exited" else []
-        if change.cause == "started" and change.node != ev.CONTROLLER:
+        if change.cause == "started" and change.node != self._cluster.controller:
             self._end(change.node, ["heartbeats"], change.t)  # A new process is up only once it has a new session.
         self._end(change.node, _BOTH, change.t + AFTERMATH)
         return []
 
-    def _add_led(self, led: ev.PartitionState) -> list[Disturbance]:
-        home, t = (led.topic, led.partition), led.t
-        before, self._led[home] = self._led.get(home), led
+    def _add_partition_state(self, state: ev.PartitionState) -> list[Disturbance]:
+        home, t = (state.topic, state.partition), state.t
+        before, self._states[home] = self._states.get(home), state
         if before is None:
-            absent = [broker for broker in led.replicas if broker not in led.isr]
-            return [Disturbance("out-of-sync", broker, led) for broker in absent if not self._fenceable(broker, t)]
+            absent = [broker for broker in state.replicas if broker not in state.isr]
+            return [Disturbance("out-of-sync", broker, state) for broker in absent if not self._fenceable(broker, t)]
         if before.leader == ev.NO_LEADER:
             return []
         leaders = self._led_until.setdefault(home, {})
         leaders[before.leader] = t
         recent = [leader for leader, until in leaders.items() if t - until < AFTERMATH]
         found = []
-        if led.leader != before.leader and not self._fenceable(before.leader, t):
-            found.append(Disturbance("deposed", before.leader, led))
-        for broker in sorted({*before.isr} - {*led.isr} - {before.leader}):
+        if state.leader != before.leader and not self._fenceable(before.leader, t):
+            found.append(Disturbance("deposed", before.leader, state))
+        for broker in sorted({*before.isr} - {*state.isr} - {before.leader}):
             if not (self._fenceable(broker, t) or self._cannot_follow(broker, recent, t)):
-                found.append(Disturbance("out-of-sync", broker, led))
+                found.append(Disturbance("out-of-sync", broker, state))
         return found
 
     def _fenceable(self, broker: int, t: float) -> bool:
-        return self._hindered([broker, ev.CONTROLLER], "heartbeats", t)
+        return self._hindered([broker, self._cluster.controller], "heartbeats", t)
 
     def _cannot_follow(self, follower: int, leaders: list[int], t: float) -> bool:
         """A follower can be stuck with an earlier leader. A leader that the controller cannot reach may be deposed."""
         return self._hindered([follower, *leaders], "replication", t) or self._hindered(leaders, "heartbeats", t)
 
-    def _hindered(self, nodes: Sequence[int], traffic: Traffic, t: float) -> bool:
+    def _hindered(self, nodes: Sequence[int | None], traffic: Traffic, t: float) -> bool:
         delays = {
             outage.cause: outage.delay_ms
             for outage in self._outages
@@ -147,30 +148,3 @@ class Detector:
 def disturbances(history: Sequence[ev.Event]) -> list[Disturbance]:
     detector = Detector(history)
     return [disturbance for event in history for disturbance in detector.add(event)]
-
-
-def in_words(history: Sequence[ev.Event]) -> list[str]:
-    """A sentence for each moment at which the run was disturbed. None, for a run that went as planned."""
-    moments: list[list[Disturbance]] = []
-    for disturbance in disturbances(history):
-        if moments and disturbance.event.t - moments[-1][0].event.t < _TOGETHER:
-            moments[-1].append(disturbance)
-        else:
-            moments.append([disturbance])
-    return [f"At {each[0].event.t:.1f} s, with no planned fault to explain it, {_told(each)}." for each in moments]
-
-
-def _told(found: list[Disturbance]) -> str:
-    def nodes(kind: Kind) -> list[int]:
-        return [disturbance.node for disturbance in found if disturbance.kind == kind]
-
-    clauses = [f"{'the controller' if n == ev.CONTROLLER else f'broker {n}'} exited" for n in nodes("exited")]
-    if fenced := nodes("fenced"):
-        clauses.append(f"the controller fenced {several('broker', fenced)} for missed heartbeats")
-    for kind, node, event in found:
-        if kind == "deposed" and isinstance(event, ev.PartitionState):
-            nobody = event.leader == ev.NO_LEADER
-            clauses.append(f"{'nobody' if nobody else f'broker {event.leader}'} took over as leader from broker {node}")
-    if behind := nodes("out-of-sync"):
-        clauses.append(f"{several('broker', behind)} left the ISR")
-    return listing(clauses)

@@ -1,20 +1,21 @@
 """The fold over a history. Adding an event judges again only the messages that it can bear on."""
 
-import heapq
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from kafka_lab.history import events as ev
+from kafka_lab.history.brokers import BROKERS
+from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.counts import Counts, Fate, Place, Verdict, add_up
-from kafka_lab.ledger.fates import RunState, judge, uncommitted_read
+from kafka_lab.ledger.fates import RunState, Storage, judge
 from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.ledger.order import Order
-from kafka_lab.ledger.partitions import Copy, Partition
-from kafka_lab.ledger.rabbitmq import Queue
+from kafka_lab.ledger.partitions import Partition
 
 TIMELINE_STEP = 0.02
+_E = TypeVar("_E", bound=ev.Event)
 
 
 class Point(NamedTuple):
@@ -29,32 +30,30 @@ class Ledger:
 
     def __init__(self, started: ev.RunStarted) -> None:
         self.started = started
+        self.broker, self.cluster = BROKERS[started.broker], started.cluster
         self.events: list[ev.Event] = [started]
         self.t = started.t
         self.configs: list[ev.Configured] = []
         self.settling = False
         self.ended: ev.RunEnded | None = None
-        self.messages: dict[int, MessageRecord] = {}
         self.nodes: dict[int, ev.NodeChanged] = {}
         """The last change of each node. One that is missing has been up all along."""
-        self.workers: dict[str, ev.WorkerChanged] = {}
+        self.workers: dict[ParticipantId, ev.WorkerChanged] = {}
         self.faults: dict[str, ev.FaultChanged] = {}
         """Those that are active."""
-        self.assignments: dict[str, ev.Assigned] = {}
+        self.assignments: dict[ParticipantId, ev.Assigned] = {}
         self.timeline = [Point(started.t, 0, 0, 0)]
-        self.unanswered: Counter[str] = Counter()
+        self.unanswered: Counter[ParticipantId] = Counter()
         """By worker, the messages in its client's buffer or in flight."""
-        self.queue = Queue(started.topics["main"]) if started.client == "pika" else None
-        """In a run on RabbitMQ, which then has no partitions."""
-        self._run = RunState(started.topics, self.queue)
+        self._run = RunState(started.topics)
+        self.messages, self.unprocessed = self._run.messages, self._run.unprocessed
+        self.storage: Storage = self.broker.load("storage")(self._run)
+        self._by_type: defaultdict[type[ev.Event], list[Any]] = defaultdict(list)
         self._verdicts: defaultdict[int, Counter[Verdict]] = defaultdict(Counter)
         self._fates: Counter[Fate] = Counter()
-        self._unprocessed: set[int] = set()
-        self._early: defaultdict[int, list[Copy]] = defaultdict(list)
         self._early_events: defaultdict[int, list[ev.MessageEvent]] = defaultdict(list)
-        self._unacked: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
         self._order = Order(by_key=started.order == "key")
-        self._seekers: set[str] = set()
+        self._seekers: set[ParticipantId] = set()
 
     @classmethod
     def of(cls, history: Iterable[ev.Event]) -> "Ledger":
@@ -79,7 +78,7 @@ class Ledger:
         return self._run.stage == "settled"
 
     @property
-    def alive(self) -> frozenset[str]:
+    def alive(self) -> frozenset[ParticipantId]:
         """The workers whose processes exist, frozen ones included."""
         return frozenset(self._run.alive)
 
@@ -97,27 +96,32 @@ class Ledger:
 
     def uncommitted(self) -> list[ev.Received]:
         """The last read of each message that no consumer has processed, and that a restart would read again."""
-        messages = (self.messages[id] for id in self._unprocessed)
+        messages = (self.messages[id] for id in self.unprocessed)
         unfinished = (message for message in messages if message.received and message.verdict.fate != "discarded")
-        return [read for message in unfinished if (read := uncommitted_read(message, self._run))]
+        return [read for message in unfinished if (read := self.storage.uncommitted_read(message))]
 
     def partitions(self, purpose: str | None = "main") -> list[Partition]:
         """Those of one of the run's topics, or with None of all."""
         topics = list(self.started.topics.values()) if purpose is None else [self.started.topics.get(purpose, "")]
         return [part for (topic, _), part in sorted(self._run.partitions.items()) if topic in topics]
 
+    def events_of(self, kind: type[_E]) -> Sequence[_E]:
+        """Those of exactly this class, in order."""
+        return self._by_type.get(kind, ())
+
     def node_state(self, node: int) -> ev.NodeState:
         return self.nodes[node].state if node in self.nodes else "up"
 
     def add(self, event: ev.Event) -> None:
         self.events.append(event)
+        self._by_type[type(event)].append(event)
         self.t = max(self.t, event.t)
         if isinstance(event, ev.MessageEvent):
             touched = self._add_to_message(event)
-        elif isinstance(event, ev.PartitionEvent):
-            touched = self._add_to_partition(event)
         else:
-            touched = self._add_to_run(event)
+            touched = [*self._add_to_run(event), *self.storage.add(event)]
+        if isinstance(event, ev.Appended):
+            touched += self._order.revise([self.messages[id] for id in touched if id in self.messages])
         for id in touched:
             if message := self.messages.get(id):
                 self._judge(message)
@@ -127,19 +131,15 @@ class Ledger:
         match event:
             case ev.Configured():
                 self.configs.append(event)
-                self._run.starts_at_the_end = event.effective.get("consumer.auto.offset.reset") == "latest"
+                self._run.settings = event.effective
             case ev.Settling():
                 self.settling = True
             case ev.RunEnded():
                 self.ended = event
                 self._run.stage = "settled" if event.settled else "unsettled"
-                return self._unprocessed
+                return self.unprocessed
             case ev.NodeChanged():
                 self.nodes[event.node] = event
-                if self.queue and event.state == "down":
-                    self.queue.lose_broker()
-            case ev.QueueDepth() if self.queue:
-                return self.queue.measure(event, quorum=self.settings.effective.get("queue.type") == "quorum")
             case ev.FaultChanged(active=True):
                 self.faults[event.name] = event
             case ev.FaultChanged():
@@ -148,7 +148,6 @@ class Ledger:
                 self._seekers.add(event.worker)
             case ev.Assigned():
                 self.assignments[event.worker] = event
-                self._run.assigned |= {(event.topic, partition): event for partition in event.partitions}
             case ev.WorkerChanged():
                 self.workers[event.worker] = event
                 if event.state == "started":
@@ -157,7 +156,7 @@ class Ledger:
                     self._run.alive.discard(event.worker)
                     self.assignments.pop(event.worker, None)
                     self.unanswered.pop(event.worker, None)
-                    return self._unprocessed
+                    return self.unprocessed
             case ev.TransactionEnded():
                 for id in event.ids:
                     if message := self.messages.get(id):
@@ -165,7 +164,7 @@ class Ledger:
                 return event.ids
         return ()
 
-    def _add_to_message(self, event: ev.MessageEvent) -> Iterable[int]:
+    def _add_to_message(self, event: ev.MessageEvent) -> list[int]:
         if isinstance(event, ev.Produced | ev.DeliveryReport):
             self.unanswered[event.worker] += 1 if isinstance(event, ev.Produced) else -1
         if event.id in self.messages:
@@ -173,81 +172,26 @@ class Ledger:
         if not isinstance(event, ev.Sent):
             # Each worker has a pipe of its own, so a consumer can be heard before the producer.
             self._early_events[event.id].append(event)
-            return ()
+            return []
         self._add_message(event)
         events = [event, *self._early_events.pop(event.id, ())]
         return [id for each in events for id in self._note(self.messages[event.id], each)]
 
-    def _note(self, message: MessageRecord, event: ev.MessageEvent) -> Iterable[int]:
+    def _note(self, message: MessageRecord, event: ev.MessageEvent) -> list[int]:
         message.note(event)
         if isinstance(event, ev.Processed) and message.processed == [event]:
-            self._unprocessed.discard(event.id)
+            self.unprocessed.discard(event.id)
             self._order.add(message)
-        elif self.queue:
-            return [event.id, *self.queue.note(event)]
-        elif isinstance(event, ev.DeliveryReport) and not event.acked:
-            heapq.heappush(self._unacked[event.topic, event.partition], event.id)
-        elif isinstance(event, ev.Received):
-            partition = self._partition(event.topic, event.partition)
-            skipped = partition.between(partition.read_to, event.offset)
-            partition.read_to = max(partition.read_to, event.offset + 1)
-            return [event.id, *_ids(skipped)]
-        return (event.id,)
+        return [event.id, *self.storage.add(event)]
 
     def _add_message(self, sent: ev.Sent) -> None:
-        message = MessageRecord(sent, config=max(len(self.configs) - 1, 0), copies=self._early.pop(sent.id, []))
-        self.messages[sent.id] = message
-        self._unprocessed.add(sent.id)
+        message = self.messages[sent.id] = MessageRecord(sent, config=max(len(self.configs) - 1, 0))
+        self.unprocessed.add(sent.id)
         self._verdicts[message.config][message.verdict] += 1
         self._fates[message.verdict.fate] += 1
 
-    def _add_to_partition(self, event: ev.PartitionEvent) -> Iterable[int]:
-        partition = self._partition(event.topic, event.partition)
-        match event:
-            case ev.PartitionState():
-                moved = (partition.leader, partition.epoch) != (event.leader, event.epoch)
-                partition.leader, partition.epoch = event.leader, event.epoch
-                partition.isr, partition.replicas = event.isr, event.replicas
-                return self._unprocessed if moved else ()
-            case ev.Appended():
-                return self._append(partition, event)
-            case ev.Removed():
-                return _ids(partition.remove(event))
-            case ev.Watermark():
-                expired = partition.between(*sorted((partition.start, event.start)))
-                partition.start, partition.high = event.start, event.high
-                return _ids(expired)
-            case ev.Committed():
-                passed = partition.between(*sorted((partition.committed or 0, event.offset)))
-                partition.committed = event.offset
-                partition.highest_commit = max(partition.highest_commit, event.offset)
-                return _ids(passed)
-            case ev.OffsetDeleted():
-                partition.committed = None
-                return self._unprocessed
-        return ()
-
-    def _append(self, partition: Partition, event: ev.Appended) -> list[int]:
-        changed = partition.append(event)
-        for copy, id in zip(changed, _ids(changed), strict=True):
-            # The workers and the supervisor report separately, so a record can be seen before its send.
-            copies = self.messages[id].copies if id in self.messages else self._early[id]
-            if copy not in copies:
-                copies.append(copy)
-        touched = _ids(changed)
-        touched += self._order.revise([self.messages[id] for id in touched if id in self.messages])
-        unacked = self._unacked[event.topic, event.partition]
-        while unacked and unacked[0] < partition.newest_id:
-            touched.append(heapq.heappop(unacked))
-        return touched
-
-    def _partition(self, topic: str, number: int) -> Partition:
-        if (topic, number) not in self._run.partitions:
-            self._run.partitions[topic, number] = Partition(topic, number)
-        return self._run.partitions[topic, number]
-
     def _judge(self, message: MessageRecord) -> None:
-        old, new = message.verdict, judge(message, self._run)
+        old, new = message.verdict, judge(message, self.storage)
         if new != old:
             message.verdict = new
             self._verdicts[message.counted_in][old] -= 1
@@ -274,7 +218,7 @@ class Ledger:
             return reads[-1].t
         if message.overtaken_by is not None:
             mine, theirs = message.processed[0], self.messages[message.overtaken_by].processed[0]
-            resent = any(isinstance(e, ev.Produced) and ev.role_of(e.worker) == "consumer" for e in message.events)
+            resent = any(isinstance(e, ev.Produced) and e.worker.role == "consumer" for e in message.events)
             if resent or (mine.partition == theirs.partition and mine.offset < theirs.offset):
                 return theirs.t
         return None
@@ -293,7 +237,3 @@ class Ledger:
             self.timeline[-1] = Point(last.t, *harm)
         else:
             self.timeline.append(Point(self.t, *harm))
-
-
-def _ids(copies: list[Copy]) -> list[int]:
-    return [copy.record.id for copy in copies if copy.record.id is not None]

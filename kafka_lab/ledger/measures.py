@@ -49,9 +49,7 @@ def measure(ledger: Ledger) -> Measures:
         longest_pause_ms=_longest_pause_ms(ledger),
         peak_lag=max((waiting for _, waiting in lag), default=0),
         final_lag=_final_lag(ledger),
-        consumers_used=len(
-            {ev.seat_of(event.worker) for message in ledger.messages.values() for event in message.processed}
-        ),
+        consumers_used=len({event.worker.slot for message in ledger.messages.values() for event in message.processed}),
         keys_split=_keys_split(ledger),
     )
 
@@ -86,11 +84,9 @@ def _keys_split(ledger: Ledger) -> int:
 def _waits(ledger: Ledger) -> list[tuple[float, float]]:
     waits = []
     for message in ledger.messages.values():
-        stored = [copy.stored_at for copy in message.copies if copy.partition.topic == ledger.topic]
-        if ledger.queue and message.id in ledger.queue.queued:
-            stored = [ledger.queue.queued[message.id]]
-        if stored and message.processed and stored[0] < message.processed[0].t:
-            waits.append((stored[0], message.processed[0].t))
+        stored = ledger.storage.stored_at(message)
+        if stored is not None and message.processed and stored < message.processed[0].t:
+            waits.append((stored, message.processed[0].t))
     return waits
 
 

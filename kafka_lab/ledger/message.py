@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from kafka_lab.history import events as ev
+from kafka_lab.history.participants import ANYONE, ParticipantId
 from kafka_lab.ledger.counts import Verdict
 from kafka_lab.ledger.partitions import Copy
 
@@ -22,7 +23,7 @@ class MessageRecord:
     stage_effects: int = 0
     verdict: Verdict = field(default_factory=Verdict)
 
-    sender: str = ""
+    sender: ParticipantId = ANYONE
     """The producer that had it last."""
     unanswered: int = 0
     """How many of the sender's `produce` calls its client has yet to report on."""
@@ -32,7 +33,7 @@ class MessageRecord:
     """An error that the app saw, and no later attempt made good."""
     aborted: bool = False
     """The producer app aborted the transaction of its last attempt."""
-    holder: str = ""
+    holder: ParticipantId = ANYONE
     """The consumer that was handed it and has not finished with it."""
     received: bool = False
     rejected: bool = False
@@ -64,7 +65,7 @@ class MessageRecord:
 
     def note(self, event: ev.MessageEvent | ev.TransactionEnded) -> None:
         self.events.append(event)
-        role = ev.role_of(event.worker)
+        role = event.worker.role
         if role == "producer":
             self._note_producer(event)
         elif role == "consumer":
@@ -97,9 +98,9 @@ class MessageRecord:
                 self.holder, self.received = event.worker, True
             case ev.Processed():
                 self.processed.append(event)
-                self.holder = ""
+                self.holder = ANYONE
             case ev.HandlerFailed():
-                self.holder = ""
+                self.holder = ANYONE
             case ev.Acknowledged():
                 self.rejected = event.answer == "reject"
-                self.holder = ""
+                self.holder = ANYONE

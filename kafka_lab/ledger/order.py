@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from kafka_lab.history import events as ev
 from kafka_lab.ledger.message import MessageRecord
 
 
@@ -34,4 +33,4 @@ class Order:
         if not self._by_key:
             return None
         first = message.processed[0]
-        return message.key_at(first) or (first.partition, ev.seat_of(message.sent.worker))
+        return message.key_at(first) or (first.partition, message.sent.worker.slot)

@@ -1,38 +1,54 @@
 """What is known of a RabbitMQ queue. It has no log to read, so this comes from confirms, deliveries and its depth."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from itertools import islice
 
 from kafka_lab.history import events as ev
+from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.counts import Fate, Place
+from kafka_lab.ledger.fates import RunState, Storage
 from kafka_lab.ledger.message import MessageRecord
 
 
-@dataclass
-class Queue:
-    name: str
-    ready: int = 0
-    consumers: int = 0
-    arrived: dict[int, None] = field(default_factory=dict)
-    """Messages for this queue that reached the broker since it last started and have not left it, oldest first."""
-    queued: dict[int, float] = field(default_factory=dict)
-    """Since when the queue is known to have held each message."""
-    gone: set[int] = field(default_factory=set)
-    """Those that it held when the broker went down, and had lost when it came back."""
-    dispatched: dict[int, ev.Dispatched] = field(default_factory=dict)
-    """The last delivery of each message."""
-    held: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
-    """By consumer, what it was sent and has yet to acknowledge, or with automatic acks, to hand to its app."""
-    finished: set[int] = field(default_factory=set)
-    """Those that the broker may forget: acknowledged, or sent to a consumer with automatic acks."""
-    newest_id: int = -1
-    _unpublished: set[int] = field(default_factory=set)
-    _restarted: bool = False
+class Queue(Storage):
+    def __init__(self, run: RunState) -> None:
+        super().__init__(run)
+        self.name = run.topics["main"]
+        self.ready = 0
+        self.consumers = 0
+        self.arrived: dict[int, None] = {}
+        """Messages for this queue that reached the broker since it last started and have not left it, oldest first."""
+        self.queued: dict[int, float] = {}
+        """Since when the queue is known to have held each message."""
+        self.gone: set[int] = set()
+        """Those that it held when the broker went down, and had lost when it came back."""
+        self.dispatched: dict[int, ev.Dispatched] = {}
+        """The last delivery of each message."""
+        self.held: defaultdict[ParticipantId, set[int]] = defaultdict(set)
+        """By consumer, what it was sent and has yet to acknowledge, or with automatic acks, to hand to its app."""
+        self.finished: set[int] = set()
+        """Those that the broker may forget: acknowledged, or sent to a consumer with automatic acks."""
+        self.newest_id = -1
+        self._unpublished: set[int] = set()
+        self._restarted = False
 
-    def note(self, event: ev.MessageEvent) -> Iterable[int]:
-        """Returns the other messages that the event bears on."""
+    def add(self, event: ev.Event) -> Iterable[int]:
+        match event:
+            case ev.MessageEvent():
+                return self._add_to_message(event)
+            case ev.NodeChanged(state="down"):
+                self.arrived.clear()
+                self.held.clear()
+                self._restarted = True
+            case ev.QueueDepth():
+                return self._add_depth(event)
+        return ()
+
+    def stored_at(self, message: MessageRecord) -> float | None:
+        return self.queued.get(message.id)
+
+    def _add_to_message(self, event: ev.MessageEvent) -> Iterable[int]:
         id = event.id
         match event:
             case ev.Produced():
@@ -64,24 +80,19 @@ class Queue:
                     self.finished.add(id)
         return ()
 
-    def lose_broker(self) -> None:
-        self.arrived.clear()
-        self.held.clear()
-        self._restarted = True
-
-    def measure(self, depth: ev.QueueDepth, quorum: bool) -> Iterable[int]:
-        """Returns the messages that this bears on. A quorum queue reads 0 until it has recovered."""
+    def _add_depth(self, depth: ev.QueueDepth) -> Iterable[int]:
+        """A quorum queue reads 0 until it has recovered."""
         self.ready, self.consumers = depth.ready, depth.consumers
         for id in islice(self.arrived, depth.ready):
             self.queued.setdefault(id, depth.t)
         restarted, self._restarted = self._restarted, False
-        if restarted and not depth.ready and not quorum:
+        if restarted and not depth.ready and self._run.settings.get("queue.type") != "quorum":
             self.gone |= self.queued.keys() - self.finished
             return self.gone
         return ()
 
-    def judge(self, message: MessageRecord, alive: Collection[str], settled: bool) -> tuple[Fate, Place]:
-        """For a message that has not been processed."""
+    def judge(self, message: MessageRecord) -> tuple[Fate, Place]:
+        alive, settled = self._run.alive, self._run.stage == "settled"
         id, delivery = message.id, self.dispatched.get(message.id)
         being_sent = message.unanswered > 0 and message.sender in alive and not settled
         if message.rejected:

@@ -8,6 +8,8 @@ from kafka import errors
 from kafka.protocol.api_key import ApiKey
 from kafka.protocol.producer import ProduceResponse
 
+from kafka_lab.history.participants import ANYONE, ParticipantId, parse_id
+
 API_NAMES = {key.value: key.name for key in ApiKey}
 _FIRST_FLEXIBLE_PRODUCE = 9
 _RENAMED = {-1: "UNKNOWN_SERVER_ERROR", 6: "NOT_LEADER_OR_FOLLOWER", 10: "MESSAGE_TOO_LARGE"}
@@ -59,10 +61,10 @@ def error_name(code: int) -> str:
     return _RENAMED.get(code) or str(errors.for_code(code).message)
 
 
-def worker_of(client: str) -> str:
+def worker_of(client: str) -> ParticipantId:
     """The worker that uses this client id, or nothing for somebody else's client."""
     match = _WORKER.fullmatch(client)
-    return match[1] if match else ""
+    return parse_id(match[1]) if match else ANYONE
 
 
 def node_of(client: str) -> int | None:

@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from kafka_lab.errors import BadInput, did_you_mean
-from kafka_lab.history.events import FaultChanged, in_words, role_of, seat_of
-from kafka_lab.runtime import layout
+from kafka_lab.history.brokers import ClusterSpec
+from kafka_lab.history.events import Direction, FaultChanged, LinkAction, LinkName
+from kafka_lab.history.participants import ANYONE, ParticipantId
+from kafka_lab.phrases import listing
 
-Direction = Literal["request", "response"]
-_BOTH = ("request", "response")
+_BOTH: tuple[Direction, ...] = ("request", "response")
 
 
 class Ends(NamedTuple):
@@ -19,7 +20,7 @@ class Ends(NamedTuple):
     server: int
     caller: int | None = None
     """The node that opened the connection. None for a client."""
-    worker: str = ""
+    worker: ParticipantId = ANYONE
 
 
 class Link(NamedTuple):
@@ -39,13 +40,6 @@ LINKS = {
     "controller": Link("controller traffic is", ("CONTROLLER",)),
     "cluster": Link("cluster traffic is", ("REPLICATION", "CONTROLLER")),
 }
-RABBITMQ_LINKS = {
-    "produce": Link("publishes are", ("CLIENT",), ("Publish", "Commit"), ("request",)),
-    "acks": Link("confirms are", ("CLIENT",), ("Confirm",), ("response",)),
-    "fetch": Link("deliveries are", ("CLIENT",), ("Delivery",), ("response",)),
-    "commits": Link("acks are", ("CLIENT",), ("Receipt",), ("request",)),
-    "client": LINKS["client"],
-}
 _PARTICIPLES = {"hold": "held", "delay": "delayed", "drop": "dropped", "cut": "cut"}
 
 
@@ -64,7 +58,7 @@ class Rule:
     scope: Link
     text: str = ""
     nodes: tuple[int, ...] = ()
-    worker: str = ""
+    worker: ParticipantId = ANYONE
     ms: int = 0
     remaining: int | None = None
     """How many more frames it catches. After the last the fault ends, except that a hold keeps what it has."""
@@ -73,7 +67,7 @@ class Rule:
         return (
             ends.listener in self.scope.listeners
             and (not self.nodes or ends.server in self.nodes or ends.caller in self.nodes)
-            and (not self.worker or self.worker in (ends.worker, seat_of(ends.worker), role_of(ends.worker)))
+            and self.worker.includes(ends.worker)
         )
 
     def concerns(self, api: str) -> bool:
@@ -95,22 +89,27 @@ class Rule:
         )
 
 
-def make_rule(
-    number: int,
-    known: Mapping[str, Link],
-    action: str,
-    link: str,
-    text: str = "",
-    nodes: Sequence[int] = (),
-    worker: str = "",
-    request: str = "",
-    direction: str = "",
-    times: int = 0,
-    ms: int = 0,
-) -> Rule:
+@dataclass(frozen=True)
+class LinkFilter:
+    """A fault on a link, as a step asks for it."""
+
+    action: LinkAction
+    link: LinkName
+    nodes: Sequence[int] = ()
+    worker: str = ""
+    request: str = ""
+    direction: Direction | None = None
+    times: int = 0
+    ms: int = 0
+    text: str = ""
+
+
+def make_rule(number: int, asked: LinkFilter, known: Mapping[str, Link], cluster: ClusterSpec) -> Rule:
+    action, link, request, times, ms = asked.action, asked.link, asked.request, asked.times, asked.ms
+    nodes, worker, text = tuple(asked.nodes), ParticipantId(asked.worker), asked.text
     check_choice("link fault", action, _PARTICIPLES)
     check_choice("link", link, known)
-    check_nodes(nodes)
+    check_nodes(nodes, cluster)
     scope = known[link]
     if link == "replication" and action != "delay" and not times:
         # A fetch that reaches the leader can win its follower a place in the ISR again, though no record ever arrives.
@@ -121,16 +120,16 @@ def make_rule(
         if request not in API_NAMES.values():
             raise BadInput(f"Kafka has no request called {request}.{did_you_mean(request, API_NAMES.values())}")
         scope = scope._replace(requests=(request,), subject=f"{request} traffic is")
-    if direction:
+    if direction := asked.direction:
         check_choice("direction", direction, _BOTH)
         scope = scope._replace(directions=(direction,))
     if times < 0 or (action == "delay" and ms <= 0):
         raise BadInput("A fault's `times` cannot be negative, and a delay needs `ms` above 0.")
     if not text:
         text = f"{scope.subject} {_PARTICIPLES[action]}" + (f" by {ms} ms" if action == "delay" else "")
-        targets = [*[in_words(worker)] * bool(worker), *map(layout.name_of, nodes)]
+        targets = [*([worker.in_words] if worker else []), *map(cluster.name_of, nodes)]
         text += f" for {' and '.join(targets)}" if targets else ""
-    return Rule(f"{action}-{link}-{number}", action, link, scope, text, tuple(nodes), worker, ms, times or None)
+    return Rule(f"{action}-{link}-{number}", action, link, scope, text, nodes, worker, ms, times or None)
 
 
 def check_choice(kind: str, word: str, known: Collection[str]) -> None:
@@ -138,7 +137,12 @@ def check_choice(kind: str, word: str, known: Collection[str]) -> None:
         raise BadInput(f"There is no {kind} called {word}.{did_you_mean(word, known)} Choose from: {', '.join(known)}.")
 
 
-def check_nodes(nodes: Sequence[int]) -> None:
+def check_nodes(nodes: Sequence[int], cluster: ClusterSpec) -> None:
     for node in nodes:
-        if node not in layout.NODES:
-            raise BadInput(f"There is no node {node}. The brokers are 1, 2 and 3, and the controller is 100.")
+        if node not in cluster.nodes:
+            raise BadInput(no_such_node(node, cluster))
+
+
+def no_such_node(node: object, cluster: ClusterSpec) -> str:
+    known = f"The brokers are {listing(cluster.brokers)}, and the controller is {cluster.controller}"
+    return f"There is no node {node}. {known}."

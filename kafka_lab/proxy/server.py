@@ -10,14 +10,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import cast
 
-from kafka_lab.history.events import Event, Intercepted
+from kafka_lab.history.events import Direction, Event, Intercepted
 from kafka_lab.proxy import kafka_frames
-from kafka_lab.proxy.links import Direction, Ends, Link, Rule
-from kafka_lab.runtime.layout import CONTROLLER, HOST
-from kafka_lab.runtime.ports import Listener
+from kafka_lab.proxy.links import Ends, Link, Rule
+from kafka_lab.runtime.ports import HOST, Listener
 
 LARGEST_FRAME = 128 << 20
-_CHATTER = {"Fetch", "ShareFetch", "Metadata", "Heartbeat", "ConsumerGroupHeartbeat", "ShareGroupHeartbeat", ""}
+_ROUTINE_REQUESTS = {
+    "Fetch",
+    "ShareFetch",
+    "Metadata",
+    "Heartbeat",
+    "ConsumerGroupHeartbeat",
+    "ShareGroupHeartbeat",
+    "",
+}
 
 
 class Proxy:
@@ -85,14 +92,14 @@ class Proxy:
             if node in (connection.ends.server, connection.ends.caller):
                 connection.close()
 
-    def parts_from_controller(self, broker: int) -> bool:
-        ends = Ends("CONTROLLER", CONTROLLER, broker)
-        return bool(self.isolated & {broker, CONTROLLER}) or any(
+    def separates(self, broker: int, controller: int) -> bool:
+        ends = Ends("CONTROLLER", controller, broker)
+        return bool(self.isolated & {broker, controller}) or any(
             rule.action != "delay" and rule.covers(ends) for rule in self.rules
         )
 
     def unanswered(self) -> dict[str, int]:
-        """See `Remote.observe`."""
+        """See `protocol.Observe`."""
         counts: dict[str, int] = {}
         for connection in self.connections:
             if (worker := connection.ends.worker) and not connection.carried.isdisjoint(("Produce", "Publish")):
@@ -270,7 +277,7 @@ class Connection(ABC):
                 self._proxy.retire(rule)
 
     def _report(self, rule: Rule, flow: Flow, frame: Frame) -> None:
-        if rule.name and self.ends.worker and frame.request.api not in _CHATTER:
+        if rule.name and self.ends.worker and frame.request.api not in _ROUTINE_REQUESTS:
             self._proxy.emit(
                 Intercepted(
                     fault=rule.name,

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from kafka_lab.history.events import WaitTimedOut
 from kafka_lab.ledger.counts import Fate, Place
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import measure
 from kafka_lab.runner.plan import make_plan
 from kafka_lab.runner.run import Run
-from kafka_lab.runner.tally import Tally
+from kafka_lab.runner.snapshot import has_happened
 from kafka_lab.runner.undisturbed import play_undisturbed
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.scenarios.model import Claim, Scenario
-from kafka_lab.scenarios.settings import Client
 
 _FATES: tuple[Fate, ...] = ("lost", "duplicated")
 _PLACES: tuple[Place, ...] = ("producer", "broker", "consumer")
@@ -35,7 +35,7 @@ class ClaimResult:
 def check_claim(
     scenario: Scenario,
     claim: Claim,
-    client: Client,
+    client: str,
     progress: Progress | None = None,
     on_void: Callable[[str], None] = lambda text: None,
 ) -> ClaimResult:
@@ -52,15 +52,15 @@ def figures(ledger: Ledger) -> dict[str, float | None]:
     return asdict(ledger.counts()) | places | asdict(measure(ledger))
 
 
-def problems(claim: Claim, ledger: Ledger, client: Client) -> list[str]:
+def problems(claim: Claim, ledger: Ledger, client: str) -> list[str]:
     """A sentence for each way in which a run differs from the claim."""
-    tally, seen = Tally(ledger.events), figures(ledger)
-    found = [f"A step waited in vain for {each.waited_for}: {each.saw}." for each in tally.gave_up]
+    seen = figures(ledger)
+    found = [f"A step waited in vain for {each.waited_for}: {each.saw}." for each in ledger.events_of(WaitTimedOut)]
     if ledger.settled != claim.settles:
         reason = ledger.ended.reason if ledger.ended else ""
         found.append(f"The run did not settle. {reason}" if claim.settles else "The run settled, and should not have.")
     for name, span in (claim.expect | claim.on(client).expect).items():
         if seen[name] not in span:
             found.append(f"{name} is {seen[name]}, and the claim expects {span}.")
-    found += [f"The event {event} did not happen." for event in claim.events if event not in tally.happened]
-    return found + [f"The event {event} happened." for event in claim.never if event in tally.happened]
+    found += [f"The event {event} did not happen." for event in claim.events if not has_happened(event, ledger)]
+    return found + [f"The event {event} happened." for event in claim.never if has_happened(event, ledger)]

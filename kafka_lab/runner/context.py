@@ -2,29 +2,29 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from math import inf
-from typing import TypeVar
 
+from kafka_lab.clients.job import WorkerStatus
 from kafka_lab.clients.process import WorkerProcess
+from kafka_lab.history.participants import parse_id
 from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.runner.driver import BrokerDriver
 from kafka_lab.runner.recorder import Recorder
-from kafka_lab.runner.snapshot import Snapshot
+from kafka_lab.runner.snapshot import Snapshot, WorkerSnapshot
 from kafka_lab.runner.traffic import Traffic
 from kafka_lab.runner.workers import Workers
-from kafka_lab.runtime.waiting import TimedOut, wait_until
+from kafka_lab.runtime.waiting import Met, TimedOut, wait_until
+from kafka_lab.supervisor import protocol
 from kafka_lab.supervisor.client import SupervisorClient
 
 STALL_TIMEOUT_S = 30
-"""Seconds that a wait lasts after it last saw anything new, on top of the consumers' session timeout."""
+"""How long a wait lasts after it last saw anything new, on top of the consumers' session timeout."""
 ANSWER_SECONDS = 0.5
-LOOK_SECONDS, SHARED_LOOK_SECONDS = 0.02, 0.08
-"""Runs that go side by side are bound by CPU, and each look costs some."""
-
-T = TypeVar("T")
-Obstacle = Callable[[Snapshot], str]
-"""Returns "" once a condition holds, and until then a clause that says what it sees."""
+POLL_SECONDS, SHARED_POLL_SECONDS = 0.02, 0.08
+"""Runs that go side by side are bound by CPU, and each snapshot costs some."""
 
 
 class Interrupted(Exception):
@@ -33,73 +33,86 @@ class Interrupted(Exception):
 
 @dataclass
 class RunContext:
-    remote: SupervisorClient
+    supervisor: SupervisorClient
+    driver: BrokerDriver
     recorder: Recorder
     workers: Workers
-    free_play: bool
     finishing: threading.Event
     announce: Callable[[str], None]
     shared: bool = False
     """Other runs go on beside this one, and none of them breaks the cluster."""
     traffic: Traffic = field(default_factory=Traffic)
 
-    def see(self, read: Callable[[Snapshot], T]) -> T:
-        """Asks every worker and then the cluster, so that the scene holds all that happened before the call."""
+    def sync(self) -> Snapshot:
+        """Asks every worker and then the cluster, so that the snapshot holds all that happened before the call.
+
+        It restarts workers that have crashed. The ledger goes on changing, so read it through `synced`.
+        """
         asked = [worker for worker in self.workers.living() if not worker.frozen]
         for worker in asked:
             worker.tell("status")
-        statuses = {worker.name: worker.status for worker in asked if worker.await_answer(ANSWER_SECONDS)}
-        in_flight = self.remote.observe()
-        workers = self._supervise()
-        with self.recorder.lock:
-            self.recorder.flush()
-            recorder = self.recorder
-            return read(
-                Snapshot(
-                    recorder.ledger, recorder.tally, self.workers.setup, workers, statuses, in_flight, recorder.now
-                )
-            )
-
-    def look(self, read: Callable[[Ledger], T]) -> T:
-        """Like `see`, but it asks no worker, and restarts none."""
-        self.remote.observe()
-        with self.recorder.lock:
-            self.recorder.flush()
-            return read(self.recorder.ledger)
-
-    def keep_watch(self) -> None:
-        """Raises what a look would, without waiting for any worker."""
-        for worker in self.workers.living():
-            if worker.answering:
-                worker.tell("status")
-        self.remote.status()
-        self._supervise()
+        statuses = {worker: worker.status for worker in asked if worker.await_answer(ANSWER_SECONDS)}
+        in_flight = {parse_id(worker): count for worker, count in self.supervisor.call(protocol.Observe()).items()}
+        workers = [_snapshot_of(worker, statuses.get(worker, WorkerStatus())) for worker in self._restart_workers()]
         self.recorder.flush()
+        return Snapshot(self.recorder.ledger, self.workers.setup, self.recorder.now, workers, in_flight)
 
-    def _supervise(self) -> list[WorkerProcess]:
-        for group, worker in self.workers.dead_members():
-            self.remote.remove_member(group, worker)
-        living = self.workers.supervise()
-        for client, errors, retries in self.workers.new_counts():
-            self.remote.count(client, errors, retries)
-        return living
+    @contextmanager
+    def synced(self) -> Iterator[Snapshot]:
+        """No event reaches the ledger inside the block."""
+        snapshot = self.sync()
+        with self.recorder.lock:
+            yield snapshot
 
-    def wait(self, what: str, obstacle: Obstacle, patience: float = STALL_TIMEOUT_S) -> None:
+    @contextmanager
+    def ledger(self) -> Iterator[Ledger]:
+        """Like `synced`, but it asks no worker, and restarts none."""
+        self.supervisor.call(protocol.Observe())
+        with self.recorder.lock:
+            self.recorder.flush()
+            yield self.recorder.ledger
+
+    def wait(self, what: str, condition: Callable[[Snapshot], Met], timeout: float = STALL_TIMEOUT_S) -> None:
         """Raises TimedOut when nothing new is seen for a long time. A slow machine still shows progress."""
-        patience += int(self.workers.setup.effective.get("consumer.session.timeout.ms", 0)) // 1000
+        timeout += int(self.workers.setup.effective.get("consumer.session.timeout.ms", 0)) // 1000
         seen: set[str] = set()
         news = time.monotonic()
 
-        def look() -> str:
+        def poll() -> Met:
             nonlocal news
             if self.finishing.is_set() and not self.recorder.ledger.settling:
                 raise Interrupted
-            saw = self.see(obstacle)
-            if saw not in seen:
-                seen.add(saw)
+            with self.synced() as snapshot:
+                met = condition(snapshot)
+            if met is not True and met.saw not in seen:
+                seen.add(met.saw)
                 news = time.monotonic()
-            elif time.monotonic() - news > patience:
-                raise TimedOut(what, saw, patience)
-            return saw
+            elif met is not True and time.monotonic() - news > timeout:
+                raise TimedOut(what, met.saw, timeout)
+            return met
 
-        wait_until(what, look, timeout=inf, interval=SHARED_LOOK_SECONDS if self.shared else LOOK_SECONDS)
+        wait_until(what, poll, timeout=inf, interval=SHARED_POLL_SECONDS if self.shared else POLL_SECONDS)
+
+    def supervise(self) -> None:
+        """Restarts workers and raises as `sync` does, without waiting for any worker's answer."""
+        for worker in self.workers.living():
+            if worker.answering:
+                worker.tell("status")
+        self.supervisor.call(protocol.GetStatus())
+        self._restart_workers()
+        self.recorder.flush()
+
+    def _restart_workers(self) -> list[WorkerProcess]:
+        for group, worker in self.workers.dead_members():
+            self.supervisor.call(protocol.RemoveMember(group, worker))
+        living = self.workers.restart_crashed()
+        for client, errors, retries in self.workers.new_counts():
+            self.supervisor.call(protocol.CountErrors(client, errors, retries))
+        return living
+
+
+def _snapshot_of(worker: WorkerProcess, status: WorkerStatus) -> WorkerSnapshot:
+    next_id = None
+    with suppress(IndexError):  # Another thread takes them out.
+        next_id = worker.untaken[0].id
+    return WorkerSnapshot(worker.id, status, worker.frozen, worker.stopping, len(worker.untaken), next_id)

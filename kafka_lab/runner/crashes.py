@@ -17,14 +17,17 @@ from kafka_lab.clients.fork_server import ForkServer
 from kafka_lab.clients.job import Kill, Visit
 from kafka_lab.errors import AppError, BadInput, LabError
 from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.runner.driver import BrokerDriver
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.run import STOPPED, Run, Shared
 from kafka_lab.runner.undisturbed import play_undisturbed
 from kafka_lab.runtime.jars import Progress
+from kafka_lab.scenarios.conditions import State
 from kafka_lab.scenarios.model import Scenario
-from kafka_lab.scenarios.steps import Step
+from kafka_lab.scenarios.steps import Send, Start, Step, Wait
 from kafka_lab.scenarios.validation import validate_steps
 from kafka_lab.supervisor import client as supervisor
+from kafka_lab.supervisor import protocol
 
 NAME = "crash-map"
 MOST_KILLS = 1000
@@ -32,8 +35,6 @@ LEAST_MESSAGES = 20
 """In one of the three sends, which are whole batches."""
 LINGER_MS = 100
 """A producer that is killed at once keeps its buffer at least this long, so that chance does not empty it."""
-_SIDE_BY_SIDE = {"librdkafka": 8, "java": 2, "pika": 1}
-"""Most of a run is waiting, unless it starts JVMs. RabbitMQ's side of the lab has one queue at a time."""
 
 
 @dataclass(frozen=True)
@@ -72,13 +73,12 @@ def crash_plan(plan: Plan, roles: Sequence[str]) -> Plan:
         raise BadInput("A crash map has one consumer, and its replacement. Leave app.consumers out, or set it to 1.")
     # Under `latest`, a consumer that starts after the messages would skip them with no crash at all.
     first = setup["consumer.auto.offset.reset"] == "latest"
-    send, stored = {"send": _send_size(plan)}, {"wait": "stored" if setup.client == "pika" else "replicated"}
-    start = [] if first else [{"start": "consumer"}]
-    script = [send, {"wait": "answered"}, send, stored, *start, {"wait": "caught-up"}, send, stored]
-    steps = tuple(map(Step.model_validate, script))
-    setup = setup.changed({"app.consumers": int(first)})
-    if setup.client != "pika" and not {"topic.replication.factor", "topic.min.insync.replicas"} & setup.chosen.keys():
-        setup = setup.changed({"topic.replication.factor": 1, "topic.min.insync.replicas": 1})  # No broker will fail.
+    driver: type[BrokerDriver] = setup.broker.load("driver")
+    send, stored = Send(count=_send_size(plan)), Wait(conditions=(driver.safely_stored,))
+    answered, caught_up = Wait(conditions=(State.ANSWERED,)), Wait(conditions=(State.CAUGHT_UP,))
+    start = [] if first else [Start(target=("consumer",))]
+    steps: tuple[Step, ...] = (send, answered, send, stored, *start, caught_up, send, stored)
+    setup = driver.without_broker_faults(setup.changed({"app.consumers": int(first)}))
     validate_steps(steps, setup)
     scenario = plan.scenario.model_copy(update={"name": NAME, "steps": steps, "buttons": (), "question": ""})
     return replace(plan, scenario=scenario, setup=setup, steps=steps, traced=tuple(roles))
@@ -101,14 +101,19 @@ class CrashRuns:
             self._shared = Shared(secrets.token_hex(8), server)
             self._register(connection)
             connection.on_notice = lambda _, text: self._progress(text, None)
-            connection.hold(NAME, shared=self._shared.key)
+            connection.call(protocol.Hold(NAME, shared=self._shared.key))
             self._progress("Finding the lines that the app reaches", 0)
             unharmed, error = self._run(self._plan)
             if error:
                 raise error
             assert unharmed.ledger
             traced = [worker for worker in unharmed.workers if worker.visits]
-            visits = {role: w.visits for role in self._plan.traced for w in traced if w.name == f"{role}-1"}
+            visits = {
+                role: w.visits
+                for role in self._plan.traced
+                for w in traced
+                if (w.id.role, w.id.generation) == (role, 1)
+            }
             sources = {file: lines for worker in traced for file, lines in worker.sources.items()}
             kills = [(role, *each) for role, seen in visits.items() for each in choose_kills(seen, self._plan)]
             if len(kills) > MOST_KILLS:
@@ -126,7 +131,7 @@ class CrashRuns:
             each.cancel() if isinstance(each, Run) else each.close()
 
     def _kill_all(self, kills: list[tuple[str, Kill, str]]) -> list[Crash]:
-        with ThreadPoolExecutor(_SIDE_BY_SIDE[self._plan.setup.client], thread_name_prefix="kafka-lab-kill") as pool:
+        with ThreadPoolExecutor(self._plan.setup.profile.parallel_runs, thread_name_prefix="kafka-lab-kill") as pool:
             futures = [pool.submit(self._kill, *each) for each in kills]
             try:
                 for done, future in enumerate(as_completed(futures), 1):
@@ -140,7 +145,7 @@ class CrashRuns:
     def _kill(self, role: str, kill: Kill, position: str) -> Crash | None:
         """None if the app took another way this time, and did not come to that line."""
         plan = replace(self._plan, traced=(role,), kill=kill)
-        if role == "producer" and not kill.late and plan.setup.client != "pika":
+        if role == "producer" and not kill.late and "producer.linger.ms" in plan.setup.effective:
             linger = max(plan.setup.number("producer.linger.ms"), LINGER_MS)
             with suppress(BadInput):  # The chosen timeouts leave no room for it.
                 plan = replace(plan, setup=plan.setup.changed({"producer.linger.ms": linger}))

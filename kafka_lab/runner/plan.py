@@ -7,6 +7,7 @@ from os import PathLike
 from kafka_lab.clients.job import Kill
 from kafka_lab.clients.serialization import App, SerializedApp, serialize
 from kafka_lab.errors import BadInput
+from kafka_lab.history.participants import Role
 from kafka_lab.scenarios import library
 from kafka_lab.scenarios.model import Claim, Scenario
 from kafka_lab.scenarios.setup import Setup, resolve
@@ -14,6 +15,8 @@ from kafka_lab.scenarios.steps import Step
 from kafka_lab.scenarios.validation import validate_steps
 from kafka_lab.scenarios.values import clean, clean_client
 
+READS: dict[Role, str] = {"stage": "input", "consumer": "main"}
+"""By role, the purpose of the topic that it reads."""
 _TOPIC_OF_PARAMETER = {"audit_topic": "audit", "dead_letter_topic": "dead-letters"}
 
 
@@ -34,19 +37,15 @@ class Plan:
 
     def extra_topics(self, setup: Setup) -> set[str]:
         """The purposes of the topics that a setup's apps need beside the main one."""
-        parameters = {name for role in roles(setup) for name in self.app(role, setup).extras}
+        parameters = {name for role in setup.roles for name in self.app(role, setup).extras}
         needed = {purpose for name, purpose in _TOPIC_OF_PARAMETER.items() if name in parameters}
-        return needed | ({"input"} if "stage" in roles(setup) else set())
+        return needed | ({"input"} if "stage" in setup.roles else set())
 
     @property
     def setups(self) -> list[Setup]:
         """The first setup, and all that its steps and buttons lead to."""
         scripts = (self.steps, *(button.steps for button in self.scenario.buttons))
         return [setup for steps in scripts for setup in validate_steps(steps, self.setup)]
-
-
-def roles(setup: Setup) -> tuple[str, ...]:
-    return ("producer", "consumer") if setup["app.stage"] == "none" else ("producer", "stage", "consumer")
 
 
 def make_plan(
@@ -65,7 +64,7 @@ def make_plan(
         claim = claim if isinstance(claim, Claim) else loaded.claim(str(claim))
         chosen, steps = chosen | claim.with_ | claim.on(on).with_, loaded.steps_of(claim)
     given = {"producer": producer_app, "consumer": consumer_app}
-    own = {role: serialize(app, role, on) for role, app in given.items() if callable(app)}
+    own: dict[str, SerializedApp] = {role: serialize(app, role, on) for role, app in given.items() if callable(app)}
     for role, app in given.items():
         if app is not None and role not in own:
             raise BadInput(f"{role}_app takes a function, not {app!r}. To pick one of the lab's, set app.{role}.")

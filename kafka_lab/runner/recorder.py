@@ -13,7 +13,6 @@ from kafka_lab.errors import LabError
 from kafka_lab.history.events import Event, RunStarted
 from kafka_lab.history.file import HistoryWriter
 from kafka_lab.ledger.ledger import Ledger
-from kafka_lab.runner.tally import Tally
 
 FLUSH_SECONDS = 0.05
 
@@ -22,22 +21,21 @@ class Recorder:
     """Any thread may put events in the inbox. They reach the ledger under `lock`, on a flush."""
 
     def __init__(
-        self, began: RunStarted, inbox: deque[Event], lock: threading.RLock, path: Path, database: Path
+        self, started: RunStarted, inbox: deque[Event], lock: threading.RLock, path: Path, database: Path
     ) -> None:
-        self.ledger = Ledger(began)
-        self.tally = Tally()
+        self.ledger = Ledger(started)
         self.lock = lock
         self.database = database
         self._inbox, self._path = inbox, path
         self._origin = time.monotonic()
         self._effects = Effects(database)
         self._closed = threading.Event()
-        self._trouble = ""
+        self._error = ""
         with self._writing():
             self._writer = HistoryWriter(path)
-            self._writer.append(began)
-        self._raise_trouble()
-        threading.Thread(target=self._keep_up, name="kafka-lab recorder", daemon=True).start()
+            self._writer.append(started)
+        self._raise_error()
+        threading.Thread(target=self._merge_regularly, name="kafka-lab recorder", daemon=True).start()
 
     @property
     def now(self) -> float:
@@ -48,23 +46,23 @@ class Recorder:
         self._inbox.append(event if event.t else replace(event, t=time.monotonic()))
 
     def flush(self) -> None:
-        self._take_in()
-        self._raise_trouble()
+        self._merge()
+        self._raise_error()
 
     def close(self, last: Event) -> None:
         with self.lock, self._writing():
-            self._take_in()
+            self._merge()
             self._closed.set()
             self._add([replace(last, t=time.monotonic())])
             self._effects.close()
             self._writer.close()
 
-    def _keep_up(self) -> None:
+    def _merge_regularly(self) -> None:
         """The picture keeps moving while the run waits for a broker to start."""
         while not self._closed.wait(FLUSH_SECONDS):
-            self._take_in()
+            self._merge()
 
-    def _take_in(self) -> None:
+    def _merge(self) -> None:
         with self.lock:
             if not self._closed.is_set():
                 # Rows first: whatever led to a row was written to a pipe before it.
@@ -76,7 +74,6 @@ class Recorder:
         events = [replace(event, t=round(max(event.t - self._origin, 0), 5)) for event in events]
         for event in events:
             self.ledger.add(event)
-            self.tally.add(event)
         with self._writing():
             for event in events:
                 self._writer.append(event)
@@ -87,8 +84,8 @@ class Recorder:
         try:
             yield
         except OSError as error:
-            self._trouble = f"Cannot write the history {self._path}: {error.strerror}. Make room there, and run again."
+            self._error = f"Cannot write the history {self._path}: {error.strerror}. Make room there, and run again."
 
-    def _raise_trouble(self) -> None:
-        if self._trouble:
-            raise LabError(self._trouble)
+    def _raise_error(self) -> None:
+        if self._error:
+            raise LabError(self._error)

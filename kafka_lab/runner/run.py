@@ -12,19 +12,21 @@ from typing import Literal, NamedTuple
 
 from kafka_lab.clients.fork_server import ForkServer
 from kafka_lab.clients.process import WorkerProcess
+from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.errors import LabError
 from kafka_lab.history.events import Caption, Event, RunEnded, RunStarted
 from kafka_lab.ledger.ledger import Ledger
-from kafka_lab.runner import histories, steps, worker_steps
+from kafka_lab.runner import histories, worker_steps
 from kafka_lab.runner.context import Interrupted, RunContext
-from kafka_lab.runner.jobs import Workplace
-from kafka_lab.runner.pacing import keep_sending
+from kafka_lab.runner.driver import BrokerDriver
+from kafka_lab.runner.free_play import keep_sending
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.recorder import Recorder
 from kafka_lab.runner.settle import settle
+from kafka_lab.runner.steps import play_step
 from kafka_lab.runner.warm_pool import WarmPool
 from kafka_lab.runner.workers import Unsettled, Workers
-from kafka_lab.runtime import directories, jars, layout, servers
+from kafka_lab.runtime import directories, jars, servers
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.runtime.waiting import TimedOut
 from kafka_lab.scenarios.setup import Setup
@@ -32,6 +34,7 @@ from kafka_lab.scenarios.steps import Step
 from kafka_lab.scenarios.validation import validate_steps
 from kafka_lab.scenarios.values import clean_client
 from kafka_lab.supervisor import client as supervisor
+from kafka_lab.supervisor import protocol
 
 Phase = Literal["starting", "queued", "playing", "settling", "ended"]
 STOPPED = "The run was stopped before it had settled."
@@ -60,7 +63,7 @@ class Run:
         self.paused = False
         self._progress, self._fraction = progress, 0.0
         self._context: RunContext | None = None
-        self._remote: supervisor.SupervisorClient | None = None
+        self._supervisor: supervisor.SupervisorClient | None = None
         self._acting = threading.Lock()
         self._opened, self._opened_at = threading.Event(), 0.0
         self._finishing = threading.Event()
@@ -82,7 +85,7 @@ class Run:
     @property
     def workers(self) -> list[WorkerProcess]:
         """All that it has had."""
-        return self._context.workers.everyone() if self._context else []
+        return self._context.workers.every() if self._context else []
 
     def play(self) -> Ledger:
         """Returns when the run has ended. One that could not settle is no error: its ledger has the reason."""
@@ -117,9 +120,10 @@ class Run:
 
     def change(self, settings: Mapping[str, object], client: str | None = None) -> None:
         with self._turn() as context:
-            if client is not None and clean_client(client) == "java":
-                jars.fetch("client", self._show)
-            worker_steps.change(context, settings, None if client is None else clean_client(client))
+            client = client if client is None else clean_client(client)
+            if client and (needed := PROFILES[client].jars):
+                jars.fetch(needed, self._show)
+            worker_steps.change(context, settings, client)
 
     def pause(self, paused: bool) -> None:
         """In free play. Traffic still flows while a button's steps need it."""
@@ -135,74 +139,65 @@ class Run:
         """Ends at once, unsettled."""
         self._cancelled = True
         self._finishing.set()
-        if self._remote:
-            self._remote.close()
+        if self._supervisor:
+            self._supervisor.close()
 
     def _open(self, cleanup: ExitStack) -> RunContext:
         plan, setup, scenario = self.plan, self.plan.setup, self.plan.scenario
-        if any(each.client == "java" for each in plan.setups):
-            jars.fetch("client", self._show)
-        if setup.client == "pika":
-            servers.find("rabbitmq-server")  # Before Kafka is started for nothing.
-        connection = self._remote = cleanup.enter_context(supervisor.connect(self._show))
+        for needed in {each.profile.jars for each in plan.setups if each.profile.jars}:
+            jars.fetch(needed, self._show)
+        if setup.broker.program:
+            servers.find(setup.broker.program)  # Before Kafka is started for nothing.
+        connection = self._supervisor = cleanup.enter_context(supervisor.connect(self._show))
         if self._cancelled:
             raise supervisor.ConnectionLost(STOPPED)
         inbox: deque[Event] = deque()
-        connection.on_notice = self._hear
+        connection.on_notice, connection.on_event = self._on_notice, inbox.append
         pool = WarmPool(self._shared.workers if self._shared else None)
-        cleanup.callback(pool.dismiss)
-        pool.stock_for(plan)
+        cleanup.callback(pool.kill_all)
+        pool.fill_for(plan)
         self._show("Getting the cluster ready", None)
-        connection.hold(scenario.name, scenario.free_play, self._shared.key if self._shared else "")
+        connection.call(protocol.Hold(scenario.name, scenario.free_play, self._shared.key if self._shared else ""))
         self.phase = "starting"
-        begun = self._begin(connection, inbox)
-        started = datetime.now().astimezone()
-        began = RunStarted(
+        driver: BrokerDriver = setup.broker.load("driver")(connection)
+        resources = driver.begin(plan, self._show)
+        now = datetime.now().astimezone()
+        started = RunStarted(
             scenario=scenario.name,
             question=scenario.question,
+            broker=setup.broker.name,
+            cluster=resources.cluster,
             client=setup.client,
-            started=started.isoformat(timespec="milliseconds"),
-            topics=begun.topics,
+            started=now.isoformat(timespec="milliseconds"),
+            topics=resources.topics,
             order="global" if setup["app.order"] == "global" else "key",
             free_play=scenario.free_play,
         )
-        database = Path(cleanup.enter_context(TemporaryDirectory(prefix="run-", dir=layout.folder()))) / "service.db"
-        self.history = (
-            database.with_name("history") if self._shared else histories.new_path(begun.topics["main"], started)
+        database = (
+            Path(cleanup.enter_context(TemporaryDirectory(prefix="run-", dir=directories.cluster()))) / "service.db"
         )
-        recorder = Recorder(began, inbox, self.lock, self.history, database)
-        workplace = Workplace(begun.address or connection.bootstrap_servers, begun, database)
-        workers = Workers(plan, workplace, pool, recorder.record)
-        cleanup.callback(workers.dismiss)
+        self.history = (
+            database.with_name("history") if self._shared else histories.new_path(resources.topics["main"], now)
+        )
+        recorder = Recorder(started, inbox, self.lock, self.history, database)
+        workers = Workers(plan, resources, database, pool, recorder.record)
+        cleanup.callback(workers.kill_all)
         self._context = RunContext(
-            connection, recorder, workers, scenario.free_play, self._finishing, self._announce, bool(self._shared)
+            connection, driver, recorder, workers, self._finishing, self._announce, bool(self._shared)
         )
         self.ledger = recorder.ledger
         return self._context
 
-    def _begin(self, connection: supervisor.SupervisorClient, inbox: deque[Event]) -> supervisor.RunResources:
-        plan, setup = self.plan, self.plan.setup
-        if setup.client == "pika":
-            self._show("Getting RabbitMQ ready", None)
-            connection.on_event = inbox.append
-            queue = {key: setup[f"queue.{key}"] for key in ("type", "durable")}
-            return connection.begin_queue(plan.scenario.name, servers.find("rabbitmq-server"), queue)
-        connection.change_cluster(setup.given("cluster"))
-        connection.on_event = inbox.append
-        extras = sorted({purpose for each in plan.setups for purpose in plan.extra_topics(each)})
-        share_reset = setup["consumer.auto.offset.reset"] if setup["app.group"] == "share" else None
-        return connection.begin(plan.scenario.name, extras, setup.given("topic"), share_reset)
-
     def _play(self, context: RunContext) -> None:
         with suppress(Interrupted):
             self._announce("Starting the clients")
-            worker_steps.open_run(context)
+            worker_steps.start_workers(context)
             self.phase, self.status, self._opened_at = "playing", "", time.monotonic()
             self._opened.set()
             for number, step in enumerate(self.plan.steps):
                 self._fraction = (number + 1) / (len(self.plan.steps) + 2)
                 self._step(step, context)
-            if context.free_play:
+            if self.plan.scenario.free_play:
                 keep_sending(context, lambda: self.paused and not self.busy)
         self._finishing.set()
         self.phase = "settling"
@@ -212,8 +207,8 @@ class Run:
     def _step(self, step: Step, context: RunContext) -> None:
         if self._finishing.is_set():
             raise Interrupted
-        self._announce(steps.describe(step))
-        steps.play(step, context)
+        self._announce(step.describe())
+        play_step(step, context)
 
     @contextmanager
     def _turn(self) -> Iterator[RunContext]:
@@ -226,7 +221,7 @@ class Run:
                 finally:
                     self.status = ""
 
-    def _hear(self, notice: str, text: str) -> None:
+    def _on_notice(self, notice: protocol.Notice, text: str) -> None:
         if notice == "queued":
             self.phase = "queued"
             self._show(text, None)

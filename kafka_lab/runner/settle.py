@@ -1,16 +1,17 @@
 """Brings a run to rest, so that its counts are final: faults healed, producers done, replicas agreeing, log read."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from kafka_lab.history.events import Caption, ClientNotice, Settling, role_of, seat_of
-from kafka_lab.runner import rabbitmq
-from kafka_lab.runner.conditions import consumers, own_apps
-from kafka_lab.runner.context import Obstacle, RunContext
-from kafka_lab.runner.plan import roles
+from kafka_lab.history.events import Caption, ClientNotice, FaultChanged, Settling, WorkerChanged
+from kafka_lab.history.participants import Role
+from kafka_lab.runner.conditions import own_apps
+from kafka_lab.runner.context import RunContext
 from kafka_lab.runner.snapshot import Snapshot
 from kafka_lab.runner.steps import heal_workers
 from kafka_lab.runner.workers import Unsettled, app_error, has_crashed
-from kafka_lab.runtime.waiting import TimedOut
+from kafka_lab.runtime.waiting import Met, NotYet, TimedOut
+from kafka_lab.supervisor import protocol
 
 UNSTEADY_SECONDS = 1.0
 """A consumer learns that it has lost its place from its next heartbeat or metadata, and two of each take this long."""
@@ -28,11 +29,12 @@ def settle(context: RunContext) -> None:
         context.announce("Healing the cluster")
         heal_workers(context)
         if not context.shared:
-            context.remote.heal()
+            context.supervisor.call(protocol.Heal())
         context.workers.heal(restarts=1)
         context.announce("Letting the producer finish")
         _finish_producers(context)
-        context.wait("the replicas to agree", lambda snapshot: _still_writing(snapshot) or context.remote.out_of_sync())
+        in_sync = partial(context.supervisor.call, protocol.InSync())
+        context.wait("the replicas to agree", lambda snapshot: _all_written(snapshot) and in_sync())
         context.announce("Letting the consumer catch up")
         _drain(context)
         _end_consumers(context)
@@ -43,100 +45,102 @@ def settle(context: RunContext) -> None:
 def _finish_producers(context: RunContext) -> None:
     workers = context.workers
     # Only a successor can end the transaction that a dead producer left open.
-    open_transaction = context.see(lambda snapshot: any(each.open_transactions() for each in snapshot.written))
-    for slot in [slot for slot in workers.slots.values() if role_of(slot.name) == "producer" and slot.workers]:
+    with context.synced() as snapshot:
+        open_transaction = any(each.open_transactions() for each in snapshot.written)
+    for slot in [slot for slot in workers.slots.values() if slot.id.role == "producer" and slot.workers]:
         if slot.worker.killed and (slot.worker.untaken or open_transaction):
-            workers.fill(slot)
+            workers.start(slot)
 
     if "producer" in workers.setup.own_apps:
-        context.wait("the producer to send what it holds", _within_reason(context, "producer"))
+        context.wait("the producer to send what it holds", _finished_or_idle(context, "producer"))
 
-    def obstacle(snapshot: Snapshot) -> str:
+    def stop_all(snapshot: Snapshot) -> Met:
+        """One that crashes meanwhile is replaced, and its replacement has to be stopped too."""
+        for process in workers.living("producer"):
+            if not process.stopping:
+                process.stop()
         for worker in snapshot.working("producer"):
-            if not worker.stopping:
-                worker.stop()
-        for worker in snapshot.working("producer"):
-            left = snapshot.ledger.unanswered[worker.name] + len(worker.untaken)
-            return f"{worker.name} still has {left} messages in hand"
-        return ""
+            left = snapshot.ledger.unanswered[worker.id] + worker.untaken
+            return NotYet(f"{worker.id} still has {left} messages in hand")
+        return True
 
-    context.wait("the producer to finish", obstacle)
+    context.wait("the producer to finish", stop_all)
     _give_up_on_crashes(context, "producer")
 
 
-def _still_writing(snapshot: Snapshot) -> str:
-    writers = [worker for worker in snapshot.in_flight if role_of(worker) == "producer"]
-    return f"a broker has yet to read all that {writers[0]} sent" if writers else ""
+def _all_written(snapshot: Snapshot) -> Met:
+    writers = [worker for worker in snapshot.in_flight if worker.role == "producer"]
+    return not writers or NotYet(f"a broker has yet to read all that {writers[0]} sent")
 
 
 def _drain(context: RunContext) -> None:
-    readers = [role for role in roles(context.workers.setup) if role != "producer"]
+    readers: list[Role] = [role for role in context.workers.setup.roles if role != "producer"]
     for role in readers:
         if not [worker for worker in context.workers.living(role) if not worker.stopping]:
             slot = context.workers.slot(role)
             slot.restarts = 0 if slot.workers and has_crashed(slot.worker) else slot.restarts
-            context.workers.fill(slot)
+            context.workers.start(slot)
     at_rest_since = None
-    at_the_end = rabbitmq.AtTheEnd(context.remote.mark_end) if context.recorder.ledger.queue else consumers.at_the_end
-    finished = _within_reason(context, "consumer")
+    finished, read_to_the_end = _finished_or_idle(context, "consumer"), context.driver.read_to_the_end
 
-    def obstacle(snapshot: Snapshot) -> str:
+    def at_rest(snapshot: Snapshot) -> Met:
         nonlocal at_rest_since
         if not all(map(snapshot.working, readers)):
-            return ""
-        if saw := at_the_end(snapshot) or finished(snapshot) or context.remote.out_of_sync():
+            return True
+        if not (met := read_to_the_end(snapshot) and finished(snapshot) and context.supervisor.call(protocol.InSync())):
             at_rest_since = None
-            return saw
-        first_look, at_rest_since = at_rest_since is None, at_rest_since or snapshot.now
+            return met
+        first_time, at_rest_since = at_rest_since is None, at_rest_since or snapshot.now
         unsure = _may_have_lost_its_place(snapshot) and snapshot.now - at_rest_since < UNSTEADY_SECONDS
-        return "it has only just got there" if first_look or unsure else ""
+        return not (first_time or unsure) or NotYet("it has only just got there")
 
     what = "the consumer to reach the end of the log"
     try:
-        context.wait(what, obstacle, WATCHDOG_SECONDS)
+        context.wait(what, at_rest, WATCHDOG_SECONDS)
     except TimedOut:
         _replace_the_stuck(context, readers)
-        context.wait(what, obstacle, WATCHDOG_SECONDS)
+        context.wait(what, at_rest, WATCHDOG_SECONDS)
     for role in readers:
         if not context.workers.living(role):
             _give_up_on_crashes(context, role)
             raise Unsettled(f"No {role} is left to read the rest of the log.")
 
 
-def _within_reason(context: RunContext, role: str) -> Obstacle:
+def _finished_or_idle(context: RunContext, role: Role) -> Callable[[Snapshot], Met]:
     """Holds once the app has nothing in hand, or has done nothing about it for HOLDING_SECONDS."""
-    last, since, told = "", 0.0, False
+    last: Met = True
+    since, told = 0.0, False
 
-    def obstacle(snapshot: Snapshot) -> str:
+    def finished(snapshot: Snapshot) -> Met:
         nonlocal last, since, told
-        saw = own_apps.finished(role, snapshot)
-        if saw != last:
-            last, since, told = saw, snapshot.now, False
-        if saw and snapshot.now - since > HOLDING_SECONDS:
-            if not told:
-                told = True
-                context.recorder.record(
-                    Caption(text=f"For {HOLDING_SECONDS} s the {role} has kept work without doing it.")
-                )
-            return ""
-        return saw
+        met = own_apps.finished(role, snapshot)
+        if met != last:
+            last, since, told = met, snapshot.now, False
+        if met or snapshot.now - since <= HOLDING_SECONDS:
+            return met
+        if not told:
+            told = True
+            context.recorder.record(Caption(text=f"For {HOLDING_SECONDS} s the {role} has kept work without doing it."))
+        return True
 
-    return obstacle
+    return finished
 
 
 def _end_consumers(context: RunContext) -> None:
     """What an app does on its way out counts. One of the lab's own does nothing then but commit."""
-    if "consumer" not in context.workers.setup.own_apps and not context.see(
-        lambda snapshot: snapshot.ledger.uncommitted()
-    ):
-        return
+    if "consumer" not in context.workers.setup.own_apps:
+        with context.synced() as snapshot:
+            if not snapshot.ledger.uncommitted():
+                return
     context.announce("Ending the consumer")
     workers = context.workers.living("consumer")
     for worker in workers:
         worker.stop()
-    processed = partial(
-        context.look, lambda ledger: sum(len(message.processed) for message in ledger.messages.values())
-    )
+
+    def processed() -> int:
+        with context.ledger() as ledger:
+            return sum(len(message.processed) for message in ledger.messages.values())
+
     for worker in workers:
         before = processed()
         while not worker.ended.wait(SHUTDOWN_SECONDS):
@@ -149,25 +153,26 @@ def _end_consumers(context: RunContext) -> None:
 
 
 def _may_have_lost_its_place(snapshot: Snapshot) -> bool:
-    if snapshot.tally.unsteady:
+    frozen = any(change.state == "frozen" for change in snapshot.ledger.events_of(WorkerChanged))
+    if frozen or any(fault.link == "client" for fault in snapshot.ledger.events_of(FaultChanged)):
         return True
     read = (message for message in snapshot.ledger.messages.values() if message.received)
     return any(copy.gone and copy.record.offset >= copy.partition.start for message in read for copy in message.copies)
 
 
-def _replace_the_stuck(context: RunContext, readers: list[str]) -> None:
+def _replace_the_stuck(context: RunContext, readers: Sequence[Role]) -> None:
     """A real client can hang for good inside a call, on a cluster that has long healed."""
     for worker in context.workers.living(*readers):
         if call := worker.status.inside:
             text = f"hung in {call} on a healthy cluster, and was replaced"
-            context.recorder.record(ClientNotice(worker=worker.name, kind="replaced", text=text))
+            context.recorder.record(ClientNotice(worker=worker.id, kind="replaced", text=text))
             worker.kill()
-            context.workers.fill(context.workers.slot(seat_of(worker.name)))
+            context.workers.start(context.workers.slot(worker.id.slot))
 
 
-def _give_up_on_crashes(context: RunContext, role: str) -> None:
+def _give_up_on_crashes(context: RunContext, role: Role) -> None:
     for slot in context.workers.slots.values():
-        if role_of(slot.name) == role and slot.workers and has_crashed(slot.worker) and slot.worker.raised:
+        if slot.id.role == role and slot.workers and has_crashed(slot.worker) and slot.worker.raised:
             if role in context.workers.setup.own_apps:
                 raise app_error(slot.worker)
-            raise Unsettled(f"{slot.name} crashes each time that it is started: {slot.worker.raised.summary}")
+            raise Unsettled(f"{slot.id} crashes each time that it is started: {slot.worker.raised.summary}")

@@ -10,19 +10,21 @@ CUSTOMERS = ("ben", "cleo", "dev", "eve", "mia", "vic")
 
 class Traffic:
     def __init__(self) -> None:
-        self.orders: list[SourceMessage] = []
+        self.messages: list[SourceMessage] = []
         self.last_send = 0
         """The first id of the latest `send`."""
 
     def issue(self, send: Send, setup: Setup) -> list[SourceMessage]:
-        self.last_send = first = len(self.orders)
+        self.last_send = first = len(self.messages)
         size, too_large = setup.number("app.message.bytes"), setup.number("topic.max.message.bytes") + 100
         for index in range(send.count):
             oversize = send.oversize_every and (index + 1) % send.oversize_every == 0
             key = send.keys[index % len(send.keys)] if send.keys else _key(first + index, setup.number("app.keys"))
-            order = SourceMessage(first + index, key, too_large if oversize else size, send.cancelled, send.unroutable)
-            self.orders.append(order)
-        return self.orders[first:]
+            message = SourceMessage(
+                first + index, key, too_large if oversize else size, send.cancelled, send.unroutable
+            )
+            self.messages.append(message)
+        return self.messages[first:]
 
 
 def _key(id: int, keys: int) -> str | None:

@@ -6,7 +6,7 @@ Only the cluster's own unplanned changes make a run void. Its counts never do, s
 from collections.abc import Callable
 
 from kafka_lab.errors import AppError, LabError
-from kafka_lab.ledger import disturbances
+from kafka_lab.explain import disturbances
 from kafka_lab.runner.run import STOPPED, Run
 from kafka_lab.supervisor.client import ConnectionLost
 
@@ -33,7 +33,7 @@ def play_undisturbed(new_run: Callable[[], Run], on_void: Callable[[str], None] 
                 raise
         if not (what := _disturbance(run)):
             return run
-        on_void(f"Try {number} was void{' and is played again' * (number < MOST_TRIES)}. {what}")
+        on_void(f"Try {number} was void{' and is played again' if number < MOST_TRIES else ''}. {what}")
     raise Disturbed(
         f"There is no verdict: the cluster was disturbed in each of {MOST_TRIES} tries. This machine is probably too "
         f"busy for Kafka. Close other programs, and try again. The last try's history is {run.history}."
@@ -44,4 +44,4 @@ def _disturbance(run: Run) -> str:
     """The first one, which may have caused the others."""
     if run.ledger is None or (run.ledger.ended and run.ledger.ended.reason == STOPPED):
         return ""
-    return next(iter(disturbances.in_words(run.ledger.events)), "")
+    return next(iter(disturbances.in_words(run.ledger)), "")

@@ -4,9 +4,8 @@ from collections import Counter
 
 from kafka_lab.clients.fork_server import ForkServer
 from kafka_lab.clients.process import WorkerProcess
-from kafka_lab.history.events import role_of
-from kafka_lab.runner.plan import Plan, roles
-from kafka_lab.scenarios.steps import Start
+from kafka_lab.runner.plan import Plan
+from kafka_lab.scenarios.steps import StartStep
 
 MOST = 6
 
@@ -16,29 +15,29 @@ class WarmPool:
         self._server = server
         self._waiting: list[WorkerProcess] = []
 
-    def stock(self, client: str, count: int) -> None:
-        have = sum(spare.client == client for spare in self._waiting)
+    def fill(self, client: str, count: int) -> None:
+        have = sum(worker.client == client for worker in self._waiting)
         self._waiting += [WorkerProcess(client, self._server) for _ in range(min(count, MOST) - have)]
 
-    def stock_for(self, plan: Plan) -> None:
+    def fill_for(self, plan: Plan) -> None:
         setup = plan.setup
-        wanted = Counter({setup.client: len(roles(setup)) - 1 + setup.number("app.consumers")})
+        wanted = Counter({setup.client: len(setup.roles) - 1 + setup.number("app.consumers")})
         consumers = setup.number("app.consumers")
         for step in plan.steps:
-            if isinstance(start := step.action[1], Start):
-                started = [role_of(target) for target in start.target if role_of(target) in roles(setup)]
-                wanted[start.client or setup.client] += len(started)
+            if isinstance(step, StartStep):
+                started = [worker.role for worker in step.workers if worker.role in setup.roles]
+                wanted[step.client or setup.client] += len(started)
                 consumers += started.count("consumer")
         wanted[setup.client] += not consumers
         for client, count in wanted.items():
-            self.stock(client, count)
+            self.fill(client, count)
 
     def take(self, client: str) -> WorkerProcess:
-        self.stock(client, 1)
-        spare = next(spare for spare in self._waiting if spare.client == client)
-        self._waiting.remove(spare)
-        return spare
+        self.fill(client, 1)
+        worker = next(worker for worker in self._waiting if worker.client == client)
+        self._waiting.remove(worker)
+        return worker
 
-    def dismiss(self) -> None:
+    def kill_all(self) -> None:
         while self._waiting:
             self._waiting.pop().kill(quietly=True)

@@ -1,20 +1,23 @@
 """Steps that start, end and replace workers. No client can be reconfigured, so a change of settings is one of them."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 
+from kafka_lab.clients.participant import Participant
 from kafka_lab.clients.process import WorkerProcess
-from kafka_lab.history.events import Configured, role_of, seat_of
-from kafka_lab.runner.conditions import all_of, consumers
+from kafka_lab.history.events import Configured
+from kafka_lab.history.participants import ParticipantId
+from kafka_lab.runner.conditions import consumers
 from kafka_lab.runner.context import RunContext
-from kafka_lab.runner.plan import roles
 from kafka_lab.runner.snapshot import Snapshot
-from kafka_lab.runner.workers import RESTARTS, WorkerSlot, is_meant
+from kafka_lab.runner.workers import RESTARTS, WorkerSlot
+from kafka_lab.runtime.waiting import Met, NotYet
 from kafka_lab.scenarios import validation
-from kafka_lab.scenarios.settings import Client
 from kafka_lab.scenarios.setup import Setup
-from kafka_lab.scenarios.steps import Start
+from kafka_lab.scenarios.steps import ProcessStep, Restart, StartStep
 from kafka_lab.scenarios.values import DEFAULT
+from kafka_lab.supervisor import protocol
 
 _READING = {"consumer", "app.batch", "app.work.ms"}
 _BEARS_ON = {
@@ -25,40 +28,38 @@ _BEARS_ON = {
 """By role, the sections and settings whose change takes a new worker."""
 
 
-def open_run(context: RunContext) -> None:
-    """Returns when the first message would find everyone at their post."""
+def start_workers(context: RunContext) -> None:
+    """Returns when the first message would find every worker waiting for it."""
     setup = context.workers.setup
     _configured(context, setup, time.monotonic())
-    slots = [role for role in roles(setup) if role != "consumer"] + _consumer_slots(setup)
-    workers = [context.workers.fill(context.workers.slot(name)) for name in slots]
+    slots = [ParticipantId.of(role) for role in setup.roles if role != "consumer"] + _consumer_slots(setup)
+    _await_ready(context, [context.workers.start(context.workers.slot(id)) for id in slots])
 
-    def at_their_posts(snapshot: Snapshot) -> str:
-        producers = snapshot.working("producer")
-        return next((f"{each.name} is not ready" for each in producers if not snapshot.status(each).drained), "")
+    def waiting_for_messages(snapshot: Snapshot) -> Met:
+        late = [worker.id for worker in snapshot.working("producer") if not worker.status.drained]
+        return NotYet(f"{late[0]} is not ready") if late else consumers.caught_up(snapshot)
 
-    _await_ready(context, workers)
-    context.wait("the workers to start", all_of(at_their_posts, consumers.caught_up))
-
-
-def act(context: RunContext, action: str, targets: list[str], start: Start | None) -> None:
-    workers = context.workers.living(*targets)
-    if action in ("stop", "restart"):
-        _stop(context, workers)
-    for worker in workers:
-        if action in ("kill", "restart") and worker.alive:
-            worker.kill()
-        elif action == "freeze":
-            worker.freeze(True)
-    for target in targets if action == "isolate" else ():
-        context.remote.link("cut", "client", worker=target)
-    if start:
-        slots = [seat_of(worker.name) for worker in workers] if action == "restart" else []
-        _await_ready(
-            context, [_start(context, context.workers.slot(name), start) for name in dict.fromkeys(slots or targets)]
-        )
+    context.wait("the workers to start", waiting_for_messages)
 
 
-def change(context: RunContext, settings: Mapping[str, object], client: Client | None = None) -> None:
+def act(step: ProcessStep, context: RunContext) -> None:
+    living: Sequence[Participant] = context.workers.living(*step.workers)
+    if step.action in ("stop", "restart"):
+        _stop(context, living)
+    for participant in living:
+        if step.action in ("kill", "restart") and participant.alive:
+            participant.kill()
+        elif step.action == "freeze":
+            participant.freeze(True)
+    for target in step.workers if step.action == "isolate" else ():
+        context.supervisor.call(protocol.FaultOnLink("cut", "client", worker=target))
+    if isinstance(step, StartStep):
+        restarted = [each.id.slot for each in living] if isinstance(step, Restart) else []
+        slots = map(context.workers.slot, dict.fromkeys(restarted or step.workers))
+        _await_ready(context, [_start(context, slot, step) for slot in slots])
+
+
+def change(context: RunContext, settings: Mapping[str, object], client: str | None = None) -> None:
     workers, old = context.workers, context.workers.setup
     new = validation.change(old, settings, client)
     workers.check_topics(new)
@@ -66,24 +67,22 @@ def change(context: RunContext, settings: Mapping[str, object], client: Client |
     changed |= {key.partition(".")[0] for key in changed}
     asked = time.monotonic()
     if topic := _difference(old, new, "topic"):
-        context.remote.change_topic(topic | {"partitions": new["topic.partitions"]})
+        context.supervisor.call(protocol.ChangeTopic(topic | {"partitions": new["topic.partitions"]}))
     if cluster := _difference(old, new, "cluster"):
-        context.remote.change_cluster(cluster)
-    replaced = [role for role in roles(new) if old.client != new.client or changed & _BEARS_ON[role]]
+        context.supervisor.call(protocol.ChangeCluster(cluster))
+    replaced = [role for role in new.roles if old.client != new.client or changed & _BEARS_ON[role]]
     outgoing = [worker for worker in workers.living(*replaced) if not worker.stopping] if replaced else []
-    slots = [seat_of(worker.name) for worker in outgoing]
+    slots = [worker.id.slot for worker in outgoing]
     if "app.consumers" in changed:
         wanted = _consumer_slots(new)
-        outgoing += [
-            each for each in workers.living("consumer") if not any(is_meant(slot, each.name) for slot in wanted)
-        ]
-        slots = [slot for slot in slots if role_of(slot) != "consumer"] + wanted
-    workers.expect(new.client, len(slots))
+        outgoing += [each for each in workers.living("consumer") if each.id.slot not in wanted]
+        slots = [slot for slot in slots if slot.role != "consumer"] + wanted
+    workers.prestart(new.client, len(slots))
     _stop(context, outgoing)
     workers.setup = new
     # A broker can act on a topic's new setting before it has confirmed it.
     _configured(context, new, time.monotonic() if outgoing else asked)
-    _await_ready(context, [workers.fill(workers.slot(name)) for name in slots])
+    _await_ready(context, [workers.start(workers.slot(name)) for name in slots])
 
 
 def _configured(context: RunContext, setup: Setup, t: float) -> None:
@@ -93,8 +92,8 @@ def _configured(context: RunContext, setup: Setup, t: float) -> None:
     )
 
 
-def _consumer_slots(setup: Setup) -> list[str]:
-    return [f"consumer-{number + 1}" for number in range(setup.number("app.consumers"))]
+def _consumer_slots(setup: Setup) -> list[ParticipantId]:
+    return [ParticipantId.of("consumer", number + 1) for number in range(setup.number("app.consumers"))]
 
 
 def _difference(old: Setup, new: Setup, section: str) -> dict[str, str]:
@@ -102,45 +101,46 @@ def _difference(old: Setup, new: Setup, section: str) -> dict[str, str]:
     return {key: after.get(key, DEFAULT) for key in before | after if before.get(key) != after.get(key)}
 
 
-def _start(context: RunContext, slot: WorkerSlot, start: Start) -> WorkerProcess:
-    """Wakes and reconnects the seat's worker if it is alive."""
-    cuts = context.see(
-        lambda snapshot: [fault.name for fault in snapshot.barriers("client", worker=slot.name) if fault.worker]
-    )
+def _start(context: RunContext, slot: WorkerSlot, start: StartStep) -> WorkerProcess:
+    """Wakes and reconnects the slot's worker if it is alive."""
+    with context.synced() as snapshot:
+        cuts = [fault.name for fault in snapshot.barriers("client", worker=slot.id) if fault.worker]
     if cuts:
-        context.remote.heal_links(cuts)
+        context.supervisor.call(protocol.HealLinks(cuts))
     if slot.taken:
         slot.worker.freeze(False)
         return slot.worker
     slot.client, slot.settings, slot.restarts = start.client or slot.client, slot.settings | start.with_, RESTARTS
-    sent = context.see(lambda snapshot: sorted(snapshot.ledger.messages)[-start.rewind :]) if start.rewind else []
-    return context.workers.fill(slot, again=[context.traffic.orders[id] for id in sent])
+    sent = []
+    if start.rewind:
+        with context.synced() as snapshot:
+            sent = sorted(snapshot.ledger.messages)[-start.rewind :]
+    return context.workers.start(slot, again=[context.traffic.messages[id] for id in sent])
 
 
-def _stop(context: RunContext, workers: list[WorkerProcess]) -> None:
+def _stop(context: RunContext, participants: Sequence[Participant]) -> None:
     """One that a fault keeps from ending is left to end when it can."""
-    for worker in workers:
-        worker.stop()
-
-    def obstacle(snapshot: Snapshot) -> str:
-        for worker in (worker for worker in workers if worker.alive and not snapshot.halted(worker)):
-            inside = snapshot.status(worker).inside
-            if role_of(worker.name) == "producer":
-                blocked = snapshot.cannot_be_answered(worker)
-            else:
-                blocked = bool(snapshot.barriers("client", "commits", "replication", "cluster", worker=worker.name))
-            if not (inside and blocked):
-                return f"{worker.name} is still running, with {snapshot.ledger.unanswered[worker.name]} unanswered"
-        return ""
-
-    context.wait("the workers to end", obstacle)
+    for participant in participants:
+        participant.stop()
+    context.wait("the workers to end", partial(_ended_or_blocked, {each.id for each in participants}))
 
 
-def _await_ready(context: RunContext, workers: list[WorkerProcess]) -> None:
-    def obstacle(snapshot: Snapshot) -> str:
-        late = [
-            worker for worker in workers if worker.alive and not worker.frozen and not snapshot.status(worker).ready
-        ]
-        return f"{late[0].name} is not ready" if late else ""
+def _ended_or_blocked(ids: set[ParticipantId], snapshot: Snapshot) -> Met:
+    for worker in (worker for worker in snapshot.workers if worker.id in ids and not worker.halted):
+        if worker.id.role == "producer":
+            blocked = snapshot.cannot_be_answered(worker)
+        else:
+            blocked = bool(snapshot.barriers("client", "commits", "replication", "cluster", worker=worker.id))
+        if not (worker.status.inside and blocked):
+            return NotYet(f"{worker.id} is still running, with {snapshot.ledger.unanswered[worker.id]} unanswered")
+    return True
 
-    context.wait("the workers to start", obstacle)
+
+def _await_ready(context: RunContext, participants: Sequence[Participant]) -> None:
+    ids = {each.id for each in participants}
+
+    def ready(snapshot: Snapshot) -> Met:
+        late = [each.id for each in snapshot.workers if each.id in ids and not (each.frozen or each.status.ready)]
+        return not late or NotYet(f"{late[0]} is not ready")
+
+    context.wait("the workers to start", ready)

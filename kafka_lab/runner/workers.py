@@ -1,18 +1,20 @@
-"""A run's workers: who sits where, who replaces whom, and the faults that a newcomer inherits."""
+"""A run's workers: their slots, their jobs, their restarts, and the faults that a new one inherits."""
 
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
-from kafka_lab.clients.job import SourceMessage
+from kafka_lab.brokers.server import RunResources
+from kafka_lab.clients.job import Job, SourceMessage
 from kafka_lab.clients.process import WorkerProcess
+from kafka_lab.clients.serialization import SerializedApp
 from kafka_lab.errors import AppError, BadInput
-from kafka_lab.history.events import Event, role_of, seat_of
-from kafka_lab.runner.jobs import Workplace
-from kafka_lab.runner.plan import Plan
+from kafka_lab.history.events import Event
+from kafka_lab.history.participants import ParticipantId, parse_id
+from kafka_lab.runner.plan import READS, Plan
 from kafka_lab.runner.warm_pool import WarmPool
-from kafka_lab.scenarios.settings import Client
 from kafka_lab.scenarios.setup import Setup
 
 RESTARTS = 3
@@ -28,9 +30,9 @@ class Unsettled(Exception):
 class WorkerSlot:
     """`consumer-2`, with the processes that have held that name one after the other."""
 
-    name: str
+    id: ParticipantId
     workers: list[WorkerProcess] = field(default_factory=list)
-    client: Client | None = None
+    client: str | None = None
     settings: dict[str, str] = field(default_factory=dict)
     restarts: int = RESTARTS
 
@@ -43,81 +45,84 @@ class WorkerSlot:
         return bool(self.workers) and self.worker.alive and not self.worker.stopping
 
 
-def is_meant(target: str, worker: str) -> bool:
-    return target in (role_of(worker), seat_of(worker), worker)
-
-
 class Workers:
-    def __init__(self, plan: Plan, workplace: Workplace, pool: WarmPool, record: Callable[[Event], None]) -> None:
+    def __init__(
+        self, plan: Plan, resources: RunResources, database: Path, pool: WarmPool, record: Callable[[Event], None]
+    ) -> None:
         self.setup = plan.setup
         self.slots: dict[str, WorkerSlot] = {}
-        self._plan, self._workplace, self._pool, self._record = plan, workplace, pool, record
-        self._faults: list[tuple[str, str, dict[str, Any]]] = []
+        self._plan, self._pool, self._record = plan, pool, record
+        self._resources, self._database = resources, database
+        self._faults: list[tuple[ParticipantId, str, dict[str, Any]]] = []
         self._lock = threading.RLock()
-        self._dismissed = False
+        self._closed = False
         self._members: dict[WorkerProcess, str] = {}
         self._counted: dict[WorkerProcess, tuple[int, int]] = {}
 
-    def everyone(self) -> list[WorkerProcess]:
+    def every(self) -> list[WorkerProcess]:
         with self._lock:
             return [worker for slot in self.slots.values() for worker in slot.workers]
 
     def living(self, *targets: str) -> list[WorkerProcess]:
         """Those that the targets name, or with none given, all."""
-        alive = [worker for worker in self.everyone() if worker.alive]
-        return [worker for worker in alive if not targets or any(is_meant(each, worker.name) for each in targets)]
+        alive = [worker for worker in self.every() if worker.alive]
+        return [
+            worker for worker in alive if not targets or any(parse_id(each).includes(worker.id) for each in targets)
+        ]
 
     def slot(self, target: str) -> WorkerSlot:
-        """A role alone means its first seat."""
-        name = target if "-" in target else f"{target}-1"
+        """A role alone means its first slot."""
+        named = parse_id(target)
+        id = ParticipantId.of(named.role) if named == named.role else named
         with self._lock:
-            return self.slots.setdefault(name, WorkerSlot(name))
+            return self.slots.setdefault(id, WorkerSlot(id))
 
-    def fill(self, slot: WorkerSlot, again: Iterable[SourceMessage] = ()) -> WorkerProcess:
+    def start(self, slot: WorkerSlot, again: Iterable[SourceMessage] = ()) -> WorkerProcess:
         """A producer's source hands out `again`, and then what a dead predecessor had not yet taken."""
         with self._lock:
-            if self._dismissed:
+            if self._closed:
                 raise Unsettled("The run has ended.")
             if slot.taken:
                 return slot.worker
             setup = self.setup.changed(slot.settings, slot.client)
-            app = self._plan.app(role_of(slot.name), setup)
-            name = f"{slot.name}.{len(slot.workers) + 1}" if slot.workers else slot.name
+            app = self._plan.app(slot.id.role, setup)
+            id = parse_id(f"{slot.id}.{len(slot.workers) + 1}") if slot.workers else slot.id
             worker = self._pool.take(setup.client)
-            faults = [(do, arguments) for target, do, arguments in self._faults if is_meant(target, name)]
-            if not slot.workers and role_of(name) in self._plan.traced:
+            faults = [(do, arguments) for target, do, arguments in self._faults if target.includes(id)]
+            if not slot.workers and id.role in self._plan.traced:
                 faults.append(("trace", asdict(self._plan.kill) if self._plan.kill else {}))
-            job = self._workplace.job(name, app, setup)
-            worker.start(job, app.name, self._record, faults)
+            job = self._job(id, app, setup)
+            worker.assign(job, faults)
+            worker.start(id, app.name, self._record)
             if job.group and "consumer.session.timeout.ms" in setup.lab:
                 self._members[worker] = job.group
-            orders = list(again)
+            messages = list(again)
             for gone in (each for each in slot.workers if not each.alive):
-                orders += gone.untaken
+                messages += gone.untaken
                 gone.untaken.clear()
-            if orders:
-                worker.feed(orders)
+            if messages:
+                worker.feed(messages)
             slot.workers.append(worker)
             if self._plan.scenario.free_play:
-                self._pool.stock(setup.client, 1)
+                self._pool.fill(setup.client, 1)
             return worker
 
-    def feed(self, slot: WorkerSlot, orders: list[SourceMessage]) -> None:
+    def feed(self, slot: WorkerSlot, messages: list[SourceMessage]) -> None:
         """Those for a dead producer wait for its replacement."""
         with self._lock:
-            slot.worker.feed(orders)
+            slot.worker.feed(messages)
 
-    def expect(self, client: Client, workers: int) -> None:
+    def prestart(self, client: str, workers: int) -> None:
         with self._lock:
-            self._pool.stock(client, workers)
+            self._pool.fill(client, workers)
 
     def check_topics(self, setup: Setup) -> None:
-        if missing := self._plan.extra_topics(setup) - set(self._workplace.begun.topics):
+        if missing := self._plan.extra_topics(setup) - set(self._resources.topics):
             raise BadInput(
                 f"That app needs a topic for {missing.pop()}, which this run lacks. Start a new run with it."
             )
 
-    def arm(self, target: str, do: str, **arguments: Any) -> None:
+    def inject(self, target: ParticipantId, do: str, **arguments: Any) -> None:
         with self._lock:
             self._faults.append((target, do, arguments))
             for worker in self.living(target):
@@ -132,51 +137,77 @@ class Workers:
             for slot in self.slots.values():
                 slot.restarts = restarts
 
-    def supervise(self) -> list[WorkerProcess]:
-        """Restarts what has crashed. Raises for an app that the learner has to mend.
+    def restart_crashed(self) -> list[WorkerProcess]:
+        """Restarts what has crashed. Raises for an app that the learner has to fix.
 
-        Returns the living, among them any that died too late to be restarted now, so that no seat looks empty.
+        Returns the living, among them any that died too late to be restarted now, so that no slot looks empty.
         """
         with self._lock:
             living = self.living()
             self._spend_stalls()
             for slot in [slot for slot in self.slots.values() if slot.workers]:
-                if role_of(slot.name) in self.setup.own_apps:
+                if slot.id.role in self.setup.own_apps:
                     _check_own_app(slot.worker)
                 if has_crashed(slot.worker) and slot.restarts:
                     slot.restarts -= 1
-                    living.append(self.fill(slot))
+                    living.append(self.start(slot))
             return living
 
     def dead_members(self) -> list[tuple[str, str]]:
-        """Group and name, once for each. One whose session timeout the user chose is left to that timeout."""
+        """Group and id, once for each. One whose session timeout the user chose is left to that timeout."""
         with self._lock:
             dead = [worker for worker in self._members if not worker.alive]
-            return [(self._members.pop(worker), worker.name) for worker in dead]
+            return [(self._members.pop(worker), worker.id) for worker in dead]
 
     def new_counts(self) -> list[tuple[str, int, int]]:
         """The client, errors and retries of each producer whose own counts have risen since the last call."""
         rises = []
         with self._lock:
-            for worker in self.everyone():
+            for worker in self.every():
                 errors, retries = self._counted.get(worker, (0, 0))
                 now = self._counted[worker] = max(worker.status.errors, errors), max(worker.status.retries, retries)
                 if now != (errors, retries):
                     rises.append((worker.client, now[0] - errors, now[1] - retries))
         return rises
 
-    def dismiss(self) -> None:
+    def kill_all(self) -> None:
         with self._lock:
-            self._dismissed = True
+            self._closed = True
             for worker in self.living():
                 worker.kill(quietly=True)
 
+    def _job(self, worker: ParticipantId, app: SerializedApp, setup: Setup) -> Job:
+        role, topics = worker.role, self._resources.topics
+        reads = READS.get(role, "")
+        writes = {"producer": "input" if "input" in topics else "main", "stage": "main"}.get(role, "")
+        producer = setup.given("producer")
+        transactional = producer.pop("transactional.id", "")
+        if transactional and writes == "main":
+            # A transactional.id outlives its run, and must not fence or abort anything in the next.
+            producer["transactional.id"] = f"{topics['main']}-{transactional.replace('{worker}', worker.slot)}"
+        return Job(
+            worker=worker,
+            app=app.payload,
+            bootstrap_servers=self._resources.address,
+            topics=topics,
+            reads=topics.get(reads, ""),
+            writes=topics.get(writes, ""),
+            group=self._resources.groups.get(reads, ""),
+            producer=producer,
+            consumer=setup.given("consumer"),
+            share=role == "consumer" and setup["app.group"] == "share",
+            batch=setup.number("app.batch"),
+            work_ms=setup.number("app.work.ms"),
+            database=str(self._database),
+            metrics=self._resources.metrics,
+        )
+
     def _spend_stalls(self) -> None:
         """A stall happens once, to the first worker that gets there."""
-        for hazard in [hazard for hazard in self._faults if hazard[1] == "stall"]:
-            meant = self.living(hazard[0])
+        for fault in [fault for fault in self._faults if fault[1] == "stall"]:
+            meant = self.living(fault[0])
             if any(worker.status.stalled and worker.answering for worker in meant):
-                self._faults.remove(hazard)
+                self._faults.remove(fault)
                 for worker in meant:
                     worker.tell("disarm")
 
@@ -192,11 +223,11 @@ def has_crashed(worker: WorkerProcess) -> bool:
 
 def app_error(worker: WorkerProcess) -> AppError:
     assert worker.raised
-    return AppError(f"Your {role_of(worker.name)}_app raised an exception.\n{worker.raised.traceback}")
+    return AppError(f"Your {worker.id.role}_app raised an exception.\n{worker.raised.traceback}")
 
 
 def _check_own_app(worker: WorkerProcess) -> None:
-    role = role_of(worker.name)
+    role = worker.id.role
     if worker.raised and worker.raised.kind == "bug":
         raise app_error(worker)
     if worker.alive and not worker.frozen and worker.status.absent_for > ABSENT_SECONDS:

@@ -29,6 +29,13 @@ def cache() -> Path:
     return _directory("KAFKA_LAB_CACHE", platformdirs.user_cache_path("kafka-lab"), mode=0o777)
 
 
+def cluster() -> Path:
+    """Holds the supervisor's token, so nobody else may enter, whatever the home allows."""
+    path = home() / "cluster"
+    path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
 def check_room(least: int = LEAST_ROOM, variable: str = "KAFKA_LAB_HOME") -> int:
     """Returns the bytes that are free. A full disk breaks Kafka in many ways, none of which names it."""
     path = home() if variable == "KAFKA_LAB_HOME" else cache()

@@ -5,7 +5,7 @@ import socket
 import sys
 from collections.abc import Callable
 
-from kafka_lab.runtime.layout import HOST
+HOST = "127.0.0.1"
 
 
 def reserve_port() -> tuple[int, socket.socket]:

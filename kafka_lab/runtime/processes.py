@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import Met, NotYet, wait_until
 
 
 def note(folder: Path, pid: int) -> None:
@@ -21,25 +21,30 @@ def forget(folder: Path, pid: int) -> None:
 def end_all(folder: Path) -> bool:
     """Kills the noted processes with their children, and says whether there were any."""
     notes = list(folder.glob("*.pid"))
-    doomed: list[psutil.Process] = []
+    processes: list[psutil.Process] = []
     for path in notes:
         with suppress(psutil.Error, OSError, ValueError):
             process = psutil.Process(int(path.stem))
             # Process ids are reused. The start time tells ours from a stranger's, give or take a corrected clock.
             if abs(process.create_time() - float(path.read_text())) < 2:
                 process.send_signal(signal.SIGSTOP)  # It must start no child between the next two steps.
-                doomed += [process, *process.children(recursive=True)]
-    kill(doomed)
+                processes += [process, *process.children(recursive=True)]
+    kill(processes)
     for path in notes:
         path.unlink(missing_ok=True)
-    return bool(doomed)
+    return bool(processes)
 
 
-def kill(doomed: list[psutil.Process]) -> None:
-    for process in doomed:
+def kill(processes: list[psutil.Process]) -> None:
+    for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
-    wait_until("the cluster's processes to end", lambda: next((f"{p.pid} is alive" for p in doomed if is_alive(p)), ""))
+
+    def all_ended() -> Met:
+        alive = [process.pid for process in processes if is_alive(process)]
+        return not alive or NotYet(f"{alive[0]} is alive")
+
+    wait_until("the cluster's processes to end", all_ended)
 
 
 def is_alive(process: psutil.Process) -> bool:

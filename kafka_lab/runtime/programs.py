@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from kafka_lab.errors import LabError
-from kafka_lab.runtime import layout, processes
+from kafka_lab.runtime import directories, processes
 
 
 class Program:
@@ -31,12 +31,12 @@ class Program:
                 )
         except OSError as error:
             raise LabError(f"Cannot start {self._title}: {command[0]}: {error.strerror}.") from None
-        processes.note(layout.folder(), self._process.pid)
+        processes.note(directories.cluster(), self._process.pid)
 
     def check(self) -> None:
         """Raises if it has ended."""
         if self.pid is None:
-            raise LabError(f"{self._title} has exited. Its log, {self._log}, ends:\n{layout.end_of_log(self._log)}")
+            raise LabError(f"{self._title} has exited. Its log, {self._log}, ends:\n{end_of_log(self._log)}")
 
     def signal_all(self, number: signal.Signals) -> None:
         for process in self._family():
@@ -52,7 +52,7 @@ class Program:
             await self._process.wait()
         await asyncio.to_thread(processes.kill, family)
         await self._process.wait()
-        processes.forget(layout.folder(), self._process.pid)
+        processes.forget(directories.cluster(), self._process.pid)
 
     def _family(self) -> list[psutil.Process]:
         with suppress(psutil.NoSuchProcess):
@@ -60,3 +60,10 @@ class Program:
                 root = psutil.Process(self.pid)
                 return [root, *root.children(recursive=True)]
         return []
+
+
+def end_of_log(path: Path, lines: int = 12) -> str:
+    """The last lines that say something: a Java stack's frames, or routine news, would crowd out an error."""
+    text = path.read_text(encoding="utf-8", errors="replace")
+    telling = [line for line in text.splitlines() if line and not line.startswith("\t") and " INFO " not in line[:20]]
+    return "\n".join(line[:400] for line in telling[-lines:])

@@ -1,10 +1,26 @@
-"""Waiting for a condition. A check returns "" once it holds, and until then a clause that says what it sees."""
+"""Waiting for a condition."""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Literal
 
 from kafka_lab.errors import LabError
+
+
+@dataclass(frozen=True)
+class NotYet:
+    """False, with a clause that says what was seen instead. Conditions combine with `and`, `or` and `not`."""
+
+    saw: str
+
+    def __bool__(self) -> Literal[False]:
+        return False
+
+
+Met = Literal[True] | NotYet
+"""What a condition returns."""
 
 
 class TimedOut(LabError):
@@ -14,20 +30,20 @@ class TimedOut(LabError):
         self.saw = saw
 
 
-def wait_until(what: str, obstacle: Callable[[], str], timeout: float = 60, interval: float = 0.02) -> None:
-    """`wait_until("a leader", lambda: "" if leader else "the partition is offline")`"""
+def wait_until(what: str, condition: Callable[[], Met], timeout: float = 60, interval: float = 0.02) -> None:
+    """`wait_until("a leader", lambda: has_leader() or NotYet("the partition is offline"))`"""
     deadline = time.monotonic() + timeout
-    while saw := obstacle():
+    while not (met := condition()):
         if time.monotonic() > deadline:
-            raise TimedOut(what, saw, timeout)
+            raise TimedOut(what, met.saw, timeout)
         time.sleep(interval)
 
 
 async def async_wait_until(
-    what: str, obstacle: Callable[[], Awaitable[str]], timeout: float = 60, interval: float = 0.02
+    what: str, condition: Callable[[], Awaitable[Met]], timeout: float = 60, interval: float = 0.02
 ) -> None:
     deadline = time.monotonic() + timeout
-    while saw := await obstacle():
+    while not (met := await condition()):
         if time.monotonic() > deadline:
-            raise TimedOut(what, saw, timeout)
+            raise TimedOut(what, met.saw, timeout)
         await asyncio.sleep(interval)

@@ -7,10 +7,13 @@ from typing import Annotated, Any, ClassVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, WithJsonSchema, model_validator
 
 from kafka_lab.errors import BadInput, did_you_mean
+from kafka_lab.history.brokers import KAFKA
+from kafka_lab.history.participants import ParticipantId
 from kafka_lab.scenarios.settings import SETTINGS
 from kafka_lab.scenarios.values import clean, clean_value, find, in_section
 
-NODE_TARGETS = ("leader", "followers", "brokers", "stopped", "controller", "broker-1", "broker-2", "broker-3")
+_BROKERS = KAFKA.cluster.brokers
+NODE_TARGETS = ("leader", "followers", "brokers", "stopped", "controller", *(f"broker-{n}" for n in _BROKERS))
 WORKER_PATTERN = r"(producer|consumer|stage)(-[1-6])?"
 
 
@@ -83,7 +86,9 @@ def _target(workers: bool, nodes: bool) -> Callable[[str], str]:
 
     def check(target: str) -> str:
         target = f"broker-{target}" if target.isdigit() else target
-        if target in known or (workers and re.fullmatch(WORKER_PATTERN, target)):
+        if workers and re.fullmatch(WORKER_PATTERN, target):
+            return ParticipantId(target)
+        if target in known:
             return target
         raise BadInput(f"There is no {target!r} here.{did_you_mean(target, known)} It can be {', '.join(known)}.")
 
@@ -115,12 +120,12 @@ def settings_field(section: str = "") -> tuple[BeforeValidator, WithJsonSchema]:
     return BeforeValidator(check), WithJsonSchema(schema)
 
 
-_NODE: dict[str, Any] = {"enum": [*NODE_TARGETS, 1, 2, 3]}
+_NODE: dict[str, Any] = {"enum": [*NODE_TARGETS, *_BROKERS]}
 _WORKER: dict[str, Any] = {"type": "string", "pattern": f"^{WORKER_PATTERN}$"}
 _Node = Annotated[str, AfterValidator(_target(workers=False, nodes=True))]
 _Either = Annotated[str, AfterValidator(_target(workers=True, nodes=True))]
 
-Worker = Annotated[str, AfterValidator(_target(workers=True, nodes=False)), WithJsonSchema(_WORKER)]
+Worker = Annotated[ParticipantId, AfterValidator(_target(workers=True, nodes=False)), WithJsonSchema(_WORKER)]
 Nodes = Annotated[tuple[_Node, ...], BeforeValidator(listed), one_or_more(_NODE)]
 Targets = Annotated[tuple[_Either, ...], BeforeValidator(listed), one_or_more({"anyOf": [_NODE, _WORKER]})]
 Settings = Annotated[dict[str, str], *settings_field()]

@@ -17,11 +17,12 @@ from kafka_lab.scenarios import yaml_text
 from kafka_lab.scenarios.fields import AtKey
 from kafka_lab.scenarios.model import FORMAT, Scenario
 from kafka_lab.scenarios.setup import resolve
+from kafka_lab.scenarios.steps import Set, StartStep
 from kafka_lab.scenarios.validation import BadStep, validate_steps
 from kafka_lab.scenarios.values import clean_client
 
 MAX_BYTES = 1_000_000
-MOST_REHEARSED = 200_000
+MOST_VALIDATED = 200_000
 """The steps of claims that reading a file goes through. A later claim's are gone through just before its run."""
 _STEPS_PER_CHANGE = 50
 """A step that changes settings takes as long to go through as this many others."""
@@ -122,7 +123,7 @@ def _check(scenario: Scenario) -> None:
 
 def _check_claims(scenario: Scenario) -> None:
     """Each has to work on all the clients that it names."""
-    checked, room = set(), MOST_REHEARSED
+    checked, room = set(), MOST_VALIDATED
     for index, claim in enumerate(scenario.claims):
         own_steps = index if claim.replace or claim.steps is not None else None
         for client in claim.clients:
@@ -134,7 +135,7 @@ def _check_claims(scenario: Scenario) -> None:
                 setup = resolve(chosen, clean_client(client, scenario.clients))
                 steps = scenario.steps_of(claim)
                 if room > 0:
-                    room -= sum(_STEPS_PER_CHANGE if step.set or step.start or step.restart else 1 for step in steps)
+                    room -= sum(_STEPS_PER_CHANGE if isinstance(step, Set | StartStep) else 1 for step in steps)
                 if room > 0:
                     validate_steps(steps, setup)
             except BadInput as error:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, fields
 from math import inf
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -16,17 +16,18 @@ from pydantic import (
     model_validator,
 )
 
+from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES, clients_of
 from kafka_lab.errors import BadInput, did_you_mean
+from kafka_lab.history.brokers import BROKERS, KAFKA
 from kafka_lab.ledger.counts import Counts
 from kafka_lab.ledger.measures import Measures
 from kafka_lab.scenarios.conditions import Events
 from kafka_lab.scenarios.fields import AtKey, Model, Settings, listed, one_of, one_or_more, settings_field
-from kafka_lab.scenarios.settings import CLIENTS, EVERY_CLIENT, Client
-from kafka_lab.scenarios.steps import Step
+from kafka_lab.scenarios.rules import rules_of
+from kafka_lab.scenarios.steps import Step, Steps
 from kafka_lab.scenarios.values import find
 
 FORMAT = 1
-Broker = Literal["kafka", "rabbitmq"]
 PLACES = ("lost.producer", "lost.broker", "lost.consumer", "duplicated.producer", "duplicated.consumer")
 FIGURES = (*(field.name for field in fields(Counts)), *PLACES, *(field.name for field in fields(Measures)))
 
@@ -68,7 +69,11 @@ Expectations = Annotated[
     PlainValidator(_expectations),
     WithJsonSchema({"type": "object", "properties": dict.fromkeys(FIGURES, _FIGURE), "additionalProperties": False}),
 ]
-Steps = Annotated[tuple[Step, ...], Field(max_length=1000)]
+Clients = Annotated[
+    tuple[Annotated[str, one_of("client", PROFILES)], ...],
+    BeforeValidator(listed),
+    one_or_more({"enum": list(PROFILES)}),
+]
 
 
 class OnClient(Model):
@@ -89,8 +94,8 @@ class Claim(Model):
     """Steps in place of the scenario's."""
     replace: dict[str, Steps] = Field(default={})
     """By label, steps to put in the place of one of the scenario's."""
-    clients: Annotated[tuple[Client, ...], BeforeValidator(listed), one_or_more({"enum": list(EVERY_CLIENT)})] = CLIENTS
-    """The clients that the claim is about. On RabbitMQ that is pika."""
+    clients: Clients = KAFKA_CLIENTS
+    """The clients that the claim is about. That is `librdkafka`, `java` or both, and on RabbitMQ `pika`."""
     expect: Expectations = Field(default={})
     """Counts and measures, each a number or a range such as `1..20`."""
     events: Events = ()
@@ -104,12 +109,12 @@ class Claim(Model):
     java: OnClient = OnClient()
     """What differs on Java."""
 
-    def on(self, client: Client) -> OnClient:
-        return {"java": self.java, "librdkafka": self.librdkafka}.get(client) or OnClient()
+    def on(self, client: str) -> OnClient:
+        return getattr(self, client, None) or OnClient()
 
     @model_validator(mode="after")
     def _claims_something(self) -> Self:
-        for client in self.clients or CLIENTS:
+        for client in self.clients or KAFKA_CLIENTS:
             if not (self.clients and (self.expect or self.on(client).expect or self.events or self.never)):
                 raise BadInput(f"This claim expects nothing on {client}. Add, for example, `expect: {{lost: 0}}`.")
         return self
@@ -135,7 +140,9 @@ class Scenario(Model):
     """What goes wrong, in a line that does not give the cure away."""
     theme: str = ""
     """The heading that it is listed under."""
-    broker: Annotated[Broker, one_of("broker", get_args(Broker))] = "kafka"
+    broker: Annotated[str, one_of("broker", BROKERS)] = Field(
+        default=KAFKA.name, json_schema_extra={"enum": list(BROKERS)}
+    )
     """What it runs on: `kafka` or `rabbitmq`."""
     producer: Annotated[dict[str, str], *settings_field("producer")] = Field(default={})
     """The producers' settings."""
@@ -163,9 +170,9 @@ class Scenario(Model):
         return self.producer | self.consumer | self.topic | self.queue | self.cluster | self.app
 
     @property
-    def clients(self) -> tuple[Client, ...]:
+    def clients(self) -> tuple[str, ...]:
         """Those that it can run on, the default first."""
-        return ("pika",) if self.broker == "rabbitmq" else CLIENTS
+        return clients_of(self.broker)
 
     @property
     def free_play(self) -> bool:
@@ -191,15 +198,16 @@ class Scenario(Model):
     @field_validator("claims")
     @classmethod
     def _on_its_broker(cls, claims: tuple[Claim, ...], known: ValidationInfo) -> tuple[Claim, ...]:
-        if known.data.get("broker") != "rabbitmq":
+        if (broker := known.data.get("broker", KAFKA.name)) == KAFKA.name:
             return claims
-        pika = {"clients": ("pika",)}
-        return tuple(each if "clients" in each.model_fields_set else each.model_copy(update=pika) for each in claims)
+        its = {"clients": clients_of(broker)}
+        return tuple(each if "clients" in each.model_fields_set else each.model_copy(update=its) for each in claims)
 
     @model_validator(mode="after")
     def _does_something(self) -> Self:
-        if self.buttons and self.broker == "rabbitmq":
-            raise AtKey("buttons", "Free play with buttons needs Kafka. Give a scenario on RabbitMQ steps.")
+        if self.buttons and not rules_of(self.broker).has_free_play:
+            title = BROKERS[self.broker].title
+            raise AtKey("buttons", f"Free play with buttons needs Kafka. Give a scenario on {title} steps.")
         if not self.steps and not self.buttons:
             raise BadInput("A scenario needs steps, such as `steps: [send: 100]`.")
         return self

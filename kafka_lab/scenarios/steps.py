@@ -1,25 +1,63 @@
-"""The steps of a scenario. A button, a terminal command and a Python call are made of the same ones."""
+"""The steps of a scenario. A button, a terminal command and a Python call are made of the same ones.
 
-from typing import Annotated, Any, ClassVar, Literal, Self, get_args
+Each is a class in the union `Step`, from which the file format, its schema and its docs follow.
+"""
 
-from pydantic import BeforeValidator, Field, model_validator
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
+from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, create_model
+
+from kafka_lab.clients.profiles import KAFKA_CLIENTS
 from kafka_lab.errors import BadInput
+from kafka_lab.history.events import Direction, LinkAction, LinkName, NodeFault
+from kafka_lab.history.participants import ParticipantId
 from kafka_lab.scenarios.conditions import Conditions
 from kafka_lab.scenarios.fields import Model, Nodes, Settings, Targets, Worker, listed, one_of, one_or_more
 from kafka_lab.scenarios.settings import MAX_MESSAGES
 
-Link = Literal["produce", "acks", "replication", "controller", "cluster", "fetch", "commits", "client"]
 Point = Literal["before-effect", "after-effect", "before-send", "before-commit"]
 Healing = Literal["all", "links", "workers"]
 Id = Annotated[int, Field(ge=0, lt=MAX_MESSAGES)]
 
 
-class Send(Model):
-    short: ClassVar[str] = "count"
+class BaseStep(Model):
+    action: ClassVar[str]
+    """Its key in a file."""
+    has_options: ClassVar[bool] = True
+    """If not, a file gives only the value of the `short` field."""
+    _label: str = ""
+
+    @property
+    def label(self) -> str:
+        return self._label
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The nodes and the workers that it names."""
+        named = (*getattr(self, "target", ()), getattr(self, "worker", None))
+        return tuple(each for each in named if each)
+
+    @property
+    def workers(self) -> tuple[ParticipantId, ...]:
+        return tuple(each for each in self.targets if isinstance(each, ParticipantId))
+
+    @property
+    def nodes(self) -> tuple[str, ...]:
+        return tuple(each for each in self.targets if not isinstance(each, ParticipantId))
+
+    def describe(self) -> str:
+        """For the line that shows a run's progress."""
+        return self.action.capitalize()
+
+
+class Send(BaseStep):
+    """Hand messages to a producer app. It ends when the app has taken them, or is blocked."""
+
+    action = "send"
+    short = "count"
     count: int = Field(ge=1, le=MAX_MESSAGES)
     """How many messages."""
-    worker: Worker = "producer-1"
+    worker: Worker = ParticipantId("producer-1")
     """The producer that gets them."""
     keys: tuple[str, ...] = ()
     """Keys to take turns with, in place of those of `app.keys`."""
@@ -32,10 +70,25 @@ class Send(Model):
     unroutable: bool = False
     """On RabbitMQ, give the messages a routing key that no queue has."""
 
+    def describe(self) -> str:
+        return f"Sending {self.count:,}"
 
-class LinkFault(Model):
-    short: ClassVar[str] = "link"
-    link: Annotated[Link, one_of("link", get_args(Link))]
+
+class Wait(BaseStep):
+    """Wait for a condition, or for the first of several."""
+
+    action = "wait"
+    short, has_options = "conditions", False
+    conditions: Conditions
+
+    def describe(self) -> str:
+        return f"Waiting for {' or '.join(map(str, self.conditions))}"
+
+
+class LinkFault(BaseStep):
+    action: ClassVar[LinkAction]
+    short = "link"
+    link: Annotated[LinkName, one_of("link", get_args(LinkName))]
     """Which traffic. `cluster` is replication and controller together, and `client` is all of the workers'."""
     broker: Nodes = ()
     """Only the links of these brokers."""
@@ -43,47 +96,151 @@ class LinkFault(Model):
     """Only the links of this worker."""
     request: str = Field(default="", pattern=r"^[A-Za-z]*$")
     """Only this request type, by its name in Kafka's protocol, such as Heartbeat."""
-    direction: Literal["request", "response"] | None = None
+    direction: Direction | None = None
     """Only frames that go this way."""
     times: int = Field(default=0, ge=0)
     """End the fault after this many frames."""
     ms: int = Field(default=100, ge=1, le=60_000)
     """For `delay`, by how much."""
 
+    def describe(self) -> str:
+        return f"{self.action.capitalize()}: {self.link}"
 
-class Start(Model):
-    short: ClassVar[str] = "target"
+
+class Hold(LinkFault):
+    """Keep frames back until they are healed. They die with their sender."""
+
+    action = "hold"
+
+
+class Delay(LinkFault):
+    """Deliver frames late."""
+
+    action = "delay"
+
+
+class Drop(LinkFault):
+    """Swallow frames."""
+
+    action = "drop"
+
+
+class Cut(LinkFault):
+    """Close connections."""
+
+    action = "cut"
+
+
+class ProcessStep(BaseStep):
+    action: ClassVar[NodeFault]
+    short, has_options = "target", False
     target: Targets
     """Nodes or workers."""
+
+    def describe(self) -> str:
+        return f"{self.action.capitalize()}: {', '.join(self.target)}"
+
+
+class Kill(ProcessStep):
+    """SIGKILL nodes or workers."""
+
+    action = "kill"
+
+
+class Stop(ProcessStep):
+    """Stop nodes with SIGTERM, or let workers' apps end."""
+
+    action = "stop"
+
+
+class Freeze(ProcessStep):
+    """SIGSTOP nodes or workers."""
+
+    action = "freeze"
+
+
+class Isolate(ProcessStep):
+    """Cut every link of nodes or workers."""
+
+    action = "isolate"
+
+
+class StartStep(ProcessStep):
+    has_options = True
     rewind: int = Field(default=0, ge=0, le=MAX_MESSAGES)
     """Hand a producer the last n messages again, as a source does that was not told how far it had got."""
-    client: Literal["librdkafka", "java"] | None = None
-    """Run this worker on another client than the rest."""
+    client: (
+        Annotated[str, one_of("client", KAFKA_CLIENTS), Field(json_schema_extra={"enum": list(KAFKA_CLIENTS)})] | None
+    ) = None
+    """Run this worker on another client than the rest: `librdkafka` or `java`."""
     with_: Settings = Field(default={}, alias="with")
     """Settings for this worker alone."""
 
 
-class Stall(Model):
-    short: ClassVar[str] = "at"
+class Start(StartStep):
+    """Start nodes or workers, or wake frozen ones. `stopped` means every node that is not up."""
+
+    action = "start"
+
+
+class Restart(StartStep):
+    """Stop gracefully, then start."""
+
+    action = "restart"
+
+
+class DiskFault(ProcessStep):
+    target: Nodes
+
+
+class CutPower(DiskFault):
+    """Kill brokers, and take away what they had not forced to disk."""
+
+    action = "cut-power"
+
+
+class LoseDisk(DiskFault):
+    """Kill brokers, and empty their logs."""
+
+    action = "lose-disk"
+
+
+class Tear(DiskFault):
+    """Kill brokers, and damage the last batch that they wrote."""
+
+    action = "tear"
+
+
+class Stall(BaseStep):
+    """Make a worker halt at a message, until it is killed or healed. This is how a crash is placed."""
+
+    action = "stall"
+    short = "at"
     at: Id | Literal["mid-batch"]
     """The message's id, or `mid-batch` for the sixth message of the next batch that has at least ten."""
-    worker: Worker = "consumer"
+    worker: Worker = ParticipantId("consumer")
     """Who stalls. It happens once, to the first that gets there."""
     point: Annotated[Point, one_of("point", get_args(Point))] = "before-effect"
     """Where in the handling of that message."""
 
 
-class Slow(Model):
-    short: ClassVar[str] = "ms"
+class Slow(BaseStep):
+    """Make a handler slow."""
+
+    action = "slow"
+    short = "ms"
     ms: int = Field(ge=1, le=60_000)
     """How much longer each message takes."""
-    worker: Worker = "consumer"
+    worker: Worker = ParticipantId("consumer")
     """Whose handler."""
 
 
-class Fail(Model):
-    short: ClassVar[str] = "worker"
-    worker: Worker = "consumer"
+class Fail(BaseStep):
+    """Make a handler raise ConnectionError, as if its database were down."""
+
+    action = "fail"
+    short = "worker"
+    worker: Worker = ParticipantId("consumer")
     """Whose handler."""
     at: Annotated[tuple[Id, ...], BeforeValidator(listed), one_or_more({"type": "integer"})] = ()
     """Only for these message ids."""
@@ -91,65 +248,73 @@ class Fail(Model):
     """Only this often for each message. With 0, until it is healed."""
 
 
-class Step(Model):
-    """One action. A worker's role alone (`consumer`) means every worker of that role, or to `start`, the first."""
-
-    label: str = ""
-    """A name by which a claim can replace this step."""
-    send: Send | None = None
-    """Hand messages to a producer app. It ends when the app has taken them, or is blocked."""
-    wait: Conditions | None = None
-    """Wait for a condition, or for the first of several."""
-    hold: LinkFault | None = None
-    """Keep frames back until they are healed. They die with their sender."""
-    delay: LinkFault | None = None
-    """Deliver frames late."""
-    drop: LinkFault | None = None
-    """Swallow frames."""
-    cut: LinkFault | None = None
-    """Close connections."""
-    kill: Targets | None = None
-    """SIGKILL nodes or workers."""
-    stop: Targets | None = None
-    """Stop nodes with SIGTERM, or let workers' apps end."""
-    freeze: Targets | None = None
-    """SIGSTOP nodes or workers."""
-    isolate: Targets | None = None
-    """Cut every link of nodes or workers."""
-    start: Start | None = None
-    """Start nodes or workers, or wake frozen ones. `stopped` means every node that is not up."""
-    restart: Start | None = None
-    """Stop gracefully, then start."""
-    cut_power: Nodes | None = Field(default=None, alias="cut-power")
-    """Kill brokers, and take away what they had not forced to disk."""
-    lose_disk: Nodes | None = Field(default=None, alias="lose-disk")
-    """Kill brokers, and empty their logs."""
-    tear: Nodes | None = None
-    """Kill brokers, and damage the last batch that they wrote."""
-    stall: Stall | None = None
-    """Make a worker halt at a message, until it is killed or healed. This is how a crash is placed."""
-    slow: Slow | None = None
-    """Make a handler slow."""
-    fail: Fail | None = None
-    """Make a handler raise ConnectionError, as if its database were down."""
-    heal: Annotated[Healing, one_of("thing to heal", get_args(Healing))] | None = None
+class Heal(BaseStep):
     """Lift the faults on `links`, those in `workers`, or `all`, which also starts the nodes."""
-    set: Settings | None = None
+
+    action = "heal"
+    short, has_options = "what", False
+    what: Annotated[Healing, one_of("thing to heal", get_args(Healing))]
+
+
+class Set(BaseStep):
     """Change settings. A client cannot be reconfigured, so its worker is replaced."""
-    say: str | None = None
+
+    action = "set"
+    short, has_options = "settings", False
+    settings: Settings
+
+
+class Say(BaseStep):
     """Add a caption to the history."""
 
-    @model_validator(mode="after")
-    def _one_action(self) -> Self:
-        actions = [name.replace("_", "-") for name, value in self if name != "label" and value is not None]
-        if len(actions) > 1:
-            raise BadInput(f"A step has one action, and this has {' and '.join(actions)}. Start each with a dash.")
-        if not actions or self.action[1] == ():
-            raise BadInput("A step needs an action with its value, such as `send: 100` or `kill: leader`.")
-        return self
+    action = "say"
+    short, has_options = "text", False
+    text: str
 
-    @property
-    def action(self) -> tuple[str, Any]:
-        """The action's name, as a file spells it, and its value."""
-        name = next(name for name in self.model_fields_set if name != "label" and getattr(self, name) is not None)
-        return name.replace("_", "-"), getattr(self, name)
+    def describe(self) -> str:
+        return self.text
+
+
+# fmt: off
+Step = (
+    Send | Wait | Hold | Delay | Drop | Cut | Kill | Stop | Freeze | Isolate | Start | Restart
+    | CutPower | LoseDisk | Tear | Stall | Slow | Fail | Heal | Set | Say
+)
+# fmt: on
+STEPS: dict[str, type[Step]] = {kind.action: kind for kind in get_args(Step)}
+
+
+def _written_field(kind: type[Step]) -> Any:
+    value: Any = kind if kind.has_options else kind.model_fields[kind.short].rebuild_annotation()
+    return value | None, Field(default=None, description=kind.__doc__)
+
+
+WrittenStep = create_model(
+    "Step",
+    __base__=Model,
+    __doc__="One action. A worker's role alone (`consumer`) means every worker of that role, or to `start`, the first.",
+    label=(str, Field(default="", description="A name by which a claim can replace this step.")),
+    **{action: _written_field(kind) for action, kind in STEPS.items()},
+)
+"""A step as a file has it."""
+
+
+def _the_action(written: Model) -> Step:
+    given = {key: value for key, value in written if value is not None}
+    label = given.pop("label")
+    if len(given) > 1:
+        raise BadInput(f"A step has one action, and this has {' and '.join(given)}. Start each with a dash.")
+    if not any(value != () for value in given.values()):
+        raise BadInput("A step needs an action with its value, such as `send: 100` or `kill: leader`.")
+    ((action, value),) = given.items()
+    kind: Any = STEPS[action]
+    step: Step = value if kind.has_options else kind.model_construct(**{kind.short: value})
+    step._label = label
+    return step
+
+
+_WRITTEN = Annotated[WrittenStep, AfterValidator(_the_action)]  # type: ignore[valid-type]  # It is made at run time.
+Steps = Annotated[
+    tuple[Annotated[Step, GetPydanticSchema(lambda _, handler: handler.generate_schema(_WRITTEN))], ...],
+    Field(max_length=1000),
+]

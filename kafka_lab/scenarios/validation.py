@@ -1,13 +1,13 @@
-"""Goes through steps on paper, so that a mistake is refused before any run starts."""
+"""Goes through steps without playing them, so that a mistake is refused before any run starts."""
 
 from collections.abc import Iterable, Mapping
 from math import ceil
 
 from kafka_lab.errors import BadInput
-from kafka_lab.scenarios import rabbitmq
-from kafka_lab.scenarios.settings import MAX_MESSAGES, Client
+from kafka_lab.scenarios.rules import rules_of
+from kafka_lab.scenarios.settings import MAX_MESSAGES
 from kafka_lab.scenarios.setup import Setup
-from kafka_lab.scenarios.steps import Fail, LinkFault, Send, Slow, Stall, Start, Step
+from kafka_lab.scenarios.steps import Fail, Send, Set, Slow, Stall, StartStep, Step
 
 MAX_BYTES = 200_000_000
 FIXED_FOR_A_RUN = ("topic.replication.factor", "app.stage", "app.group", "app.order", "queue.type", "queue.durable")
@@ -15,23 +15,23 @@ FIXED_FOR_A_RUN = ("topic.replication.factor", "app.stage", "app.group", "app.or
 
 class BadStep(BadInput):
     def __init__(self, index: int, step: Step, cause: object) -> None:
-        super().__init__(f"Step {index + 1} ({step.action[0]}): {cause}")
+        super().__init__(f"Step {index + 1} ({step.action}): {cause}")
         self.index = index
 
 
 def validate_steps(steps: Iterable[Step], setup: Setup) -> list[Setup]:
     """Returns every setup that the steps lead to, the given one first."""
-    setups, messages, size = [setup], 0, 0
+    setups, messages, size, rules = [setup], 0, 0, rules_of(setup.profile.broker)
     for index, step in enumerate(steps):
         try:
-            rabbitmq.check_step(step, setup.client == "pika")
+            rules.check_step(step)
             _check_workers(step, setup)
-            match step.action:
-                case "set", settings:
-                    setups.append(setup := change(setup, settings))
-                case _, Start() as start:
-                    setups.append(setup.changed(start.with_, start.client))
-                case _, Send() as send:
+            match step:
+                case Set():
+                    setups.append(setup := change(setup, step.settings))
+                case StartStep():
+                    setups.append(setup.changed(step.with_, step.client))
+                case Send() as send:
                     messages += send.count
                     size += send.count * setup.number("app.message.bytes") + _key_bytes(send)
                     if send.oversize_every:
@@ -48,7 +48,7 @@ def validate_steps(steps: Iterable[Step], setup: Setup) -> list[Setup]:
     return setups
 
 
-def change(setup: Setup, settings: Mapping[str, object], client: Client | None = None) -> Setup:
+def change(setup: Setup, settings: Mapping[str, object], client: str | None = None) -> Setup:
     """The setup after a change in the middle of a run."""
     changed = setup.changed(settings, client)
     for key in FIXED_FOR_A_RUN:
@@ -68,19 +68,14 @@ def _key_bytes(send: Send) -> int:
 
 
 def _check_workers(step: Step, setup: Setup) -> None:
-    action, value = step.action
-    if isinstance(value, Send | LinkFault | Stall | Slow | Fail):
-        named: Iterable[object] = [value.worker]
-    else:
-        named = value.target if isinstance(value, Start) else value if isinstance(value, tuple) else ()
-    roles = {name.partition("-")[0] for name in named if isinstance(name, str)}
+    roles = {worker.role for worker in step.workers}
     if "stage" in roles and setup["app.stage"] == "none":
         raise BadInput("there is no stage. Set app.stage to have one.")
-    if action == "send" and roles != {"producer"}:
+    if isinstance(step, Send) and roles != {"producer"}:
         raise BadInput("only a producer can be handed messages.")
-    if action in ("slow", "fail") and "producer" in roles:
+    if isinstance(step, Slow | Fail) and "producer" in roles:
         raise BadInput("a producer has no handler. Name a consumer or the stage.")
-    if isinstance(value, Stall) and "producer" in roles and (value.point.endswith("effect") or value.at == "mid-batch"):
+    if isinstance(step, Stall) and "producer" in roles and (step.point.endswith("effect") or step.at == "mid-batch"):
         raise BadInput("a producer stalls at a message id, with the point before-send or before-commit.")
-    if isinstance(value, Start) and value.rewind and roles != {"producer"}:
+    if isinstance(step, StartStep) and step.rewind and roles != {"producer"}:
         raise BadInput("only a producer's source can be rewound.")

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Mapping
 
+from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES
 from kafka_lab.errors import BadInput, did_you_mean, nearest
+from kafka_lab.history.brokers import BROKERS
 from kafka_lab.phrases import listing
-from kafka_lab.scenarios.settings import BOOLEAN, CLIENTS, EVERY_CLIENT, SECTIONS, SETTINGS, Client, Setting
+from kafka_lab.scenarios.settings import BOOLEAN, SECTIONS, SETTINGS, Setting
 
 DEFAULT = "default"
 """As a value, takes back whatever the scenario set."""
@@ -96,13 +98,13 @@ def clean_value(setting: Setting, raw: object) -> str:
     raise BadInput(f"{setting.key} cannot be {text[:60]!r}: it takes {_takes(setting)}.{hint}")
 
 
-def clean_client(client: object, among: tuple[Client, ...] = CLIENTS) -> Client:
+def clean_client(client: object, among: tuple[str, ...] = KAFKA_CLIENTS) -> str:
     name = str(client).strip().lower()
     for known in among:
         if name == known:
             return known
-    if name in EVERY_CLIENT:
-        theirs, ours = ("RabbitMQ", "Kafka") if name == "pika" else ("Kafka", "RabbitMQ")
+    if name in PROFILES:
+        theirs, ours = (BROKERS[PROFILES[each].broker].title for each in (name, among[0]))
         raise BadInput(f"{name} is a client of {theirs}, and this runs on {ours}, with {' or '.join(among)}.")
     raise BadInput(f"There is no client {client!r}: it is {' or '.join(among)}.{did_you_mean(name, among)}")
 

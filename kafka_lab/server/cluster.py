@@ -2,13 +2,16 @@
 
 import os
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from kafka_lab.errors import LabError
+from kafka_lab.history.brokers import KAFKA
+from kafka_lab.history.events import NodeFault
 from kafka_lab.proxy import links
-from kafka_lab.runtime import directories, jars, layout
+from kafka_lab.runtime import directories, jars
 from kafka_lab.server.handler import Handler, NotFound, Routes
 from kafka_lab.supervisor import client as supervisor
+from kafka_lab.supervisor import protocol
 
 LOG_BYTES = 200_000
 _FAULTS = ("kill", "stop", "freeze", "isolate", "start", "restart")
@@ -17,14 +20,14 @@ _FAULTS = ("kill", "stop", "freeze", "isolate", "start", "restart")
 class StatusHandler(Handler):
     def read(self) -> dict[str, Any]:
         status = supervisor.status()
-        return status | {"downloaded": _downloaded() if status["phase"] == "fetching" else None}
+        return {**status, "downloaded": _downloaded() if status["phase"] == "fetching" else None}
 
 
 class SurveyHandler(Handler):
     def read(self) -> object:
         if connection := supervisor.attach():
             with suppress(supervisor.ConnectionLost), connection:
-                return connection.survey()
+                return connection.call(protocol.GetSurvey())
         return None
 
 
@@ -42,7 +45,7 @@ class StopHandler(Handler):
 class HealHandler(Handler):
     def act(self) -> None:
         with _running() as connection:
-            connection.heal()
+            connection.call(protocol.Heal())
 
 
 class FaultHandler(Handler):
@@ -50,19 +53,19 @@ class FaultHandler(Handler):
         id = _node(node)
         links.check_choice("fault", action, _FAULTS)
         with _running() as connection:
-            connection.fault(action, [id])
+            connection.call(protocol.Fault(cast(NodeFault, action), [id]))
 
 
 class LogHandler(Handler):
     def read(self, node: str) -> dict[str, object]:
         """The end of the log, from the start of a line. It outlasts its cluster."""
-        path = layout.folder() / "nodes" / str(id := _node(node)) / "kafka.log"
+        path = directories.cluster() / "nodes" / str(id := _node(node)) / "kafka.log"
         try:
             with path.open("rb") as file:
                 cut = file.seek(max(os.fstat(file.fileno()).st_size - LOG_BYTES, 0)) > 0
                 text = file.read(LOG_BYTES).decode(errors="replace")
         except FileNotFoundError:
-            raise NotFound(f"There is no log of {layout.name_of(id)} yet. Start the cluster first.") from None
+            raise NotFound(f"There is no log of {KAFKA.cluster.name_of(id)} yet. Start the cluster first.") from None
         return {"path": str(path), "cut": cut, "text": text.partition("\n")[2] if cut else text}
 
 
@@ -78,10 +81,10 @@ ROUTES: Routes = [
 
 
 def _node(text: str) -> int:
-    for node in layout.NODES:
+    for node in KAFKA.cluster.nodes:
         if text == str(node):
             return node
-    raise NotFound(f"There is no node {text}. The brokers are 1, 2 and 3, and the controller is 100.")
+    raise NotFound(links.no_such_node(text, KAFKA.cluster))
 
 
 def _running() -> supervisor.SupervisorClient:

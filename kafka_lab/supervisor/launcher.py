@@ -21,8 +21,10 @@ from filelock import FileLock
 
 from kafka_lab.brokers.kafka import nodes
 from kafka_lab.errors import BadInput
-from kafka_lab.runtime import directories, layout, processes
-from kafka_lab.runtime.waiting import TimedOut, wait_until
+from kafka_lab.runtime import directories, processes
+from kafka_lab.runtime.ports import HOST
+from kafka_lab.runtime.waiting import Met, NotYet, TimedOut, wait_until
+from kafka_lab.supervisor.protocol import VERSION
 
 IDLE_SECONDS = 30 * 60
 STOPPED = "The cluster was stopped. Run this again to start it."
@@ -32,40 +34,42 @@ class Address(NamedTuple):
     port: int
     token: str
     pid: int
+    version: int = 0
+    """Of its protocol."""
 
 
 def find() -> Address | None:
-    folder = layout.folder()
+    folder = directories.cluster()
     with FileLock(folder / "turn"), (folder / "alive").open("w") as alive:
         return None if _take(alive) else _read_address(folder)
 
 
 def find_or_start(kind: nodes.Kind) -> Address:
-    folder = layout.folder()
+    folder = directories.cluster()
     with FileLock(folder / "turn"), (folder / "alive").open("w") as alive:
         if not _take(alive):
             return _read_address(folder)
-        _clear_away(folder)
-        (folder / "farewell").unlink(missing_ok=True)
-        with socket.create_server((layout.HOST, 0), backlog=128) as listener:
+        _clean_up(folder)
+        (folder / "stop-reason").unlink(missing_ok=True)
+        with socket.create_server((HOST, 0), backlog=128) as listener:
             token = secrets.token_hex(32)
-            address = Address(listener.getsockname()[1], token, _spawn(folder, listener, alive, token, kind))
+            address = Address(listener.getsockname()[1], token, _spawn(folder, listener, alive, token, kind), VERSION)
             _write_address(folder, address)
         return address
 
 
 def stop() -> bool:
     """Ends the supervisor and every process of its, even if it is stuck or already dead."""
-    folder = layout.folder()
+    folder = directories.cluster()
     with FileLock(folder / "turn"), (folder / "alive").open("w") as alive:
         running = not _take(alive)
         if running:
             with suppress(psutil.NoSuchProcess):
                 _end(psutil.Process(_read_address(folder).pid))
-        left_behind = _clear_away(folder)
+        left_behind = _clean_up(folder)
         if (running or left_behind) and not stop_reason():
             with suppress(OSError):  # A full disk must not keep anybody from stopping the lab.
-                (folder / "farewell").write_text(STOPPED, encoding="utf-8")
+                (folder / "stop-reason").write_text(STOPPED, encoding="utf-8")
         for data in [*folder.glob("nodes/*/data"), *folder.glob("*/data")]:
             shutil.rmtree(data, ignore_errors=True)
         return running or left_behind
@@ -74,21 +78,21 @@ def stop() -> bool:
 def stop_reason() -> str:
     """Why the last supervisor ended, if it had the time to say."""
     try:
-        return (layout.folder() / "farewell").read_text(encoding="utf-8")
+        return (directories.cluster() / "stop-reason").read_text(encoding="utf-8")
     except FileNotFoundError:
         return ""
 
 
 def why_it_ended() -> str | None:
     """For a lab with no supervisor, and None if it never had one. It leaves out the advice to run a cell again."""
-    if said := stop_reason():
-        return said.partition(" Run this again")[0]
-    if (layout.folder() / "address").exists():
+    if reason := stop_reason():
+        return reason.partition(" Run this again")[0]
+    if (directories.cluster() / "address").exists():
         return "The lab's supervisor has died. Starting a new cluster clears away what it left behind."
     return None
 
 
-def _clear_away(folder: Path) -> bool:
+def _clean_up(folder: Path) -> bool:
     """Ends what a supervisor left behind, and says whether there was any."""
     return processes.end_all(folder) | nodes.remove_containers(folder)
 
@@ -147,12 +151,12 @@ def _idle_seconds() -> str:
 
 
 def _end(supervisor: psutil.Process) -> None:
-    def obstacle() -> str:
-        return "it is still running" if processes.is_alive(supervisor) else ""
+    def ended() -> Met:
+        return not processes.is_alive(supervisor) or NotYet("it is still running")
 
     supervisor.terminate()
     try:
-        wait_until("the supervisor to stop", obstacle, timeout=10)
+        wait_until("the supervisor to stop", ended, timeout=10)
     except TimedOut:
         supervisor.kill()
-        wait_until("the supervisor to die", obstacle)
+        wait_until("the supervisor to die", ended)

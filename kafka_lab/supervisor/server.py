@@ -1,43 +1,41 @@
-"""The one process of a lab home that owns the nodes and the proxy. `remote.py` is how others talk to it."""
+"""The one process of a lab home that owns the nodes and the proxy. `protocol` has what it can be asked."""
 
 import asyncio
 import itertools
 import json
 import logging
+import operator
 import os
+import re
 import secrets
 import shutil
 import signal
 import socket
 import sys
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar, assert_never
 
 import psutil
 
 from kafka_lab.brokers.kafka import nodes
-from kafka_lab.brokers.kafka.cluster import KafkaCluster
 from kafka_lab.brokers.kafka.server import KafkaServer
-from kafka_lab.brokers.kafka.survey import survey
+from kafka_lab.brokers.server import BrokerServer, RunResources
 from kafka_lab.errors import BadInput, LabError
+from kafka_lab.history.brokers import BROKERS, KAFKA
 from kafka_lab.history.events import Event, WorkerEvent
 from kafka_lab.proxy import links
-from kafka_lab.runtime import jars, java, layout, processes
-from kafka_lab.supervisor import launcher
+from kafka_lab.runtime import directories, jars, java, processes
+from kafka_lab.supervisor import launcher, protocol
 from kafka_lab.supervisor.sessions import RunQueue, Session
-
-if TYPE_CHECKING:
-    from kafka_lab.brokers.kafka.monitoring.stack import Monitoring
-    from kafka_lab.brokers.rabbitmq.server import RabbitMQServer
+from kafka_lab.supervisor.survey import survey
 
 NEEDED_MEMORY = 600 << 20
 
-Calls = dict[str, Callable[..., Awaitable[object]]]
-_HOLDERS_CALLS = {"begin", "begin_queue", "observe", "out_of_sync", "flushed", "change_topic", "remove_member"}
+T = TypeVar("T")
 _log = logging.getLogger("supervisor")
 
 
@@ -50,21 +48,20 @@ def check_memory(available: int) -> None:
 
 
 class Supervisor:
-    def __init__(self, folder: Path, token: str, kind: nodes.Kind, idle_seconds: float) -> None:
+    def __init__(self, folder: Path, token: str, idle_seconds: float) -> None:
         self._folder = folder
         self._lock_file = (folder / "alive").stat()
         self._token = token.encode() + b"\n"
-        self._kind, self._idle_seconds = kind, idle_seconds
-        self._cluster = KafkaCluster(nodes.make(kind, folder), partial(self._emit, "kafka"))
-        self._rabbitmq: RabbitMQServer | None = None
-        self._monitoring: Monitoring | None = None
-        self._runs = KafkaServer(self._cluster, folder)
+        self._idle_seconds = idle_seconds
+        self._servers: dict[str, BrokerServer] = {}
+        self._kafka: KafkaServer = self._server(KAFKA.name)
+        self._cluster = self._kafka.cluster
         self._queue = RunQueue()
         self._sessions: set[Session] = set()
-        self._phase = "fetching"
+        self._phase: protocol.Phase = "fetching"
         self._phase_changed = asyncio.Condition()
         self._fault_numbers = itertools.count(1)
-        self._unfinished: set[asyncio.Task[None]] = set()
+        self._unfinished: set[asyncio.Task[Any]] = set()
         """What earlier holders set going. The next waits for it, so that it cannot strike in a new run."""
         self._stop_reason: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
@@ -82,7 +79,7 @@ class Supervisor:
             for data in (*self._cluster.data.values(), *self._folder.glob("*/data")):
                 shutil.rmtree(data, ignore_errors=True)
             processes.end_all(self._folder)
-            (self._folder / "farewell").write_text(stop_reason, encoding="utf-8")
+            (self._folder / "stop-reason").write_text(stop_reason, encoding="utf-8")
 
     def _has_home(self) -> bool:
         """False once the home has been deleted, even if a new one stands in its place."""
@@ -100,8 +97,7 @@ class Supervisor:
             check_memory(psutil.virtual_memory().available)
             class_path = await asyncio.to_thread(jars.fetch, "node")
             await self._enter("starting")
-            await self._cluster.boot(class_path)
-            await self._runs.create_internal_topics()
+            await self._kafka.boot(class_path)
         except Exception as error:
             _log.exception("The cluster did not start")
             self._stop(str(error) if isinstance(error, LabError) else f"The cluster did not start: {error}")
@@ -113,7 +109,7 @@ class Supervisor:
             await builder.wait()
             processes.forget(self._folder, builder.pid)
 
-    async def _enter(self, phase: str) -> None:
+    async def _enter(self, phase: protocol.Phase) -> None:
         async with self._phase_changed:
             self._phase = phase
             self._phase_changed.notify_all()
@@ -138,7 +134,7 @@ class Supervisor:
     def _emit(self, broker: str, event: Event) -> None:
         """Runs that share the cluster are not told what the proxy saw of a worker, which could be any run's."""
         for holder in self._queue.holders:
-            if holder.subscribed == broker and not (holder.shared and isinstance(event, WorkerEvent)):
+            if holder.broker == broker and not (holder.shared and isinstance(event, WorkerEvent)):
                 holder.emit(event)
 
     async def _handle_connection(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -154,187 +150,188 @@ class Supervisor:
         except (OSError, ValueError):
             pass  # The caller died, perhaps in the middle of a line.
         finally:
-            self._dismiss(session)
+            self._disconnect(session)
             writer.close()
 
-    def _dismiss(self, session: Session) -> None:
+    def _disconnect(self, session: Session) -> None:
         self._sessions.discard(session)
         if session.attached:
             self._cluster.proxy.last_used = time.monotonic()
         for call in session.calls:
             call.cancel()
-        self._runs.end(session.observer)
+        self._end_run(session)
         if self._queue.holders == [session] and self._phase == "up":
             self._finish_alone(self._clean_up())
         self._queue.leave(session)
 
-    def _finish_alone(self, work: Awaitable[None]) -> asyncio.Task[None]:
-        async def finish() -> None:
-            await work
-
-        task = self._cluster.in_background(finish())
+    def _finish_alone(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """The work goes on if its caller goes away: half of a fault or a start would leave a node in no known state."""
+        task = asyncio.create_task(work)
         self._unfinished.add(task)
         task.add_done_callback(self._unfinished.discard)
         return task
 
     async def _clean_up(self) -> None:
-        """Heals once and no more, since a fault set by hand after this is meant to last."""
         with suppress(LabError):
-            if self._rabbitmq:
-                self._rabbitmq.proxy.heal()  # The next run on it brings the broker back.
-            await self._cluster.heal(wait=False)
-            await self._cluster.until_up([layout.CONTROLLER])
-            await self._runs.reset_settings()
-            await self._runs.delete_temporary()
+            for server in reversed(list(self._servers.values())):
+                await server.clean_up()
 
-    async def _answer(self, session: Session, id: int, call: str, arguments: dict[str, Any]) -> None:
+    def _server(self, broker: str) -> Any:
+        """Each is loaded for its first run, since most labs need only Kafka."""
+        if broker not in self._servers:
+            self._servers[broker] = BROKERS[broker].load("server")(self._folder, partial(self._emit, broker))
+        return self._servers[broker]
+
+    async def _answer(self, session: Session, id: int, request: str, fields: dict[str, Any]) -> None:
         try:
-            session.send({"id": id, "result": await self._perform(session, call, arguments)})
+            session.send({"id": id, "result": await self._handle(session, protocol.REQUESTS[request](**fields))})
         except LabError as error:
             session.send({"id": id, "error": str(error), "bad_input": isinstance(error, BadInput)})
         except Exception as error:
-            _log.exception("%s failed", call)
-            text = f"The supervisor failed at `{call}` ({error!r}). Its log is {self._folder / 'supervisor.log'}."
+            _log.exception("%s failed", request)
+            text = f"The supervisor failed at `{request}` ({error!r}). Its log is {self._folder / 'supervisor.log'}."
             session.send({"id": id, "error": text, "bad_input": False})
 
-    async def _perform(self, session: Session, call: str, arguments: dict[str, Any]) -> object:
-        if call == "status":
+    async def _handle(self, session: Session, request: protocol.AnyRequest) -> object:
+        if isinstance(request, protocol.GetStatus):
             return self._status()
-        if call == "survey":
-            return (
-                await survey(self._cluster, [self._runs.temporary, *self._runs.kept]) if self._phase == "up" else None
-            )
+        if isinstance(request, protocol.GetSurvey):
+            runs = [self._kafka.temporary, *self._kafka.kept]
+            return await survey(self._cluster, runs) if self._phase == "up" else None
         session.attached = True
-        if call == "next_phase":
-            await self._await_phase(lambda phase: phase != arguments["after"])
+        if isinstance(request, protocol.NextPhase):
+            await self._await_phase(partial(operator.ne, request.after))
             return self._status()
         await self._await_phase(lambda phase: phase == "up")
-        if call in _HOLDERS_CALLS and session not in self._queue.holders:
-            raise LabError(f"Only the run that holds the cluster can call `{call}`.")
-        if call == "hold":
-            await self._hold(session, **arguments)
+        if request.for_holder and session not in self._queue.holders:
+            raise LabError(f"Only the run that holds the cluster can call `{type(request).__name__}`.")
+        if isinstance(request, protocol.Hold):
+            await self._hold(session, request)
             return None
-        calls = self._rabbitmq_calls() if session.subscribed == "rabbitmq" else self._kafka_calls(session)
-        calls |= {
-            "begin": partial(self._begin, session),
-            "begin_queue": partial(self._begin_queue, session),
-            "start_metrics": self._start_metrics,
-            "count": self._count,
-        }
-        return await calls[call](**arguments)
+        if isinstance(request, protocol.Begin):
+            return await self._begin(session, request)
+        if isinstance(request, protocol.KafkaRequest):
+            return await self._on_kafka(session, request)
+        return await self._on_broker(session, self._servers[session.broker or KAFKA.name], request)
 
-    def _kafka_calls(self, session: Session) -> Calls:
-        runs, observer = self._runs, session.observer
-        return self._faults(self._cluster, links.LINKS) | {
-            "observe": partial(runs.observe, observer, bool(session.shared)),
-            "out_of_sync": partial(runs.out_of_sync, observer),
-            "flushed": partial(runs.flushed, observer),
-            "change_topic": partial(runs.change_topic, observer),
-            "create_topic": lambda **arguments: asyncio.shield(runs.create_users_topic(**arguments)),
-            "applied": runs.applied,
-            "remove_member": runs.remove_member,
-            "change_cluster": runs.change_cluster,
-        }
+    async def _on_broker(self, session: Session, server: BrokerServer, request: protocol.AnyBrokerRequest) -> object:
+        match request:
+            case protocol.Observe():
+                # The count comes first, so that a request that it calls answered has its records in the events. Runs
+                # that share Kafka get none, since their workers have the same names.
+                unanswered = {} if session.shared and server is self._kafka else server.proxy.unanswered()
+                await server.observe(session.run)
+                return unanswered
+            case protocol.InSync():
+                return await server.in_sync(session.run)
+            case protocol.FaultOnLink():
+                rule = links.make_rule(next(self._fault_numbers), request, server.links, server.spec)
+                server.proxy.add(rule)
+                return rule.name
+            case protocol.HealLinks():
+                await server.heal_links(request.names)
+            case protocol.Fault():
+                await asyncio.shield(self._finish_alone(server.fault(request.action, request.nodes, request.wait)))
+            case protocol.Heal():
+                await asyncio.shield(self._finish_alone(server.heal(request.wait)))
+            case protocol.MarkEnd():
+                await server.mark_end()
+            case _:
+                assert_never(request)
+        return None
 
-    def _rabbitmq_calls(self) -> Calls:
-        broker = self._rabbitmq
-        assert broker
-        own: Calls = {"observe": broker.observe, "out_of_sync": broker.out_of_sync, "mark_end": broker.mark_end}
-        return self._faults(broker, links.RABBITMQ_LINKS) | own
+    async def _on_kafka(self, session: Session, request: protocol.KafkaRequest) -> object:
+        kafka = self._kafka
+        match request:
+            case protocol.Flushed():
+                return await kafka.flushed(session.run)
+            case protocol.CreateTopic():
+                return await asyncio.shield(kafka.create_users_topic(request.name, request.settings, request.replace))
+            case protocol.ChangeTopic():
+                await kafka.change_topic(session.run, request.settings)
+            case protocol.ChangeCluster():
+                await kafka.change_cluster(request.settings)
+            case protocol.Applied():
+                await kafka.applied()
+            case protocol.RemoveMember():
+                kafka.remove_member(request.group, request.worker)
+            case protocol.StartMetrics():
+                await asyncio.shield(self._finish_alone(kafka.start_metrics(Path(request.program))))
+            case protocol.CountErrors():
+                if kafka.monitoring:
+                    kafka.monitoring.exporter.count(request.client, request.errors, request.retries)
+            case _:
+                assert_never(request)
+        return None
 
-    def _faults(self, target: "KafkaCluster | RabbitMQServer", known: Mapping[str, links.Link]) -> Calls:
-        async def link(**arguments: Any) -> str:
-            rule = links.make_rule(next(self._fault_numbers), known, **arguments)
-            target.proxy.add(rule)
-            return rule.name
-
-        async def heal_links(names: list[str] | None) -> None:
-            await self._cluster.read_logs()
-            target.proxy.heal(names)
-
-        return {
-            "fault": lambda **arguments: self._carry_through(target.fault(**arguments)),
-            "heal": lambda wait: self._carry_through(target.heal(wait)),
-            "link": link,
-            "heal_links": heal_links,
-        }
-
-    def _status(self) -> dict[str, object]:
-        cluster, holder, rabbitmq = self._cluster, self._queue.holder, self._rabbitmq
+    def _status(self) -> protocol.ClusterStatus:
+        kafka, holder, rabbitmq = self._kafka, self._queue.holder, self._servers.get("rabbitmq")
         return {
             "running": True,
             "phase": self._phase,
             "ended": None,
-            "bootstrap_servers": cluster.bootstrap_servers,
+            "bootstrap_servers": self._cluster.bootstrap_servers,
             "supervisor_pid": os.getpid(),
-            "node_kind": self._kind,
-            "nodes": [
-                {
-                    "id": id,
-                    "role": "controller" if id == layout.CONTROLLER else "broker",
-                    "state": cluster.state(id),
-                    **member.node.identity(),
-                }
-                for id, member in cluster.members.items()
-            ],
-            "rabbitmq": rabbitmq and {"state": rabbitmq.state, "pid": rabbitmq.node.server.pid},
-            "prometheus_url": self._monitoring.url if self._monitoring else None,
-            "faults": [{"name": rule.name, "text": rule.text} for rule in cluster.proxy.faults()],
+            "node_kind": kafka.kind,
+            "nodes": [self._node_status(id) for id in kafka.spec.nodes],
+            "rabbitmq": rabbitmq.status() if rabbitmq else None,
+            "prometheus_url": kafka.monitoring.url if kafka.monitoring else None,
+            "faults": [{"name": rule.name, "text": rule.text} for rule in kafka.proxy.faults()],
             "holder": holder.name if holder else None,
             "waiting": [session.name for session in self._queue.waiting],
         }
 
-    async def _hold(self, session: Session, name: str, free_play: bool, shared: str) -> None:
-        session.name, session.free_play, session.shared = name, free_play, shared
+    def _node_status(self, id: int) -> protocol.NodeStatus:
+        node, is_controller = self._cluster.handles[id].node, id == self._cluster.controller
+        status = protocol.NodeStatus(
+            id=id, role="controller" if is_controller else "broker", state=self._cluster.state(id), pid=node.pid
+        )
+        if self._kafka.kind == "container":
+            status["container"] = node.container
+        return status
+
+    async def _hold(self, session: Session, hold: protocol.Hold) -> None:
+        session.name, session.free_play, session.shared = hold.name, hold.free_play, hold.shared
         await self._queue.take_turn(session)
         if self._unfinished:
             await asyncio.wait(self._unfinished)
         self._cluster.metadata.read()
-        joins = len(self._queue.holders) > 1 and self._cluster.metadata.unfenced >= set(layout.BROKERS)
+        joins = len(self._queue.holders) > 1 and self._cluster.metadata.unfenced >= set(self._kafka.spec.brokers)
         if not joins:  # Otherwise the first of those that share the cluster has done it.
-            await self._runs.restore()
+            await self._kafka.restore()
 
-    async def _carry_through(self, work: Awaitable[None]) -> None:
-        """Even if the caller goes away: half of a fault or a start would leave a node in no known state."""
-        await asyncio.shield(self._finish_alone(work))
+    async def _begin(self, session: Session, run: protocol.Begin) -> RunResources:
+        server: BrokerServer = self._server(run.broker)
+        beginning = server.begin(run, partial(self._fresh_name, run.name), session.emit, bool(session.shared))
+        self._end_run(session)
+        if server is self._kafka:  # It is up already, so all that it tells from now on is about this run.
+            session.broker = run.broker
+            resources = await beginning
+        else:
+            resources = await asyncio.shield(self._finish_alone(beginning))
+        session.broker, session.run = run.broker, resources.topics["main"]
+        return resources
 
-    async def _begin(self, session: Session, **arguments: Any) -> dict[str, object]:
-        session.subscribed = "kafka"
-        observer, names = await self._runs.begin(session.emit, bool(session.shared), **arguments)
-        self._runs.end(session.observer)
-        session.observer = observer
-        return {**names, "metrics": self._monitoring is not None}
+    def _end_run(self, session: Session) -> None:
+        if session.run:
+            self._servers[session.broker].end(session.run)
+            session.run = ""
 
-    async def _begin_queue(self, session: Session, name: str, script: str, settings: dict[str, str]) -> object:
-        from kafka_lab.brokers.rabbitmq.server import (
-            RabbitMQServer,  # Most labs never need it, and it would slow each start.
-        )
-
-        self._rabbitmq = self._rabbitmq or RabbitMQServer(self._folder / "rabbitmq", partial(self._emit, "rabbitmq"))
-        queue = self._runs.fresh_name(name)
-        await self._carry_through(self._rabbitmq.begin(Path(script), queue, settings))
-        session.subscribed = "rabbitmq"
-        return {"topics": {"main": queue}, "groups": {}, "address": self._rabbitmq.address}
-
-    async def _start_metrics(self, program: str) -> None:
-        from kafka_lab.brokers.kafka.monitoring.stack import Monitoring
-
-        if self._kind != "process":
-            raise BadInput(nodes.NO_METRICS)
-        self._monitoring = self._monitoring or Monitoring(self._folder / "monitoring", self._cluster, self._runs.kept)
-        await self._carry_through(self._monitoring.start(Path(program)))
-
-    async def _count(self, client: str, errors: int, retries: int) -> None:
-        if self._monitoring:
-            self._monitoring.exporter.count(client, errors, retries)
+    def _fresh_name(self, scenario: str) -> str:
+        """For a topic or a queue. Numbers go on across restarts, so that no two runs of one lab share a name."""
+        counter = self._folder / "runs"
+        last = counter.read_text() if counter.exists() else ""
+        number = int(last) + 1 if last.isdecimal() else 1
+        counter.write_text(str(number))
+        return f"{re.sub(r'[^A-Za-z0-9]+', '-', scenario)[:100].strip('-') or 'run'}-{number}"
 
 
 async def _main(listener: socket.socket, idle_seconds: float) -> None:
-    folder = layout.folder()
+    folder = directories.cluster()
     try:
-        await Supervisor(folder, os.environ.pop("KAFKA_LAB_TOKEN"), nodes.choose(None), idle_seconds).serve(listener)
+        await Supervisor(folder, os.environ.pop("KAFKA_LAB_TOKEN"), idle_seconds).serve(listener)
     except LabError as error:
-        (folder / "farewell").write_text(str(error), encoding="utf-8")
+        (folder / "stop-reason").write_text(str(error), encoding="utf-8")
     os._exit(0)  # At once, though a download may be under way. Callers learn of the end as their sockets close.
 
 

@@ -4,11 +4,10 @@ import asyncio
 import json
 import time
 from collections.abc import Mapping
-from typing import Literal
 
-from kafka_lab.brokers.kafka.observer import Observer
 from kafka_lab.history.encoding import to_dict
 from kafka_lab.history.events import Event
+from kafka_lab.supervisor.protocol import Notice
 
 
 class Session:
@@ -17,10 +16,11 @@ class Session:
         self.free_play = False
         self.shared = ""
         """Sessions that give the same key hold the cluster together. Their runs must leave brokers and links alone."""
-        self.observer: Observer | None = None
+        self.run = ""
+        """The main topic of its run, once that has begun."""
         self.attached = False
         """Whether it keeps the cluster from its idle stop. Asking for the status or a survey does not."""
-        self.subscribed: Literal["kafka", "rabbitmq"] | None = None
+        self.broker = ""
         """The broker whose events it gets, and that its faults strike."""
         self.turn = asyncio.Event()
         self.calls: set[asyncio.Task[None]] = set()
@@ -28,12 +28,12 @@ class Session:
 
     def send(self, message: Mapping[str, object]) -> None:
         if not self._writer.is_closing():
-            self._writer.write(json.dumps(message, separators=(",", ":")).encode() + b"\n")
+            self._writer.write(json.dumps(message, separators=(",", ":"), default=vars).encode() + b"\n")
 
     def emit(self, event: Event) -> None:
         self.send(to_dict(event) | {"t": time.monotonic()})
 
-    def notify(self, kind: str, text: str) -> None:
+    def notify(self, kind: Notice, text: str) -> None:
         self.send({"notice": kind, "text": text})
 
 

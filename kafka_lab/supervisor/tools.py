@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from kafka_lab.errors import BadInput, did_you_mean
-from kafka_lab.runtime import jars, java, layout
+from kafka_lab.runtime import directories, jars, java
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.supervisor import client as supervisor
 
@@ -71,7 +71,7 @@ def _with_segments(arguments: Sequence[str]) -> list[str]:
         raise BadInput(f"dump-log: {error}.") from None
     if wanted.topic is None:
         return list(arguments)
-    folders = {folder.name: folder for folder in layout.folder().glob(f"nodes/{wanted.broker}/data/*-*")}
+    folders = {folder.name: folder for folder in directories.cluster().glob(f"nodes/{wanted.broker}/data/*-*")}
     name = f"{wanted.topic}-{wanted.partition}"
     if name not in folders:
         hint = did_you_mean(name, folders) or " `kafka-lab tool topics --describe` shows who has what."

@@ -12,10 +12,10 @@ from rich.text import Text
 
 from kafka_lab.errors import BadInput, did_you_mean
 from kafka_lab.escaping import escape_controls
+from kafka_lab.explain import disturbances
 from kafka_lab.explain.story import Story, why
 from kafka_lab.history.events import Configured
 from kafka_lab.history.file import read_history
-from kafka_lab.ledger import disturbances
 from kafka_lab.ledger.counts import Counts
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import Measures, measure
@@ -69,7 +69,7 @@ class Report:
     @cached_property
     def disturbances(self) -> list[str]:
         """A sentence for each fencing, election or smaller ISR that no planned fault explains."""
-        return disturbances.in_words(self._ledger.events)
+        return disturbances.in_words(self._ledger)
 
     def ids(self, count: str) -> list[int]:
         """The messages behind one of the counts, such as `failed` or `reordered`."""
@@ -175,7 +175,7 @@ class Report:
 
     @property
     def _subtitle(self) -> str:
-        kind = "queue" if self._ledger.queue else "topic"
+        kind = self._ledger.broker.destination
         return f"{self.scenario} on {self.client}, {self.seconds:.1f} s, {kind} {self.topic}"
 
     @property

@@ -142,7 +142,7 @@ def strikes(ledger: Ledger) -> list[Strike]:
                 lift(event.node, event.t)
             case ev.NodeChanged() if event.state != "starting":
                 fate = words.node_fate(event).removeprefix("was ")
-                if event.node == ev.CONTROLLER:
+                if event.node == ledger.cluster.controller:
                     begin(event.node, event.t, f"controller {fate}")
                 elif fallen[0] == fate and found[-1].text.endswith(fate) and event.t - found[-1].t < 5 * TOGETHER:
                     fallen[1].append(event.node)
@@ -151,17 +151,17 @@ def strikes(ledger: Ledger) -> list[Strike]:
                     fallen = (fate, [event.node])
                     begin(event.node, event.t, f"broker {event.node} {fate}")
             case ev.WorkerChanged(state="killed" | "crashed" | "frozen"):
-                begin(ev.seat_of(event.worker), event.t, f"{worker_name(event.worker).lower()} {event.state}")
+                begin(event.worker.slot, event.t, f"{worker_name(event.worker).lower()} {event.state}")
             case ev.WorkerChanged(state="finished") if not ledger.started.free_play:
                 mark(event.t, f"{worker_name(event.worker).lower()} exited")
-            case ev.WorkerChanged(state="started") if sending and event.worker == ev.seat_of(event.worker):
+            case ev.WorkerChanged(state="started") if sending and event.worker == event.worker.slot:
                 mark(event.t, f"{worker_name(event.worker).lower()} started")
             case ev.Configured():
                 if settings and (change := differences([settings, event.effective])[1]):
                     mark(event.t, shorten(change, 30, placeholder=" …"))
                 settings = event.effective
             case ev.WorkerChanged(state="started" | "thawed"):
-                lift(ev.seat_of(event.worker), event.t)
+                lift(event.worker.slot, event.t)
     settling = next((event.t for event in ledger.events if type(event) is ev.Settling), ledger.t)
     return [strike for strike in found if strike.t <= round(settling, 3)][-MOST_STRIKES:]
 

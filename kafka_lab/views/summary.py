@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from kafka_lab.explain import disturbances
+from kafka_lab.explain.explainer import explainer_of
 from kafka_lab.history import events as ev
-from kafka_lab.ledger import disturbances
 from kafka_lab.ledger.counts import Fate, Place
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import Measures
@@ -47,11 +48,8 @@ def most_telling(ledger: Ledger) -> int | None:
 
 
 def slowest(ledger: Ledger) -> int | None:
-    """The message that workers were busy with for longest. In a queue, that to which most happened."""
-    messages = ledger.messages
-    if ledger.queue:
-        return max(messages, key=lambda id: len(messages[id].events), default=None)
-    return max(messages, key=lambda id: messages[id].events[-1].t - messages[id].sent.t, default=None)
+    messages, effort = ledger.messages, explainer_of(ledger.started).effort
+    return max(messages, key=lambda id: effort(messages[id]), default=None)
 
 
 def ranges(ids: Iterable[int]) -> str:
@@ -68,7 +66,7 @@ def unsettled_because(ledger: Ledger) -> str:
 
 
 def warnings(ledger: Ledger) -> Iterator[str]:
-    if disturbed := disturbances.in_words(ledger.events):
+    if disturbed := disturbances.in_words(ledger):
         more = f" It was disturbed {counted(len(disturbed) - 1, 'more time')}." * (len(disturbed) > 1)
         yield (
             f"This run was disturbed. {disturbed[0]}{more} A busy machine is the usual cause. "
@@ -82,7 +80,7 @@ def warnings(ledger: Ledger) -> Iterator[str]:
     if ledger.settled and (pending := ledger.counts().pending):
         yield (
             f"The consumer ended with {counted(pending, 'message')} that it had not processed and not "
-            f"{'acknowledged' if ledger.queue else 'committed'}. That is pending, since a restart would read it again."
+            f"{explainer_of(ledger.started).committed}. That is pending, since a restart would read it again."
         )
     yield from exceptions(ledger)
 
@@ -90,7 +88,7 @@ def warnings(ledger: Ledger) -> Iterator[str]:
 def exceptions(ledger: Ledger) -> Iterator[str]:
     """Each exception that an app raised, once. A run can settle in spite of them, since a crashed app is restarted."""
     crashes = Counter(
-        (ev.role_of(event.worker), event.at, event.detail)
+        (event.worker.role, event.at, event.detail)
         for event in ledger.events
         if isinstance(event, ev.WorkerChanged) and event.state == "crashed"
     )
@@ -99,7 +97,7 @@ def exceptions(ledger: Ledger) -> Iterator[str]:
         for (role, at, detail), count in crashes.items()
     ]
     notices = (event for event in ledger.events if isinstance(event, ev.ClientNotice) and event.kind == "raised")
-    told += dict.fromkeys(f"The {ev.role_of(event.worker)} {event.text}" for event in notices)
+    told += dict.fromkeys(f"The {event.worker.role} {event.text}" for event in notices)
     yield from (f"{text.rstrip('.')}." for text in told[:_MOST_EXCEPTIONS])
     if len(told) > _MOST_EXCEPTIONS:
         yield f"The history has {counted(len(told) - _MOST_EXCEPTIONS, 'other exception')}."

@@ -1,42 +1,9 @@
 // What the routes in kafka_lab/server answer.
 
-export interface ClusterNode {
-  id: number;
-  role: "broker" | "controller";
-  state: "up" | "starting" | "down" | "frozen" | "isolated";
-  pid: number | null;
-}
+import type { ClusterStatus } from "./protocol";
 
-export interface Status {
-  phase: "down" | "fetching" | "starting" | "up";
-  bootstrap_servers: string | null;
-  nodes: ClusterNode[];
-  faults: { name: string; text: string }[];
-  holder: string | null;
-  waiting: string[];
+export interface Status extends ClusterStatus {
   downloaded: number | null;
-  ended: string | null;
-}
-
-export interface Topic {
-  name: string;
-  origin: "learner" | "run" | "earlier-run" | "kafka";
-  partitions: { partition: number; leader: number | null; replicas: number[]; isr: number[]; end: number | null }[];
-}
-
-export interface Group {
-  name: string;
-  type: string;
-  state: string;
-  topics: string[];
-  lag: number | null;
-  /** How many partitions of its topics have no commit. */
-  without_commit: number;
-}
-
-export interface Survey {
-  topics: Topic[];
-  groups: Group[] | null;
 }
 
 export interface Log {

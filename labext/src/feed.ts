@@ -1,6 +1,7 @@
 import { Poll } from "@lumino/polling";
 
-import type { Course, Runs, Status, Survey } from "./answers";
+import type { Course, Runs, Status } from "./answers";
+import type { Survey } from "./protocol";
 import { request } from "./request";
 
 const LONGEST_BACKOFF = 30_000;

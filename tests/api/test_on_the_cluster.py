@@ -8,7 +8,7 @@ from confluent_kafka import Consumer, Producer, TopicPartition
 from nbclient import NotebookClient
 
 import kafka_lab as kl
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 
 
 def test_compare_runs_each_value_and_draws_it():
@@ -64,7 +64,7 @@ def test_your_own_clients_on_a_cluster_that_you_break():
 
     cluster.kill(old := cluster.leader(topic))
     assert {node["id"]: node["state"] for node in cluster.status()["nodes"]}[old] == "down"
-    wait_until("a new leader", lambda: "" if cluster.leader(topic) else "there is none")
+    wait_until("a new leader", lambda: cluster.leader(topic) or NotYet("there is none"))
     cluster.heal()
     assert {node["state"] for node in cluster.status()["nodes"]} == {"up"}
 

@@ -9,6 +9,7 @@ from kafka_lab.history.events import NO_LEADER, NodeChanged, Watermark
 from kafka_lab.history.message_ids import value_of
 from kafka_lab.scenarios.setup import resolve
 from kafka_lab.supervisor import client as supervisor
+from kafka_lab.supervisor import protocol
 
 
 def states(run, node):
@@ -22,7 +23,7 @@ def test_a_frozen_follower_does_not_cut_the_lab_s_producers_off_from_the_leader(
     producers = [run.producer(settings) for _ in range(30)]
     for id, producer in enumerate(producers):
         run.send(producer, [id])
-    run.cluster.fault("freeze", [3])
+    run.cluster.call(protocol.Fault("freeze", [3]))
     time.sleep(3.5)  # Longer than three refresh intervals, and than librdkafka's next look at what has expired.
     run.until("the ISR to shrink", lambda: 3 not in run.led.isr)
     for id, producer in enumerate(producers, 30):
@@ -36,15 +37,15 @@ def test_a_killed_leader_takes_what_only_it_had(begin):
     run.send(producer, range(10))
     run.sync()
     leader = run.led.leader
-    run.cluster.link("hold", "replication")
+    run.cluster.call(protocol.FaultOnLink("hold", "replication"))
     run.send(producer, range(10, 20))
     with supervisor.connect() as terminal:
         terminal.fault("kill", [leader])
-    run.cluster.heal_links()
+    run.cluster.call(protocol.HealLinks())
     assert run.ids(leader) == list(range(20))
     run.until("a new leader", lambda: run.led.leader not in (leader, NO_LEADER))
     run.send(producer, range(20, 30))
-    run.cluster.heal()
+    run.cluster.call(protocol.Heal())
     run.sync()
     assert run.ids(1) == run.ids(2) == run.ids(3) == [*range(10), *range(20, 30)]
     assert run.causes() == {"truncated"}
@@ -60,13 +61,13 @@ def test_a_silent_leader_is_replaced_and_returns(begin, action, state, cure):
     run = begin()
     run.sync()
     leader = run.led.leader
-    run.cluster.fault(action, [leader])
+    run.cluster.call(protocol.Fault(action, [leader]))
     run.until("a new leader", lambda: run.led.leader != leader)
-    run.cluster.change_topic({"min.insync.replicas": "2"})
+    run.cluster.call(protocol.ChangeTopic({"min.insync.replicas": "2"}))
     run.send(run.producer(), range(5))
-    assert run.cluster.out_of_sync() == f"broker {leader} is {state}"
+    assert run.cluster.call(protocol.InSync()) == f"broker {leader} is {state}"
     assert run.ids(leader) == []
-    run.cluster.fault("start", [leader])
+    run.cluster.call(protocol.Fault("start", [leader]))
     run.sync()
     assert run.ids(leader) == list(range(5))
     assert states(run, leader) == [(state, ""), ("up", cure)]
@@ -77,7 +78,7 @@ def test_a_restart_hands_over_before_it_stops(begin):
     run = begin()
     run.sync()
     leader = run.led.leader
-    run.cluster.fault("restart", [leader])
+    run.cluster.call(protocol.Fault("restart", [leader]))
     down = run.seen(NodeChanged, state="down")[0]
     assert down.cause == "stopped"
     assert any(getattr(event, "leader", leader) != leader for event in run.events[: run.events.index(down)])
@@ -102,10 +103,10 @@ def test_what_the_only_replica_keeps(begin, action, settings, left, causes):
     if "flush.messages" in settings:
         run.until("a checkpoint", run.cluster.flushed)
     else:
-        assert not run.cluster.flushed()
-    run.cluster.fault(action, [1])
+        assert not run.cluster.call(protocol.Flushed())
+    run.cluster.call(protocol.Fault(action, [1]))
     run.until("no leader", lambda: run.led.leader == NO_LEADER)
-    run.cluster.heal()
+    run.cluster.call(protocol.Heal())
     run.send(producer, [20])
     run.sync()
     expected = [*range(left), 20]
@@ -117,23 +118,26 @@ def test_what_the_only_replica_keeps(begin, action, settings, left, causes):
 @pytest.mark.full
 def test_starting_does_not_wait_for_a_broker_that_cannot_reach_the_controller(begin):
     run = begin()
-    run.cluster.link("drop", "controller", nodes=[2])
-    run.cluster.fault("restart", [2])
+    run.cluster.call(protocol.FaultOnLink("drop", "controller", nodes=[2]))
+    run.cluster.call(protocol.Fault("restart", [2]))
     assert states(run, 2)[-1] == ("starting", "started")
-    run.cluster.heal()
+    run.cluster.call(protocol.Heal())
     assert states(run, 2)[-1] == ("up", "started")
 
 
 @pytest.mark.full
 def test_the_controller_can_die_and_return(begin):
     run = begin()
-    os.kill(next(node["pid"] for node in run.cluster.status()["nodes"] if node["id"] == 100), signal.SIGKILL)
+    os.kill(
+        next(node["pid"] for node in run.cluster.call(protocol.GetStatus())["nodes"] if node["id"] == 100),
+        signal.SIGKILL,
+    )
     run.until("the news", lambda: states(run, 100) == [("down", "exited")])
     run.send(run.producer(), [0])
     with pytest.raises(LabError, match="controller does not answer"):
-        run.cluster.change_topic({"retention.ms": "600000"})
-    run.cluster.heal()
-    run.cluster.change_topic({"retention.ms": "600000"})
+        run.cluster.call(protocol.ChangeTopic({"retention.ms": "600000"}))
+    run.cluster.call(protocol.Heal())
+    run.cluster.call(protocol.ChangeTopic({"retention.ms": "600000"}))
     run.sync()
     assert run.ids(3) == [0]
 
@@ -144,4 +148,4 @@ def test_the_controller_can_die_and_return(begin):
 )
 def test_bad_faults_are_refused(cluster, action, node, message):
     with pytest.raises(BadInput, match=message):
-        cluster.fault(action, [node])
+        cluster.call(protocol.Fault(action, [node]))

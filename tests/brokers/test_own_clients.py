@@ -11,7 +11,8 @@ from confluent_kafka.admin import AdminClient
 
 import kafka_lab as kl
 from kafka_lab.brokers.kafka.server import RUNS_KEPT
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
+from kafka_lab.supervisor import protocol
 
 pytestmark = pytest.mark.full
 
@@ -37,7 +38,7 @@ def send(lab, topic, count, **where):
 
 
 def surveyed(cluster, kind, name):
-    return next((each for each in cluster.survey()[kind] or () if each["name"] == name), {})
+    return next((each for each in cluster.call(protocol.GetSurvey())[kind] or () if each["name"] == name), {})
 
 
 def ends(cluster, topic):
@@ -106,7 +107,7 @@ def test_replace_empties_a_topic_and_forgets_its_commits(lab, cluster):
         assert ends(cluster, "refunds") == [0, 0]
         wait_until(
             "the commit to go",
-            lambda: "" if consumer.committed([TopicPartition("refunds", 0)], 60)[0].offset < 0 else "it is there",
+            lambda: consumer.committed([TopicPartition("refunds", 0)], 60)[0].offset < 0 or NotYet("it is there"),
         )
 
 
@@ -131,16 +132,16 @@ def test_replace_wins_against_a_client_that_keeps_creating_the_topic(lab, cluste
 
 def test_a_run_passes_over_names_that_are_taken_and_deletes_only_its_own_topics(lab, cluster):
     def begin(*extras):
-        return cluster.begin("mine", list(extras), {"replication.factor": "1"}).topics["main"]
+        return cluster.call(protocol.Begin("mine", {"replication.factor": "1"}, list(extras))).topics["main"]
 
-    cluster.hold("runs")
+    cluster.call(protocol.Hold("runs"))
     asked_for, made_again, left = begin(), begin(), begin()
     with pytest.raises(kl.BadInput, match="a run that is playing"):
         lab.create_topic(left, replace=True)
     send(lab, lab.create_topic(asked_for), 1)
     admin = AdminClient(client(lab))
     admin.delete_topics([made_again])[made_again].result(60)
-    cluster.applied()
+    cluster.call(protocol.Applied())
     send(lab, made_again, 1)
 
     number = int(left.removeprefix("mine-"))
@@ -160,11 +161,11 @@ def test_a_run_passes_over_names_that_are_taken_and_deletes_only_its_own_topics(
 
 def test_lag_counts_partitions_and_topics_with_no_commit(lab, cluster):
     def until(**wanted):
-        def obstacle():
+        def condition():
             group = surveyed(cluster, "groups", "packers")
-            return "" if wanted.items() <= group.items() else f"it is {group}"
+            return wanted.items() <= group.items() or NotYet(f"it is {group}")
 
-        wait_until(f"the group to have {wanted}", obstacle)
+        wait_until(f"the group to have {wanted}", condition)
 
     lab.create_topic("parcels", {"partitions": 2})
     lab.create_topic("letters")
@@ -175,5 +176,5 @@ def test_lag_counts_partitions_and_topics_with_no_commit(lab, cluster):
         consumer.commit(offsets=[TopicPartition("parcels", 0, 4)], asynchronous=False)
         until(lag=26, without_commit=1, topics=["parcels"])
         consumer.subscribe(["parcels", "letters"])
-        wait_until("an assignment", lambda: "" if consumer.poll(0.1) or consumer.assignment() else "there is none")
+        wait_until("an assignment", lambda: consumer.poll(0.1) or consumer.assignment() or NotYet("there is none"))
         until(lag=29, without_commit=2, topics=["letters", "parcels"])

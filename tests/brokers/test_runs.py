@@ -9,13 +9,14 @@ from kafka_lab.brokers.kafka.metadata_log import MetadataLog
 from kafka_lab.brokers.kafka.server import RUNS_KEPT
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.history.events import PartitionState
-from kafka_lab.runtime.layout import folder
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime import directories
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
+from kafka_lab.supervisor import protocol
 
 
 def controllers_view():
-    log = MetadataLog(folder() / "nodes" / "100" / "data", lambda led: None)
+    log = MetadataLog(directories.cluster() / "nodes" / "100" / "data", lambda led: None)
     log.read()
     return log
 
@@ -25,20 +26,20 @@ def test_runs_queue_and_free_play_is_asked_to_give_way(cluster):
     with ThreadPoolExecutor() as pool, supervisor.connect() as second, supervisor.connect() as third:
         cluster.on_notice = lambda kind, text: notices.put(("first", kind, text))
         second.on_notice = third.on_notice = lambda kind, text: notices.put(("later", kind, text))
-        cluster.hold("the playground", free_play=True)
-        turn = pool.submit(second.hold, "lost-ack")
+        cluster.call(protocol.Hold("the playground", free_play=True))
+        turn = pool.submit(second.call, protocol.Hold("lost-ack"))
         assert {notices.get(timeout=60), notices.get(timeout=60)} == {
             ("later", "queued", "Waiting for the playground, which holds the cluster."),
             ("first", "give-way", "lost-ack needs the cluster."),
         }
-        last_turn = pool.submit(third.hold, "no-fault")
+        last_turn = pool.submit(third.call, protocol.Hold("no-fault"))
         notices.get(timeout=60)
         assert (supervisor.status()["holder"], supervisor.status()["waiting"]) == (
             "the playground",
             ["lost-ack", "no-fault"],
         )
         with pytest.raises(LabError, match="holds the cluster"):
-            second.begin("too early", [], {})
+            second.call(protocol.Begin("too early", {}))
         cluster.close()
         turn.result(timeout=180)
         assert not last_turn.done()
@@ -49,19 +50,19 @@ def test_runs_queue_and_free_play_is_asked_to_give_way(cluster):
 
 def test_the_cluster_heals_when_its_holder_goes_away(cluster):
     with supervisor.connect() as holder:
-        holder.hold("careless")
-        holder.change_cluster({"eligible.leader.replicas": "false"})
+        holder.call(protocol.Hold("careless"))
+        holder.call(protocol.ChangeCluster({"eligible.leader.replicas": "false"}))
         assert controllers_view().features["eligible.leader.replicas.version"] == 0
-        holder.link("hold", "replication")
-        holder.fault("freeze", [2])
-        holder.fault("kill", [3])
+        holder.call(protocol.FaultOnLink("hold", "replication"))
+        holder.call(protocol.Fault("freeze", [2]))
+        holder.call(protocol.Fault("kill", [3]))
 
-    def obstacle():
+    def condition():
         status = supervisor.status()
-        return "" if {node["state"] for node in status["nodes"]} == {"up"} and not status["faults"] else str(status)
+        return ({node["state"] for node in status["nodes"]} == {"up"} and not status["faults"]) or NotYet(str(status))
 
-    wait_until("a healed cluster", obstacle, timeout=180)
-    cluster.hold("next")
+    wait_until("a healed cluster", condition, timeout=180)
+    cluster.call(protocol.Hold("next"))
     view = controllers_view()
     assert view.features["eligible.leader.replicas.version"] == 1
     assert view.topics["__consumer_offsets"][0].leader == 3
@@ -70,14 +71,16 @@ def test_the_cluster_heals_when_its_holder_goes_away(cluster):
 def test_a_fault_set_by_hand_lasts_until_a_run_starts(cluster):
     with supervisor.connect() as terminal:
         terminal.link("delay", "replication", ms=10)
-    assert [fault["text"] for fault in cluster.status()["faults"]] == ["replication is delayed by 10 ms"]
-    cluster.hold("a run")
-    assert cluster.status()["faults"] == []
+    assert [fault["text"] for fault in cluster.call(protocol.GetStatus())["faults"]] == [
+        "replication is delayed by 10 ms"
+    ]
+    cluster.call(protocol.Hold("a run"))
+    assert cluster.call(protocol.GetStatus())["faults"] == []
 
 
 def test_topics_are_placed_and_can_be_changed(begin):
     run = begin({"partitions": "2", "replication.factor": "2", "retention.ms": "600000"})
-    run.cluster.change_topic({"partitions": "3", "retention.ms": "default", "flush.messages": "7"})
+    run.cluster.call(protocol.ChangeTopic({"partitions": "3", "retention.ms": "default", "flush.messages": "7"}))
     assert {led.partition: led.replicas for led in run.seen(PartitionState)} == {0: (1, 2), 1: (2, 3), 2: (3, 1)}
     admin = AdminClient(run.config)
     (answer,) = admin.describe_configs([ConfigResource("topic", run.topic)]).values()
@@ -89,20 +92,23 @@ def test_topics_are_placed_and_can_be_changed(begin):
         ({"replication.factor": "3"}, "cannot change"),
     ]:
         with pytest.raises(BadInput, match=message):
-            run.cluster.change_topic(change)
+            run.cluster.call(protocol.ChangeTopic(change))
 
 
 @pytest.mark.parametrize(("key", "value"), [("replication.factor", "4"), ("partitions", "0"), ("cleanup.policy", "no")])
 def test_a_bad_topic_is_refused_by_its_key(cluster, key, value):
-    cluster.hold("a run")
+    cluster.call(protocol.Hold("a run"))
     with pytest.raises(BadInput, match=key):
-        cluster.begin("bad", [], {key: value})
+        cluster.call(protocol.Begin("bad", {key: value}))
 
 
 @pytest.mark.full
 def test_old_topics_make_room(cluster):
-    cluster.hold("many")
-    runs = [cluster.begin("my scenario.yaml", ["input"], {"replication.factor": "1"}) for _ in range(RUNS_KEPT + 1)]
+    cluster.call(protocol.Hold("many"))
+    runs = [
+        cluster.call(protocol.Begin("my scenario.yaml", {"replication.factor": "1"}, ["input"]))
+        for _ in range(RUNS_KEPT + 1)
+    ]
     assert runs[0].topics["input"] == runs[0].topics["main"] + "-input"
     topics = {topic for topic in controllers_view().topics if topic.startswith("my-scenario-yaml-")}
     assert topics == {topic for run in runs[1:] for topic in run.topics.values()}

@@ -6,7 +6,8 @@ from kafka.record.default_records import DefaultRecordBatchBuilder
 from kafka_lab.brokers.kafka.segments import ReplicaLog, segment_files
 from kafka_lab.history.events import Record, Watermark
 from kafka_lab.history.message_ids import id_of, value_of
-from kafka_lab.runtime import jars, java, layout
+from kafka_lab.runtime import directories, jars, java
+from kafka_lab.supervisor import protocol
 
 
 def dump(folder):
@@ -47,7 +48,7 @@ def test_the_reader_agrees_with_kafkas_own(begin):
         end(60)
     run.until("the last marker", lambda: any(record.kind == "commit" for record in run.records(2)))
     run.sync()
-    records, found = dump(layout.folder() / "nodes" / "2" / "data" / f"{run.topic}-0")
+    records, found = dump(directories.cluster() / "nodes" / "2" / "data" / f"{run.topic}-0")
     assert found == set(codecs)
     assert {record.kind for record in records} == {"plain", "transactional", "abort", "commit"}
     assert run.records(1) == run.records(2) == records
@@ -56,8 +57,8 @@ def test_the_reader_agrees_with_kafkas_own(begin):
 def test_retention_is_named(begin):
     run = begin({"replication.factor": "1"})
     run.send(run.producer(), range(10))
-    run.cluster.observe()
-    run.cluster.change_topic({"retention.ms": "1"})
+    run.cluster.call(protocol.Observe())
+    run.cluster.call(protocol.ChangeTopic({"retention.ms": "1"}))
     run.until("an empty log", lambda: not run.ids(1) and run.seen(Watermark, start=10, high=10))
     assert run.causes() == {"retention"}
 
@@ -66,8 +67,8 @@ def test_compaction_is_named(begin):
     run = begin({"replication.factor": "1", "segment.ms": "1", "min.cleanable.dirty.ratio": "0"})
     producer = run.producer()
     run.send(producer, range(10), key=lambda id: str(id % 2))
-    run.cluster.observe()
-    run.cluster.change_topic({"cleanup.policy": "compact"})
+    run.cluster.call(protocol.Observe())
+    run.cluster.call(protocol.ChangeTopic({"cleanup.policy": "compact"}))
     run.send(producer, [10], key=str)
     run.until("the cleaner", lambda: run.ids(1) == [8, 9, 10])
     assert run.causes() == {"compaction"}

@@ -23,8 +23,9 @@ from kafka_lab.history.events import NodeChanged
 from kafka_lab.history.file import read_history
 from kafka_lab.runner import histories
 from kafka_lab.runtime.processes import is_alive
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
+from kafka_lab.supervisor import protocol
 from kafka_lab.views.page import page as exported
 
 pytestmark = pytest.mark.full
@@ -142,7 +143,7 @@ def lab(server, tab):
 @pytest.fixture
 def running(folder):
     with supervisor.connect() as connection:
-        connection.heal()
+        connection.call(protocol.Heal())
     return supervisor.status()
 
 
@@ -156,14 +157,14 @@ def test_start_the_cluster_from_the_sidebar_break_it_and_heal_it(lab):
     expect(lab.status_bar).to_contain_text("Kafka: healthy")
 
     lab.button("Copy the bootstrap address").click()
-    wait_until("a copy", lambda: "" if lab.clipboard() else "the clipboard is empty")
+    wait_until("a copy", lambda: lab.clipboard() or NotYet("the clipboard is empty"))
     assert lab.clipboard() == supervisor.status()["bootstrap_servers"]
 
     lab.button("Freeze broker 2").click()
     expect(lab.item("Broker 2")).to_contain_text("frozen")
     expect(lab.status_bar).to_contain_text("Kafka: broker 2 frozen")
     with supervisor.connect() as connection:
-        connection.link("delay", "replication", ms=10, text=MARKUP)
+        connection.call(protocol.FaultOnLink("delay", "replication", ms=10, text=MARKUP))
     expect(lab.sidebar.get_by_role("list", name="Faults on links")).to_have_text(MARKUP)
     lab.button("Heal everything").click()
     expect(lab.headline).to_have_text("Healthy")

@@ -9,7 +9,7 @@ import pytest
 from terminal import PATIENCE, as_json, begin
 
 from kafka_lab.runtime.processes import is_alive
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
 
 
@@ -18,20 +18,22 @@ def stuck_run(tmp_path):
     """A run that has frozen a broker, and will go on for minutes."""
     (file := tmp_path / "long.yaml").write_text("steps: [send: 5, freeze: 2" + ", wait: {elapsed: 60000}" * 5 + "]")
 
-    def obstacle():
+    def condition():
         assert run.poll() is None, run.communicate()
-        return "" if "frozen" in [node["state"] for node in supervisor.status()["nodes"]] else "no broker is frozen"
+        return "frozen" in [node["state"] for node in supervisor.status()["nodes"]] or NotYet("no broker is frozen")
 
     with begin("run", file) as run:
         try:
-            wait_until("the run's fault", obstacle, PATIENCE, interval=0.1)
+            wait_until("the run's fault", condition, PATIENCE, interval=0.1)
             yield run
         finally:
             run.kill()
 
 
 def await_their_end(processes):
-    wait_until("processes to end", lambda: str([each for each in processes if is_alive(each)] or ""))
+    wait_until(
+        "processes to end", lambda: (not (left := [each for each in processes if is_alive(each)])) or NotYet(str(left))
+    )
 
 
 def assert_all_delivered(report):
@@ -55,13 +57,19 @@ def test_a_run_is_interrupted(stuck_run, send, number, status):
     _, errors = stuck_run.communicate(timeout=PATIENCE)
     assert stuck_run.returncode == status and "Traceback" not in errors
     await_their_end(workers)
-    wait_until("healing", lambda: str([node for node in supervisor.status()["nodes"] if node["state"] != "up"] or ""))
+    wait_until(
+        "healing",
+        lambda: (
+            (not (left := [node for node in supervisor.status()["nodes"] if node["state"] != "up"]))
+            or NotYet(str(left))
+        ),
+    )
     assert_all_delivered(as_json("run", "no-fault"))
 
 
 def test_a_second_run_waits_its_turn(stuck_run):
     with begin("run", "no-fault", "--json") as second:
-        wait_until("the second run to queue", lambda: "" if supervisor.status()["waiting"] else "none waits", PATIENCE)
+        wait_until("the second run to queue", lambda: supervisor.status()["waiting"] or NotYet("none waits"), PATIENCE)
         stuck_run.terminate()
         output, errors = second.communicate(timeout=PATIENCE)
     assert "long" in errors, "it says what it is waiting for"

@@ -10,7 +10,7 @@ import psutil
 from terminal import PATIENCE, begin
 
 from kafka_lab.runtime.processes import is_alive
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
 
 
@@ -20,9 +20,7 @@ def test_it_serves_the_first_lesson_and_ctrl_c_ends_everything(tmp_path, monkeyp
     log = tmp_path / "log"
     with log.open("w") as output, begin("--no-browser", cwd=tmp_path, stdout=output, stderr=subprocess.STDOUT) as lab:
         try:
-            wait_until(
-                "JupyterLab's address", lambda: "" if "token=" in log.read_text() else log.read_text() + ".", PATIENCE
-            )
+            wait_until("JupyterLab's address", lambda: "token=" in log.read_text() or NotYet(log.read_text()), PATIENCE)
             server = json.loads(next(tmp_path.glob("jupyter/jpserver-*.json")).read_text())
             assert server["hostname"] == "127.0.0.1"
             connection = HTTPConnection("127.0.0.1", server["port"], timeout=PATIENCE)
@@ -35,4 +33,6 @@ def test_it_serves_the_first_lesson_and_ctrl_c_ends_everything(tmp_path, monkeyp
             os.killpg(lab.pid, signal.SIGINT)
         assert lab.wait(PATIENCE) == 0, log.read_text()
     assert not supervisor.status()["running"]
-    wait_until("processes to end", lambda: str([each for each in started if is_alive(each)] or ""))
+    wait_until(
+        "processes to end", lambda: (not (left := [each for each in started if is_alive(each)])) or NotYet(str(left))
+    )

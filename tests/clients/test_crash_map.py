@@ -8,6 +8,7 @@ import pytest
 
 import kafka_lab as kl
 from kafka_lab.runner import histories
+from kafka_lab.supervisor import protocol
 
 MANUAL = {"enable.auto.commit": False}
 full, slow = pytest.mark.full, pytest.mark.slow
@@ -53,8 +54,8 @@ def test_a_commit_after_the_batch_repeats_what_was_done_of_it(cluster, tmp_path)
     page = crashes.save(tmp_path / "map.html").read_text()
     assert "&lt;b&gt;bold" in page and "<b>bold" not in page
     assert histories.kept() == kept
-    cluster.hold("a look at the topics and groups")
-    assert "crash-map" not in json.dumps(cluster.survey())
+    cluster.call(protocol.Hold("a look at the topics and groups"))
+    assert "crash-map" not in json.dumps(cluster.call(protocol.GetSurvey()))
 
 
 def one_at_a_time(consumer, process):

@@ -17,7 +17,7 @@ import pytest
 import terminal
 
 from kafka_lab.runtime import jars
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
 
 IMAGE = "kafka-lab-test:local"
@@ -106,14 +106,14 @@ def _dockerd(host, folder, address, name):
     start = f'{private} && hostname {name} && exec "$@"'
     command = host.enter("unshare", "--mount", "--uts", "sh", "-c", start, "sh", "dockerd")
 
-    def silence():
+    def listens():
         said = (folder / "log").read_text()
         assert daemon.poll() is None, said
-        return "" if "API listen on" in said else f"its log says {said}"
+        return "API listen on" in said or NotYet(f"its log says {said}")
 
     with (folder / "log").open("w") as log, subprocess.Popen([*command, *options], stdout=log, stderr=log) as daemon:
         try:
-            wait_until("dockerd", silence, 120, interval=0.2)
+            wait_until("dockerd", listens, 120, interval=0.2)
             yield
         finally:
             daemon.terminate()

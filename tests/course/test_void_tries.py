@@ -18,7 +18,7 @@ from kafka_lab.history.events import BrokerFenced
 from kafka_lab.runner import undisturbed
 from kafka_lab.runner.plan import make_plan
 from kafka_lab.runner.run import Run
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.scenarios import library
 from kafka_lab.supervisor import client as supervisor
 
@@ -32,12 +32,12 @@ def starve(monkeypatch):
     runs, chosen, play = [], [], Run.play
 
     def freeze(run):
-        wait_until("the steps", lambda: "" if run.phase in ("playing", "settling") else run.phase, 300, 0.001)
+        wait_until("the steps", lambda: run.phase in ("playing", "settling") or NotYet(run.phase), 300, 0.001)
         pid = next(node["pid"] for node in supervisor.status()["nodes"] if node["id"] == 3)
         os.kill(pid, signal.SIGSTOP)
         try:
             time.sleep(3.5)
-            wait_until("the fencing", lambda: "" if fenced(run) else "broker 3 still counts as alive")
+            wait_until("the fencing", lambda: fenced(run) or NotYet("broker 3 still counts as alive"))
         finally:
             os.kill(pid, signal.SIGCONT)
 

@@ -17,7 +17,7 @@ from served import own_lab
 from terminal import PATIENCE, as_json, begin, kafka_lab
 
 from kafka_lab.runtime import directories, jars, java
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.supervisor import launcher
 
@@ -112,7 +112,7 @@ def test_every_port_of_last_time_is_taken():
                 with suppress(OSError):
                     squatters.append(stack.enter_context(socket.create_server(("127.0.0.1", port))))
                     ports.remove(port)
-            return str(ports or "")
+            return not ports or NotYet(str(ports))
 
         wait_until("the ports to come free", squat, 120)
         assert_the_lab_works()

@@ -1,4 +1,5 @@
 from pictured import CONSUMER, PRODUCER, TOPIC, failover, opening, stored, timed
+from written_history import started
 
 from kafka_lab.explain.captions import moments
 from kafka_lab.history import events as ev
@@ -81,7 +82,7 @@ def test_a_worker_has_a_number_once_its_role_has_several():
 
 
 def test_the_end_is_the_last_step_even_after_a_trickle_of_free_play():
-    began = ev.RunStarted(scenario="free-play", topics={"main": TOPIC}, free_play=True)
+    began = started(scenario="free-play", topics={"main": TOPIC}, free_play=True)
     history = [began, ev.Settling(t=1), ev.Committed(t=2, topic=TOPIC, offset=7), ev.RunEnded(t=3, settled=True)]
     told = [moment.text for moment in moments(history)]
     assert told[-2:] == ["The group commits offset 7.", "The run has settled, and the counts are final."]

@@ -15,7 +15,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 
 pytestmark = pytest.mark.slow
 PASSWORD = secrets.token_hex(16)
@@ -58,7 +58,7 @@ def hub(machine, conda_environment, learners, tmp_path):
     log = tmp_path / "hub.log"
     with log.open("w") as out, subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=out) as process:
         try:
-            wait_until("the hub", lambda: "" if "is now running" in (said := log.read_text()) else f"{said}.", 120)
+            wait_until("the hub", lambda: "is now running" in (said := log.read_text()) or NotYet(f"{said}."), 120)
             yield addresses[0]
         finally:
             process.terminate()

@@ -6,9 +6,10 @@ import pytest
 from written_history import History, leader_dies
 
 from kafka_lab.explain.captions import moments
+from kafka_lab.explain.disturbances import in_words
 from kafka_lab.explain.story import why
 from kafka_lab.history import events as ev
-from kafka_lab.ledger.disturbances import AFTERMATH, disturbances, in_words
+from kafka_lab.ledger.disturbances import AFTERMATH, disturbances
 from kafka_lab.views.report import Report
 
 
@@ -108,7 +109,7 @@ def test_the_report_and_the_captions_name_it(tmp_path):
     )
     report = Report.load(history.save(tmp_path / "history.jsonl"))
     second = "At 8.1 s, with no planned fault to explain it, broker 3 left the ISR."
-    assert report.to_dict()["disturbances"] == in_words(history.events) == [first, second]
+    assert report.to_dict()["disturbances"] == in_words(history.ledger) == [first, second]
     for shown in (repr(report), report._repr_html_()):
         assert f"This run was disturbed. {first} It was disturbed 1 more time." in shown
     assert [moment.text for moment in moments(history.events) if "fences" in moment.text] == [

@@ -1,7 +1,7 @@
 """Fates and stories on RabbitMQ, where the evidence is confirms, deliveries and the queue's depth."""
 
 import pytest
-from written_history import CONSUMER, PRODUCER, History
+from written_history import CONSUMER, PRODUCER, History, started
 
 from kafka_lab.explain.captions import moments
 from kafka_lab.explain.story import why
@@ -19,7 +19,7 @@ DEFAULTS = {
 
 class OnQueue(History):
     def __init__(self, **settings):
-        self.events = [ev.RunStarted(scenario="written", client="pika", topics={"main": "main"})]
+        self.events = [started("rabbitmq", scenario="written", client="pika", topics={"main": "main"})]
         self.configure(DEFAULTS | settings).worker(PRODUCER, "started").worker(CONSUMER, "started")
 
     def arrive(self, id=0, routing_key="main"):

@@ -13,7 +13,7 @@ from kafka_lab.brokers.kafka.monitoring.prometheus import FILES
 from kafka_lab.runner.plan import make_plan
 from kafka_lab.runner.run import Run
 from kafka_lab.runtime import processes
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.scenarios.model import Scenario
 from kafka_lab.supervisor import client as supervisor
 
@@ -39,7 +39,7 @@ def metrics():
 
 def until(metrics, query):
     """Returns once the query has a result."""
-    wait_until(query, lambda: "" if metrics.query(query) else "it has none", 120, interval=0.1)
+    wait_until(query, lambda: metrics.query(query) or NotYet("it has none"), 120, interval=0.1)
 
 
 def until_firing(metrics, *alerts):

@@ -4,8 +4,9 @@ from kafka.protocol.metadata import MetadataRequest
 
 from kafka_lab.proxy.kafka import KafkaConnection
 from kafka_lab.proxy.server import Proxy
-from kafka_lab.runtime.layout import CONTROLLER, HOST
-from kafka_lab.runtime.ports import reserve_port
+from kafka_lab.runtime.ports import HOST, reserve_port
+
+CONTROLLER = 100
 
 
 def test_only_the_caller_of_an_awaited_node_is_kept_until_it_listens():

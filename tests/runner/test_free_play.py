@@ -8,7 +8,7 @@ from independent import assert_agrees_with_the_topic
 import kafka_lab as kl
 from kafka_lab.runner.plan import make_plan
 from kafka_lab.runner.run import Run
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.scenarios import library
 
 
@@ -18,7 +18,7 @@ def playing():
     with ThreadPoolExecutor(1) as thread:
         run.result = thread.submit(run.play)
         try:
-            wait_until("traffic", lambda: "" if run.phase == "playing" else run.status or run.phase, 180)
+            wait_until("traffic", lambda: run.phase == "playing" or NotYet(run.status or run.phase), 180)
             yield run
         finally:
             run.cancel()

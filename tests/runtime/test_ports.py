@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from kafka_lab.runtime.layout import HOST
-from kafka_lab.runtime.ports import Listener
+from kafka_lab.runtime.ports import HOST, Listener
 
 
 class Greeter(asyncio.Protocol):

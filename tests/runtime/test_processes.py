@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from kafka_lab.runtime import processes
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 
 ENDS_ITS_MAIN_THREAD = """
 import ctypes, os, threading
@@ -23,7 +23,7 @@ def test_a_process_is_alive_until_its_last_thread_has_let_go_of_its_lock(tmp_pat
         child = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[lock.fileno()])
     with child:
         process = psutil.Process(child.pid)
-        wait_until("its main thread to end", lambda: "" if process.status() == psutil.STATUS_ZOMBIE else "it runs")
+        wait_until("its main thread to end", lambda: process.status() == psutil.STATUS_ZOMBIE or NotYet("it runs"))
         try:
             assert processes.is_alive(process)
         finally:

@@ -38,8 +38,8 @@ def test_a_file_means_what_a_kafka_user_means(load):
     scenario = load(CLEAN, "My first scénario.yml")
     assert scenario.name == "My-first-sc-nario"
     assert scenario.settings == {"producer.acks": "all", "consumer.enable.auto.commit": "false"}
-    assert [step.action[0] for step in scenario.steps] == ["send", "wait", "kill"]
-    assert scenario.steps[2].kill == ("broker-1",)
+    assert [step.action for step in scenario.steps] == ["send", "wait", "kill"]
+    assert scenario.steps[2].target == ("broker-1",)
     assert 20 in scenario.claims[0].expect["duplicated"] and 21 not in scenario.claims[0].expect["duplicated"]
 
 
@@ -70,7 +70,7 @@ def test_a_file_reads_the_same_however_it_was_saved(load, content):
         ("acks: all", "acks: 2", "line 3: producer.acks cannot be '2'"),
         ("  acks: all", "\tacks: all", "line 3: .*tab"),
         ("acks: all", "acks: all\n  acks: 1", "line 4: .*duplicate key"),
-        ("acks: all", "acks: 1\n  enable.idempotence: on", "line 4: .*needs producer.acks=all"),
+        ("acks: all", "acks: 1\n  enable.idempotence: on", "line 4: .*needs acks=all"),
         ("acks: all", "bootstrap.servers: 127.0.0.1:1", "line 3: .*not among the settings"),
         ("acks: all", "acks: !!python/name:os.getcwd", "line 3: "),
         ("enable.auto.commit", "auto.commit", "line 5: .*Did you mean consumer.enable.auto.commit"),

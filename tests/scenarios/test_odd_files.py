@@ -87,19 +87,19 @@ def test_what_means_nothing_changes_nothing(load, text):
 def test_json_with_an_emoji_and_whole_numbers_with_a_point(load):
     claim = {"says": "Safe 🙂", "expect": {"lost": 0.0}}
     scenario = load(json.dumps({"steps": [{"send": {"count": 2, "keys": ["🙂"]}}], "claims": [claim]}))
-    assert scenario.steps[0].send.keys == ("🙂",) and scenario.claims[0].says == "Safe 🙂"
+    assert scenario.steps[0].keys == ("🙂",) and scenario.claims[0].says == "Safe 🙂"
     assert str(scenario.claims[0].expect["lost"]) == "0"
 
 
 def test_a_key_that_looks_like_a_number_stays_as_it_was_written(load):
-    send = load("steps: [send: {count: &n 10, keys: [007, 7, 1.10, 1e3, *n]}]").steps[0].send
+    send = load("steps: [send: {count: &n 10, keys: [007, 7, 1.10, 1e3, *n]}]").steps[0]
     assert (send.count, send.keys) == (10, ("007", "7", "1.10", "1e3", "10"))
 
 
 def test_keys_count_towards_the_size_of_a_run(load):
     """Two thirds of the messages get 1,500 bytes of key, in 750 characters."""
     keys = f"[{'é' * 750}, '', {'é' * 750}]"
-    assert load(f"steps: [send: {{count: 199999, keys: {keys}}}]").steps[0].send.count == 199_999
+    assert load(f"steps: [send: {{count: 199999, keys: {keys}}}]").steps[0].count == 199_999
     with pytest.raises(BadInput, match=r"line 1: .*201 MB of keys and values.*at most 200 MB"):
         load(f"steps: [send: {{count: 199999, keys: {keys}}}, send: {{count: 1, keys: {keys}}}]")
 

@@ -1,7 +1,8 @@
 import pytest
 
+from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES
 from kafka_lab.errors import BadInput
-from kafka_lab.scenarios.settings import CLIENTS, SETTINGS
+from kafka_lab.scenarios.settings import SETTINGS
 from kafka_lab.scenarios.setup import resolve
 from kafka_lab.scenarios.values import clean, clean_client
 
@@ -41,14 +42,14 @@ def test_settings_are_read_as_kafka_users_write_them(key, value, cleaned):
         ({"producer.bootstrap.servers": "127.0.0.1:1"}, "not among the settings"),
         ({"producer.interceptor.classes": "Mine"}, "not among the settings"),
         ({"producer.acks": 1, "producer.request.required.acks": 0}, "are one setting"),
-        ({"producer.acks": 1, "producer.enable.idempotence": True}, "needs producer.acks=all"),
-        ({"producer.retries": 0, "producer.enable.idempotence": True}, "needs producer.retries above 0"),
+        ({"producer.acks": 1, "producer.enable.idempotence": True}, "needs acks=all"),
+        ({"producer.retries": 0, "producer.enable.idempotence": True}, "needs retries above 0"),
         ({"producer.max.in.flight": 6, "producer.enable.idempotence": True}, "at most 5"),
         ({"consumer.group.protocol": "consumer", "consumer.session.timeout.ms": 3000}, "the broker decides"),
         ({"app.producer": "send_in_transactions"}, "needs a producer.transactional.id"),
     ],
 )
-@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize("client", KAFKA_CLIENTS)
 def test_bad_settings_name_their_key(settings, message, client):
     with pytest.raises(BadInput, match=message):
         resolve(settings, client)
@@ -75,5 +76,5 @@ def test_default_takes_a_setting_back():
 
 def test_every_default_is_a_value_that_its_setting_takes():
     for key, setting in SETTINGS.items():
-        for default in filter(None, setting.defaults):
+        for default in filter(None, map(setting.default, PROFILES)):
             assert clean({key: default}) == {key: default}

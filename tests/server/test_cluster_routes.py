@@ -8,9 +8,10 @@ from written_history import History
 
 import kafka_lab as kl
 from kafka_lab.runner import histories
-from kafka_lab.runtime import layout
+from kafka_lab.runtime import directories
 from kafka_lab.server.cluster import LOG_BYTES
 from kafka_lab.supervisor import client as supervisor
+from kafka_lab.supervisor import protocol
 
 
 def states(status):
@@ -55,7 +56,7 @@ def test_a_fault_that_the_panel_lacks_is_refused(server, action):
 
 def test_a_long_log_is_cut_at_a_line_and_need_not_be_utf_8(server):
     server.ask("POST", "cluster/stop")
-    (path := layout.folder() / "nodes/2/kafka.log").parent.mkdir(parents=True, exist_ok=True)
+    (path := directories.cluster() / "nodes/2/kafka.log").parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(b"a whole line\n" * LOG_BYTES + b"caf\xe9\n")
     log = server.ask("GET", "cluster/logs/2")
     path.unlink()
@@ -119,9 +120,9 @@ def test_the_survey_has_a_learners_own_topic_and_group(running):
 def test_it_shows_who_holds_the_cluster_and_spares_the_history_in_use(running):
     with ThreadPoolExecutor(1) as pool, supervisor.connect() as second:
         with supervisor.connect() as first:
-            first.hold("leader-dies")
-            first.link("hold", "replication", text="replication is held")
-            turn = pool.submit(second.hold, "lost-ack")
+            first.call(protocol.Hold("leader-dies"))
+            first.call(protocol.FaultOnLink("hold", "replication", text="replication is held"))
+            turn = pool.submit(second.call, protocol.Hold("lost-ack"))
             status = running.until("cluster", lambda status: status["waiting"])
             assert (status["holder"], status["waiting"]) == ("leader-dies", ["lost-ack"])
             assert [fault["text"] for fault in status["faults"]] == ["replication is held"]

@@ -22,6 +22,8 @@ from terminal import as_json, kafka_lab
 import kafka_lab as kl
 from kafka_lab.course import Lesson
 from kafka_lab.history.encoding import to_dict
+from kafka_lab.scenarios.conditions import Condition, Happened
+from kafka_lab.scenarios.steps import BaseStep
 
 STORED = Path(__file__).with_name("16fe17a")
 REPORTED = json.loads((STORED / "reported.json").read_bytes())
@@ -143,7 +145,14 @@ def as_written(value):
     """Only the keys that the file gave, by their names in it, so that a new optional key changes nothing."""
     if isinstance(value, BaseModel):
         fields = type(value).model_fields
-        return {fields[key].alias or key: as_written(getattr(value, key)) for key in sorted(value.model_fields_set)}
+        given = {fields[key].alias or key: as_written(getattr(value, key)) for key in sorted(value.model_fields_set)}
+        if not isinstance(value, BaseStep):
+            return given
+        label = {"label": value.label} if value.label else {}
+        return label | {value.action: given if value.has_options else given[value.short]}
+    if isinstance(value, Condition):
+        name = "event" if isinstance(value, Happened) else str(value).partition(":")[0]
+        return {"name": name, "count": str(getattr(value, "number", 0)), "event": getattr(value, "event", "")}
     if is_dataclass(value):
         return {key: str(each) for key, each in asdict(value).items()}
     if isinstance(value, dict):

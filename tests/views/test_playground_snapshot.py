@@ -1,8 +1,9 @@
 import json
 
-from pictured import CONSUMER, TOPIC, configured, failover, opening, read, stored, timed
+from pictured import CONSUMER, PRODUCER, TOPIC, configured, failover, opening, read, stored, timed
 
 from kafka_lab.history import events as ev
+from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.playground import replay
 from kafka_lab.views.playground.labels import differences
@@ -61,9 +62,9 @@ def test_transaction_markers_and_aborted_records_show_in_the_log():
     records = (ev.Record(0, 0, 0, 7, 0, "transactional"), ev.Record(1, None, 0, 7, kind="abort"))
     history = timed(
         opening(),
-        ev.Sent(worker="producer-1", id=0),
+        ev.Sent(worker=PRODUCER, id=0),
         ev.Appended(topic=TOPIC, broker=1, records=records),
-        ev.TransactionEnded(worker="producer-1", committed=False, ids=(0,)),
+        ev.TransactionEnded(worker=PRODUCER, committed=False, ids=(0,)),
     )
     log = snapshot(Ledger.of(history))["lanes"][0]["replicas"]["1"]
     assert (log["marks"], log["markers"]) == ([(0, 1, "aborted")], [(1, 2, "abort")])
@@ -73,7 +74,7 @@ def test_each_lane_has_its_reader():
     history = timed(
         opening(partitions=2),
         ev.Assigned(worker=CONSUMER, topic=TOPIC, partitions=(0,)),
-        ev.Assigned(worker="consumer-2.3", topic=TOPIC, partitions=(1,)),
+        ev.Assigned(worker=ParticipantId("consumer-2.3"), topic=TOPIC, partitions=(1,)),
     )
     assert [lane["readers"] for lane in snapshot(Ledger.of(history))["lanes"]] == [["consumer-1"], ["consumer-2"]]
 

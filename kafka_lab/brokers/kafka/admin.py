@@ -11,8 +11,7 @@ from kafka.protocol import admin
 from kafka_lab.brokers.kafka.client import BrokerClient, Unreachable
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.proxy.kafka_frames import error_name
-from kafka_lab.runtime.layout import BROKERS, CONTROLLER
-from kafka_lab.runtime.waiting import async_wait_until
+from kafka_lab.runtime.waiting import Met, NotYet, async_wait_until
 
 TOPIC, GROUP = 2, 32
 """Kafka's codes for what a setting belongs to."""
@@ -26,15 +25,10 @@ class TopicExists(BadInput):
     """A topic could not be created, because there is one of that name."""
 
 
-def placement(partition: int, factor: int) -> list[int]:
-    """Broker 1 leads partition 0, broker 2 partition 1, and so on round."""
-    return [BROKERS[(partition + rank) % len(BROKERS)] for rank in range(factor)]
-
-
 class Admin:
-    def __init__(self, client: BrokerClient, in_touch: Callable[[], Collection[int]]) -> None:
+    def __init__(self, client: BrokerClient, controller: int, in_touch: Callable[[], Collection[int]]) -> None:
         """`in_touch` gives the brokers that can hear from the controller."""
-        self._client = client
+        self._client, self._controller = client, controller
         self._in_touch = in_touch
         self._markers = itertools.cycle(range(10_000, 60_000))
         self._marking = asyncio.Lock()
@@ -53,8 +47,9 @@ class Admin:
         _check(answer.results)
         return {setting.name: setting.value for setting in answer.results[0].configs}
 
-    async def add_partitions(self, topic: str, have: int, want: int, factor: int) -> None:
-        added = [(placement(partition, factor),) for partition in range(have, want)]
+    async def add_partitions(self, topic: str, have: int, replicas: Sequence[Sequence[int]]) -> None:
+        """`replicas` has the brokers of each partition, old and new."""
+        want, added = len(replicas), [(brokers,) for brokers in replicas[have:]]
         request = admin.CreatePartitionsRequest(version=2, topics=[(topic, want, added)], timeout_ms=_TIMEOUT_MS)
         _check((await self._ask(request)).results)
 
@@ -84,7 +79,7 @@ class Admin:
         request = admin.IncrementalAlterConfigsRequest(
             version=1, resources=[(GROUP, _MARKER_GROUP, [])], validate_only=True
         )
-        return not (await self._client.ask(CONTROLLER, request, timeout=2)).responses[0].error_code
+        return not (await self._client.ask(self._controller, request, timeout=2)).responses[0].error_code
 
     async def applied(self) -> None:
         """Returns when the brokers that are in touch have acted on all that the controller has decided so far.
@@ -96,22 +91,22 @@ class Admin:
             async with self._marking:  # The values must reach the controller in rising order.
                 marker = next(self._markers)
                 await self.configure(GROUP, [_MARKER_GROUP], {_MARKER_KEY: str(marker)})
-            await async_wait_until("the brokers to apply a change", partial(self._behind, marker), interval=0.005)
+            await async_wait_until("the brokers to apply a change", partial(self._has_heard, marker), interval=0.005)
 
-    async def _behind(self, marker: int) -> str:
+    async def _has_heard(self, marker: int) -> Met:
         for broker in self._in_touch():
             request = admin.DescribeConfigsRequest(version=4, resources=[(GROUP, _MARKER_GROUP, [_MARKER_KEY])])
             try:
                 result = (await self._client.ask(broker, request)).results[0]
             except Unreachable as error:
-                return str(error)
+                return NotYet(str(error))
             if not result.configs or int(result.configs[0].value) < marker:
-                return f"broker {broker} has not heard of it"
-        return ""
+                return NotYet(f"broker {broker} has not heard of it")
+        return True
 
     async def _ask(self, request: Any) -> Any:
         try:
-            return await self._client.ask(CONTROLLER, request, timeout=_TIMEOUT_MS / 1000)
+            return await self._client.ask(self._controller, request, timeout=_TIMEOUT_MS / 1000)
         except Unreachable as error:
             raise LabError("The controller does not answer, so nothing can change. Heal the cluster first.") from error
 

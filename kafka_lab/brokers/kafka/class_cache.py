@@ -13,17 +13,18 @@ from filelock import FileLock, Timeout
 
 from kafka_lab.brokers.kafka import properties
 from kafka_lab.errors import LabError
-from kafka_lab.runtime import jars, java, layout
-from kafka_lab.runtime.layout import CONTROLLER, HOST
-from kafka_lab.runtime.ports import reserve_port
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.history.brokers import KAFKA
+from kafka_lab.runtime import jars, java
+from kafka_lab.runtime.ports import HOST, reserve_port
+from kafka_lab.runtime.programs import end_of_log
+from kafka_lab.runtime.waiting import Met, NotYet, wait_until
 
 BUILD_TIMEOUT_S = 900
 """Seconds for each stage. At low priority on a busy machine, they are slow."""
 OLD_ONES_KEPT = 2
 """Another installation of the lab may share the cache folder."""
 _NODES, _CLIENTS = "nodes", "clients"
-"""What `java.class_caches` calls each, and its file in the workshop."""
+"""What `java.class_caches` calls each, and its file in the scratch folder."""
 
 
 def build(wait: bool = True) -> None:
@@ -35,7 +36,7 @@ def build(wait: bool = True) -> None:
         wanted = [name for name, target in targets.items() if not target.exists()]
         if not wanted:
             return
-        scratch = folder / "workshop"
+        scratch = folder / "scratch"
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         try:
@@ -44,7 +45,7 @@ def build(wait: bool = True) -> None:
             cause = f"exit status {error.returncode}" if isinstance(error, subprocess.CalledProcessError) else error
             raise LabError(
                 f"Could not build Java's class cache ({cause}). The lab works without it, but starts more slowly.\n"
-                + layout.end_of_log(scratch / "kafka.log")
+                + end_of_log(scratch / "kafka.log")
             ) from error
         for name in wanted:
             for outdated in sorted(folder.glob(f"*{targets[name].suffix}"), key=os.path.getmtime)[:-OLD_ONES_KEPT]:
@@ -58,13 +59,13 @@ def _train(class_path: Sequence[Path], scratch: Path, wanted: list[str]) -> None
     ports = {listener: port for listener, (port, _) in reserved.items()}
     alone = {
         "process.roles": "broker,controller",
-        "node.id": CONTROLLER,
+        "node.id": KAFKA.cluster.controller,
         "broker.session.timeout.ms": BUILD_TIMEOUT_S * 1000,
         "auto.create.topics.enable": "true",
         "offsets.topic.replication.factor": 1,
         "transaction.state.log.replication.factor": 1,
     }
-    settings = properties.for_node(1, ports, ports, ports["CONTROLLER"]) | alone
+    settings = properties.for_node(1, KAFKA.cluster.controller, ports, ports, ports["CONTROLLER"]) | alone
     properties.write(scratch / "server.properties", settings)
     flags = ["-Djava.io.tmpdir=.", *([f"-XX:AOTCacheOutput={_NODES}"] if _NODES in wanted else [])]
     address = f"{HOST}:{ports['CLIENT']}"
@@ -93,16 +94,16 @@ def _warm_up(address: str, node: subprocess.Popen[bytes]) -> None:
     common = {"bootstrap.servers": address, "log_level": 0, "reconnect.backoff.max.ms": 200}
     producer = Producer({**common, "transactional.id": "training"})
 
-    def not_started() -> str:
+    def answers() -> Met:
         if node.poll() is not None:
             raise subprocess.SubprocessError("the node exited")
         try:
             producer.list_topics(timeout=1)
         except KafkaException:
-            return "it does not answer"
-        return ""
+            return NotYet("it does not answer")
+        return True
 
-    wait_until("the training node", not_started, BUILD_TIMEOUT_S)
+    wait_until("the training node", answers, BUILD_TIMEOUT_S)
     producer.init_transactions(BUILD_TIMEOUT_S)
     producer.begin_transaction()
     producer.produce("training", b"{}")

@@ -8,7 +8,8 @@ from typing import Any
 from kafka.protocol.api_header import ResponseClassRegistry
 
 from kafka_lab.errors import LabError
-from kafka_lab.runtime import layout
+from kafka_lab.history.brokers import ClusterSpec
+from kafka_lab.runtime.ports import HOST
 
 Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -18,16 +19,16 @@ class Unreachable(LabError):
 
 
 class BrokerClient:
-    """A node answers one request at a time on a connection, so each question in flight has one to itself."""
+    """A node answers one request at a time on a connection, so each request in flight has one to itself."""
 
-    def __init__(self, ports: Mapping[int, int]) -> None:
-        self._ports = ports
+    def __init__(self, spec: ClusterSpec, ports: Mapping[int, int]) -> None:
+        self._spec, self._ports = spec, ports
         self._idle: dict[int, list[Connection]] = defaultdict(list)
         self._open: dict[int, set[asyncio.StreamWriter]] = defaultdict(set)
         self._silent: set[int] = set()
 
     def expect_answers(self, node: int, expected: bool) -> None:
-        """Questions to a frozen or dead node fail at once, also those that have been asked."""
+        """Requests to a frozen or dead node fail at once, also those that have been asked."""
         if expected:
             self._silent.discard(node)
             return
@@ -42,14 +43,14 @@ class BrokerClient:
             async with asyncio.timeout(timeout):
                 answer = await self._exchange(node, request.encode(header=True, framed=True))
         except (OSError, EOFError) as error:
-            raise Unreachable(f"{layout.name_of(node)} does not answer") from error
+            raise Unreachable(f"{self._spec.name_of(node)} does not answer") from error
         return ResponseClassRegistry.get_response_class(request.header).decode(answer, header=True)
 
     async def _exchange(self, node: int, frame: bytes) -> bytes:
         if node in self._silent:  # Connections would fill a frozen node's backlog, and the next one would hang.
             raise ConnectionAbortedError
         idle = self._idle[node]
-        reader, writer = idle.pop() if idle else await asyncio.open_connection(layout.HOST, self._ports[node])
+        reader, writer = idle.pop() if idle else await asyncio.open_connection(HOST, self._ports[node])
         self._open[node].add(writer)
         try:
             if node in self._silent:  # It fell silent while this was connecting.

@@ -1,10 +1,10 @@
-"""The four nodes and their proxy: starting them, breaking them and bringing them back."""
+"""The nodes and their proxy: starting them, breaking them and bringing them back."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from kafka.protocol.metadata import MetadataRequest
 
@@ -14,11 +14,13 @@ from kafka_lab.brokers.kafka.client import BrokerClient, Unreachable
 from kafka_lab.brokers.kafka.metadata_log import MetadataLog
 from kafka_lab.brokers.kafka.nodes.node import Node
 from kafka_lab.brokers.kafka.observer import Observer
+from kafka_lab.brokers.server import START_TIMEOUT_S, Emit
 from kafka_lab.errors import BadInput, LabError
+from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.history.events import (
     BrokerFenced,
-    Event,
     NodeChanged,
+    NodeFault,
     NodeState,
     PartitionState,
     RemovalCause,
@@ -27,14 +29,10 @@ from kafka_lab.history.events import (
 from kafka_lab.proxy import links
 from kafka_lab.proxy.kafka import KafkaConnection
 from kafka_lab.proxy.server import Proxy
-from kafka_lab.runtime.layout import BROKERS, CONTROLLER, HOST, NODES, name_of
-from kafka_lab.runtime.waiting import TimedOut, async_wait_until
-
-NODE_START_TIMEOUT_S = 180
-"""Seconds for a node to start, which on a busy machine is slow."""
+from kafka_lab.runtime.ports import HOST
+from kafka_lab.runtime.waiting import Met, NotYet, TimedOut, async_wait_until
 
 _DAMAGE: dict[str, RemovalCause] = {"cut-power": "power-cut", "lose-disk": "disk-lost", "tear": "torn"}
-ACTIONS = ("kill", "stop", "freeze", "isolate", "start", "restart", *_DAMAGE)
 
 
 class NodeHandle:
@@ -55,16 +53,18 @@ class NodeHandle:
 
 
 class KafkaCluster:
-    def __init__(self, nodes: Sequence[Node], emit: Callable[[Event], None]) -> None:
-        self.members = {node.id: NodeHandle(node) for node in nodes}
-        self.data = {id: member.node.data for id, member in self.members.items()}
+    def __init__(self, spec: ClusterSpec, nodes: Sequence[Node], emit: Emit) -> None:
+        assert spec.controller is not None
+        self.spec, self.controller = spec, spec.controller
+        self.handles = {node.id: NodeHandle(node) for node in nodes}
+        self.data = {id: handle.node.data for id, handle in self.handles.items()}
         self.emit = emit
         self.proxy = Proxy(emit, KafkaConnection)
         self.metadata = MetadataLog(
-            self.data[CONTROLLER], self._on_partition_state, lambda id: emit(BrokerFenced(node=id))
+            self.data[self.controller], self._on_partition_state, lambda id: emit(BrokerFenced(node=id))
         )
-        self.client = BrokerClient({id: next(iter(member.node.ports.values())) for id, member in self.members.items()})
-        self.admin = Admin(self.client, self.in_touch)
+        self.client = BrokerClient(spec, {node.id: next(iter(node.ports.values())) for node in nodes})
+        self.admin = Admin(self.client, self.controller, self.in_touch)
         self.observers: list[Observer] = []
         self.bootstrap_servers = ""
         self._advertised: dict[int, dict[str, int]] = {}
@@ -73,24 +73,28 @@ class KafkaCluster:
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def listen(self) -> None:
-        for id, member in self.members.items():
-            ports = member.node.ports
+        for id, handle in self.handles.items():
+            ports = handle.node.ports
             self._advertised[id] = {name: await self.proxy.listen(id, name, port) for name, port in ports.items()}
             self._refuse_clients(id)
-        self.bootstrap_servers = ",".join(f"{HOST}:{self._advertised[broker]['CLIENT']}" for broker in BROKERS)
+        self.bootstrap_servers = ",".join(
+            f"{HOST}:{self._advertised[broker]['CLIENT']}" for broker in self.spec.brokers
+        )
 
     async def boot(self, jars: Sequence[Path]) -> None:
-        self.proxy.awaited.add(CONTROLLER)
-        for id in (CONTROLLER, *BROKERS):
-            await self.members[id].node.prepare(jars, self._advertised[id], self._advertised[CONTROLLER]["CONTROLLER"])
+        self.proxy.awaited.add(self.controller)
+        for id in (self.controller, *self.spec.brokers):
+            await self.handles[id].node.prepare(
+                jars, self._advertised[id], self._advertised[self.controller]["CONTROLLER"]
+            )
             await self._start(id)
-        await self.until_up(NODES)
+        await self.until_up(self.spec.nodes)
         self.proxy.awaited.clear()
 
     def abandon(self) -> None:
         """Kills the nodes, for a supervisor that is about to exit. Their data is thrown away."""
-        for member in self.members.values():
-            member.node.kill()
+        for handle in self.handles.values():
+            handle.node.kill()
 
     def in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -99,28 +103,28 @@ class KafkaCluster:
         return task
 
     def state(self, id: int) -> NodeState:
-        member = self.members[id]
-        if not member.running:
+        handle = self.handles[id]
+        if not handle.running:
             return "down"
-        if member.frozen:
+        if handle.frozen:
             return "frozen"
         if id in self.proxy.isolated:
             return "isolated"
-        return "up" if member.serving else "starting"
+        return "up" if handle.serving else "starting"
 
     def in_touch(self) -> list[int]:
         """The brokers that hear what the controller decides."""
-        return [id for id in BROKERS if self.state(id) == "up" and not self._cut_off(id)]
+        return [id for id in self.spec.brokers if self.state(id) == "up" and not self._cut_off(id)]
 
     def _cut_off(self, broker: int) -> bool:
-        return self.proxy.parts_from_controller(broker) or self.state(CONTROLLER) in ("down", "frozen")
+        return self.proxy.separates(broker, self.controller) or self.state(self.controller) in ("down", "frozen")
 
-    async def fault(self, action: str, nodes: Sequence[int], wait: bool = True) -> None:
-        links.check_choice("fault", action, ACTIONS)
-        links.check_nodes(nodes)
+    async def fault(self, action: NodeFault, nodes: Sequence[int], wait: bool = True) -> None:
+        links.check_choice("fault", action, get_args(NodeFault))
+        links.check_nodes(nodes, self.spec)
         nodes = sorted(set(nodes))
         if action in _DAMAGE:
-            if CONTROLLER in nodes:
+            if self.controller in nodes:
                 raise BadInput("Only a broker can lose power or data here: the lab leaves the controller's log alone.")
             await self._destroy(nodes, _DAMAGE[action])
         elif action == "kill":
@@ -137,15 +141,15 @@ class KafkaCluster:
                 await work
                 if action != "stop":
                     await self.until_up(nodes)
-            elif action == "start" and not any(self.members[id].lock.locked() for id in nodes):
+            elif action == "start" and not any(self.handles[id].lock.locked() for id in nodes):
                 await work
 
     async def heal(self, wait: bool = True) -> None:
         await self.read_logs()
         self.proxy.heal()
-        for member in self.members.values():
-            member.node.trim_log()
-        await self.fault("start", NODES, wait)
+        for handle in self.handles.values():
+            handle.node.trim_log()
+        await self.fault("start", self.spec.nodes, wait)
 
     async def read_logs(self) -> None:
         for observer in list(self.observers):
@@ -154,23 +158,23 @@ class KafkaCluster:
     async def until_up(self, nodes: Sequence[int]) -> None:
         """Does not wait for a node that another fault keeps from coming up."""
 
-        async def obstacle() -> str:
+        async def all_serving() -> Met:
             self.metadata.read()
             for id in nodes:
-                if exit_error := self.members[id].exit_error:
+                if exit_error := self.handles[id].exit_error:
                     raise LabError(exit_error)
             for id in nodes:
-                if self.state(id) not in ("starting", "up") or (id != CONTROLLER and self._cut_off(id)):
+                if self.state(id) not in ("starting", "up") or (id != self.controller and self._cut_off(id)):
                     continue
                 if self.state(id) == "starting" or not await self._serves(id):
-                    return f"{name_of(id)} is not serving (its log is {self.members[id].node.log})"
-            return ""
+                    return NotYet(f"{self.spec.name_of(id)} is not serving (its log is {self.handles[id].node.log})")
+            return True
 
-        await async_wait_until("the nodes to come up", obstacle, NODE_START_TIMEOUT_S)
+        await async_wait_until("the nodes to come up", all_serving, START_TIMEOUT_S)
 
     async def _serves(self, id: int) -> bool:
         with suppress(Unreachable):
-            if id == CONTROLLER:
+            if id == self.controller:
                 return await self.admin.is_active()
             self.metadata.read()
             if id in self.metadata.unfenced:
@@ -180,7 +184,7 @@ class KafkaCluster:
 
     async def _cycle(self, nodes: Sequence[int], stop: bool, start: bool) -> None:
         async def cycle(id: int) -> None:
-            async with self.members[id].lock:
+            async with self.handles[id].lock:
                 if stop:
                     await self._stop(id)
                 if start:
@@ -190,91 +194,91 @@ class KafkaCluster:
         await asyncio.gather(*map(cycle, nodes))
 
     async def _start(self, id: int) -> None:
-        member = self.members[id]
-        if member.monitor and (member.ending or not member.node.alive):
-            await member.monitor
-        if member.running:
+        handle = self.handles[id]
+        if handle.monitor and (handle.ending or not handle.node.alive):
+            await handle.monitor
+        if handle.running:
             self._thaw(id)
             self.proxy.isolated.discard(id)
             self._announce(id, "reconnected")
             await self._accept_clients(id)
             return
         self.proxy.isolated.discard(id)
-        await member.node.start()
-        member.running, member.ending, member.exit_error = True, "", ""
+        await handle.node.start()
+        handle.running, handle.ending, handle.exit_error = True, "", ""
         self.client.expect_answers(id, True)
         self._announce(id, "started")
-        member.monitor = self.in_background(self._monitor(id))
+        handle.monitor = self.in_background(self._monitor(id))
 
     async def _monitor(self, id: int) -> None:
         """Follows one process from its start to its end."""
-        member = self.members[id]
+        handle = self.handles[id]
         starting = self.in_background(self._await_serving(id))
-        status = await member.node.exited()
+        status = await handle.node.exited()
         starting.cancel()
-        member.listening = False
+        handle.listening = False
         self._refuse_clients(id)
         self.proxy.sever(id)
         self.client.expect_answers(id, False)
         try:
             await self.read_logs()
         finally:
-            member.running = member.serving = member.frozen = False
-            member.exit_error = "" if member.ending else member.node.exit_error(status)
-            self._announce(id, member.ending or "exited")
+            handle.running = handle.serving = handle.frozen = False
+            handle.exit_error = "" if handle.ending else handle.node.exit_error(status)
+            self._announce(id, handle.ending or "exited")
 
     async def _await_serving(self, id: int) -> None:
-        while id != CONTROLLER and not self.members[id].listening:
+        while id != self.controller and not self.handles[id].listening:
             try:
                 await self.client.ask(id, MetadataRequest(version=9, topics=[]))
-                self.members[id].listening = True
+                self.handles[id].listening = True
             except Unreachable:
                 await asyncio.sleep(0.05)
         await self._accept_clients(id)
         while not await self._serves(id):
             await asyncio.sleep(0.05)
-        self.members[id].serving = True
+        self.handles[id].serving = True
         self._announce(id, "started")
         self.on_serving(id)
 
     async def _accept_clients(self, id: int) -> None:
-        if self.members[id].listening and id not in self.proxy.isolated:
+        if self.handles[id].listening and id not in self.proxy.isolated:
             await self.proxy.listeners[id, "CLIENT"].accept()
 
     def _refuse_clients(self, id: int) -> None:
         """Some clients try the next bootstrap address only if a connection is refused, and not if it is closed."""
-        if id != CONTROLLER:
+        if id != self.controller:
             self.proxy.listeners[id, "CLIENT"].refuse()
 
     async def _stop(self, id: int) -> None:
-        member = self.members[id]
-        if not member.running or not member.monitor:
+        handle = self.handles[id]
+        if not handle.running or not handle.monitor:
             return
         self.metadata.read()  # What the controller decided before now is not this shutdown's doing.
         self._thaw(id)
         self.emit(StopRequested(node=id))
-        member.ending = member.ending or "stopped"
-        member.node.terminate()
+        handle.ending = handle.ending or "stopped"
+        handle.node.terminate()
 
-        async def obstacle() -> str:
+        async def ended() -> Met:
             # A broker asks the controller's leave to go, and would wait five minutes for it.
-            hopeless = id != CONTROLLER and (self._cut_off(id) or not member.serving)
-            return "it is still running" if member.running and not hopeless else ""
+            hopeless = id != self.controller and (self._cut_off(id) or not handle.serving)
+            return not handle.running or hopeless or NotYet("it is still running")
 
         with suppress(TimedOut):
-            await async_wait_until(f"{name_of(id)} to stop", obstacle)
+            await async_wait_until(f"{self.spec.name_of(id)} to stop", ended)
         await self._kill([id], "killed")
 
     async def _kill(self, nodes: Sequence[int], cause: str) -> None:
-        monitors = {id: monitor for id in nodes if self.members[id].running and (monitor := self.members[id].monitor)}
+        monitors = {id: monitor for id in nodes if self.handles[id].running and (monitor := self.handles[id].monitor)}
         for id in monitors:
-            self.members[id].ending = cause  # From here on, a heal waits for the end and then starts the node.
+            self.handles[id].ending = cause  # From here on, a heal waits for the end and then starts the node.
         try:
             await self.read_logs()
         finally:
             for id, monitor in monitors.items():
                 if not monitor.done():
-                    self.members[id].node.kill()
+                    self.handles[id].node.kill()
                     self._refuse_clients(id)
                     self.proxy.sever(id)
         await asyncio.gather(*monitors.values())
@@ -283,8 +287,8 @@ class KafkaCluster:
         observer = next(iter(self.observers), None)
         async with AsyncExitStack() as locks:
             for id in nodes:
-                await locks.enter_async_context(self.members[id].lock)
-            dead = [id for id in nodes if not self.members[id].running]
+                await locks.enter_async_context(self.handles[id].lock)
+            dead = [id for id in nodes if not self.handles[id].running]
             # Traffic stops first. Otherwise a record flushed after the last checkpoint would count as unflushed.
             with self.proxy.paused(nodes):
                 if cause == "power-cut":
@@ -305,28 +309,28 @@ class KafkaCluster:
 
     async def _await_checkpoints(self, id: int) -> None:
         """The second rewrite from now is sure to know of every flush so far."""
-        member = self.members[id]
+        handle = self.handles[id]
         seen: set[int] = set()
 
-        async def obstacle() -> str:
+        async def rewritten() -> Met:
             seen.add(damage.checkpoint_time(self.data[id]))
-            return "it wrote none" if len(seen) < 3 and member.serving and not member.frozen else ""
+            return len(seen) >= 3 or not handle.serving or handle.frozen or NotYet("it wrote none")
 
-        await async_wait_until(f"broker {id} to write its checkpoint", obstacle)
+        await async_wait_until(f"broker {id} to write its checkpoint", rewritten)
 
     def _freeze(self, id: int) -> None:
-        member = self.members[id]
-        if member.running:
-            member.node.freeze()
-            member.frozen = True
+        handle = self.handles[id]
+        if handle.running:
+            handle.node.freeze()
+            handle.frozen = True
             self.client.expect_answers(id, False)
             self._announce(id, "")
 
     def _thaw(self, id: int) -> None:
-        member = self.members[id]
-        if member.frozen:
-            member.node.thaw()
-            member.frozen = False
+        handle = self.handles[id]
+        if handle.frozen:
+            handle.node.thaw()
+            handle.frozen = False
             self.client.expect_answers(id, True)
             self._announce(id, "thawed")
 
@@ -337,9 +341,9 @@ class KafkaCluster:
         self._announce(id, "")
 
     def _announce(self, id: int, cause: str) -> None:
-        member, state = self.members[id], self.state(id)
-        if state != member.announced:
-            member.announced = state
+        handle, state = self.handles[id], self.state(id)
+        if state != handle.announced:
+            handle.announced = state
             self.emit(NodeChanged(node=id, state=state, cause=cause))
 
     def _on_partition_state(self, state: PartitionState) -> None:

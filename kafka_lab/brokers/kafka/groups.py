@@ -1,13 +1,18 @@
-"""Removes dead consumers from their groups, so that nobody waits for a session to time out, and deletes groups."""
+"""Consumer groups: listing them, their commits and their lag, removing dead members, and deleting them."""
 
+import asyncio
+import struct
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from typing import Any, Literal
 
-from kafka.protocol.admin import DeleteGroupsRequest, DescribeGroupsRequest
-from kafka.protocol.consumer import LeaveGroupRequest
+from kafka.protocol.admin import DeleteGroupsRequest, DescribeGroupsRequest, ListGroupsRequest
+from kafka.protocol.consumer import LeaveGroupRequest, OffsetFetchRequest
+from kafka.protocol.consumer.metadata import ConsumerProtocolSubscription, ConsumerProtocolType
 
 from kafka_lab.brokers.kafka.client import Unreachable
 from kafka_lab.brokers.kafka.cluster import KafkaCluster
-from kafka_lab.brokers.kafka.observer import coordinator_of
+from kafka_lab.brokers.kafka.observer import Partition, ask_offsets, coordinator_of
 from kafka_lab.history.events import NO_LEADER
 from kafka_lab.proxy.kafka_frames import worker_of
 
@@ -35,3 +40,100 @@ async def delete(cluster: KafkaCluster, groups: list[str]) -> None:
     if (coordinator := coordinator_of(cluster.metadata)) != NO_LEADER:
         with suppress(Unreachable):
             await cluster.client.ask(coordinator, DeleteGroupsRequest(version=2, groups_names=groups))
+
+
+def origin(topic: str, runs: Sequence[Collection[str]]) -> Literal["kafka", "run", "earlier-run", "learner"]:
+    if topic.startswith("__"):
+        return "kafka"
+    if runs and topic in runs[-1]:
+        return "run"
+    return "earlier-run" if any(topic in topics for topics in runs) else "learner"
+
+
+def lag(
+    partition: Partition,
+    commits: Mapping[Partition, int],
+    starts: Mapping[Partition, int],
+    ends: Mapping[Partition, int],
+) -> int | None:
+    """From a group's commit, or with none from the log's start. None while the partition's leader does not answer.
+
+    After a truncation a commit can lie past the end. The lag is then negative, as in Kafka's own tool.
+    """
+    position = commits.get(partition, starts.get(partition))
+    return ends[partition] - position if partition in ends and position is not None else None
+
+
+async def subscriptions(cluster: KafkaCluster, listed: Sequence[Any], timeout: float) -> dict[str, set[str]]:
+    """By group, the topics that its members ask for. Only a classic group answers this request."""
+    names = [
+        group.group_id
+        for group in listed
+        if group.protocol_type == ConsumerProtocolType and group.group_state != "Empty"
+    ]
+    if not names:
+        return {}
+    try:
+        answer = await _ask_coordinator(cluster, DescribeGroupsRequest(version=5, groups=names), timeout)
+    except Unreachable:
+        return {}
+    subscribed: dict[str, set[str]] = {name: set() for name in names}
+    for group in answer.groups:
+        for member in group.members:
+            # The broker passes on whatever bytes the client gave it, and none during a rebalance.
+            with suppress(ValueError, struct.error):
+                subscribed[group.group_id].update(ConsumerProtocolSubscription.decode(member.member_metadata).topics)
+    return subscribed
+
+
+async def offsets(cluster: KafkaCluster, topics: Iterable[str], which: int, timeout: float) -> dict[Partition, int]:
+    """The EARLIEST or LATEST of each partition whose leader answers."""
+    partitions = [state for topic in topics for state in cluster.metadata.topics.get(topic, {}).values()]
+
+    async def ask(leader: int) -> dict[Partition, int]:
+        its_own = [state for state in partitions if state.leader == leader]
+        try:
+            return await ask_offsets(cluster.client, leader, its_own, which, timeout)
+        except Unreachable:
+            return {}
+
+    answers = await asyncio.gather(*map(ask, {state.leader for state in partitions} - {NO_LEADER}))
+    return {partition: offset for answer in answers for partition, offset in answer.items()}
+
+
+async def list_groups(cluster: KafkaCluster, timeout: float) -> list[Any] | None:
+    """None while their coordinator cannot answer."""
+    try:
+        listed = await _ask_coordinator(cluster, ListGroupsRequest(version=5), timeout)
+    except Unreachable:
+        return None
+    return None if listed.error_code else sorted(listed.groups, key=lambda group: group.group_id)
+
+
+async def with_commits(cluster: KafkaCluster, timeout: float) -> list[tuple[Any, dict[Partition, int]]] | None:
+    """Each group, with its commits."""
+    if not (listed := await list_groups(cluster, timeout)):
+        return listed
+    wanted = [OffsetFetchRequest.OffsetFetchRequestGroup(group_id=group.group_id, topics=None) for group in listed]
+    try:
+        fetched = await _ask_coordinator(cluster, OffsetFetchRequest(version=8, groups=wanted), timeout)
+    except Unreachable:
+        return None
+    commits = {
+        group.group_id: {
+            (topic.name, partition.partition_index): partition.committed_offset
+            for topic in group.topics
+            for partition in topic.partitions
+            if not partition.error_code and partition.committed_offset >= 0
+        }
+        for group in fetched.groups
+    }
+    return [(group, commits[group.group_id]) for group in listed]
+
+
+async def _ask_coordinator(cluster: KafkaCluster, request: Any, timeout: float) -> Any:
+    """The offsets topic has one partition, so one broker coordinates all groups."""
+    coordinator = coordinator_of(cluster.metadata)
+    if coordinator == NO_LEADER:
+        raise Unreachable("no broker coordinates the groups")
+    return await cluster.client.ask(coordinator, request, timeout)

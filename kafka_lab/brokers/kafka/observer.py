@@ -24,6 +24,7 @@ from kafka_lab.history.events import (
     Removed,
     Watermark,
 )
+from kafka_lab.runtime.waiting import Met, NotYet
 
 INTERVAL = 0.05
 OFFSETS_TOPIC = "__consumer_offsets"
@@ -137,18 +138,18 @@ class Observer:
                 events.append(Appended(topic=topic, partition=partition, broker=broker, records=records))
         return events
 
-    def _leaders_log(self, state: PartitionState) -> tuple[int, int, int]:
+    def _leader_log(self, state: PartitionState) -> tuple[int, int, int]:
         log = self._logs.get((state.topic, state.partition, state.leader))
         return (state.epoch, log.start, log.end) if log else (state.epoch, 0, 0)
 
     def _watermark_may_have_moved(self, state: PartitionState) -> bool:
         """A high watermark at the end of the leader's log stays there until that log or its leader changes."""
-        return state.leader != NO_LEADER and self._final_for.get((state.topic, state.partition)) != self._leaders_log(
+        return state.leader != NO_LEADER and self._final_for.get((state.topic, state.partition)) != self._leader_log(
             state
         )
 
     async def _ask_watermarks(self, leader: int, partitions: list[PartitionState]) -> list[Event]:
-        logs = {(state.topic, state.partition): self._leaders_log(state) for state in partitions}
+        logs = {(state.topic, state.partition): self._leader_log(state) for state in partitions}
         try:
             starts = await ask_offsets(self._client, leader, partitions, EARLIEST)
             highs = await ask_offsets(self._client, leader, partitions, LATEST)
@@ -196,26 +197,28 @@ class Observer:
             del self._commits[key]
         return [OffsetDeleted(topic=topic, partition=partition) for topic, partition in deleted]
 
-    def out_of_sync(self) -> str:
+    def in_sync(self) -> Met:
         """By the last observation."""
         for state in self.partitions():
             name = f"partition {state.partition} of {state.topic}"
             if state.leader == NO_LEADER:
-                return f"{name} has no leader"
+                return NotYet(f"{name} has no leader")
             if behind := sorted(set(state.replicas) - set(state.isr)):
-                return f"broker {behind[0]} is not in sync for {name}"
+                return NotYet(f"broker {behind[0]} is not in sync for {name}")
             logs = {broker: self._logs.get((state.topic, state.partition, broker)) for broker in state.replicas}
             leaders = logs[state.leader]
             for broker, log in logs.items():
                 if not log or not leaders:
-                    return f"{name} is new"
+                    return NotYet(f"{name} is new")
                 if log.end != leaders.end:
-                    return f"{name} ends at offset {log.end} on broker {broker} and at {leaders.end} on its leader"
+                    return NotYet(
+                        f"{name} ends at offset {log.end} on broker {broker} and at {leaders.end} on its leader"
+                    )
                 if log.diverges_from(leaders):
-                    return f"{name} ends with other records on broker {broker} than on its leader"
+                    return NotYet(f"{name} ends with other records on broker {broker} than on its leader")
             if self._watermark_may_have_moved(state):
-                return f"the high watermark of {name} has not reached the end of the log"
-        return ""
+                return NotYet(f"the high watermark of {name} has not reached the end of the log")
+        return True
 
     def flushed(self, brokers: list[int]) -> bool:
         points = {broker: damage.recovery_points(self._data[broker]) for broker in brokers}
@@ -229,7 +232,7 @@ class Observer:
 async def ask_offsets(
     client: BrokerClient, leader: int, partitions: list[PartitionState], which: int, timeout: float = 10
 ) -> dict[Partition, int]:
-    """With the epoch in the question, a broker that wrongly believes that it leads gives no answer."""
+    """With the epoch in the request, a broker that wrongly believes that it leads gives no answer."""
     topic_spec = ListOffsetsRequest.ListOffsetsTopic
     topics = [
         topic_spec(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from kafka_lab.runtime.layout import CONTROLLER, HOST
+from kafka_lab.runtime.ports import HOST
 
 CLUSTER_ID = "a2Fma2EtbGFiLWNsdXN0ZQ"
 FORMAT = ("kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", "server.properties")
@@ -78,21 +78,26 @@ ON_LOOPBACK = Hosts(HOST, HOST)
 
 
 def for_node(
-    node: int, ports: Mapping[str, int], advertised: Mapping[str, int], controller_port: int, hosts: Hosts = ON_LOOPBACK
+    node: int,
+    controller: int | None,
+    ports: Mapping[str, int],
+    advertised: Mapping[str, int],
+    controller_port: int,
+    hosts: Hosts = ON_LOOPBACK,
 ) -> dict[str, object]:
     """`ports` are where the node listens and `advertised` where others look for it, each by the listener's name."""
     return {
         **EVERY_NODE,
-        **({} if node == CONTROLLER else BROKER),
+        **({} if node == controller else BROKER),
         "node.id": node,
-        "process.roles": "controller" if node == CONTROLLER else "broker",
+        "process.roles": "controller" if node == controller else "broker",
         # Relative, because Kafka would misread a comma or a letter outside Latin-1 in the home's name.
         "log.dirs": "data",
         "listeners": ",".join(f"{name}://{hosts.listen}:{port}" for name, port in ports.items()),
         "advertised.listeners": ",".join(
             f"{name}://{HOST if name == 'CLIENT' else hosts.proxy}:{port}" for name, port in advertised.items()
         ),
-        "controller.quorum.voters": f"{CONTROLLER}@{hosts.proxy}:{controller_port}",
+        "controller.quorum.voters": f"{controller}@{hosts.proxy}:{controller_port}",
     }
 
 

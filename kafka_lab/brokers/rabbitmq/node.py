@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 from string import Template
 
-from kafka_lab.runtime.layout import HOST
-from kafka_lab.runtime.ports import reserve_port
+from kafka_lab.runtime.ports import HOST, reserve_port
 from kafka_lab.runtime.programs import Program
+from kafka_lab.runtime.waiting import Met, NotYet
 
 _ERLANG = "+S 2:2 +sbwt none +sbwtdcpu none +sbwtdio none"
 """Two schedulers, which sleep when they have no work."""
@@ -49,10 +49,10 @@ class RabbitMQNode:
     async def start(self) -> None:
         await self.server.start([self._script], self._environment)
 
-    async def unrecorded(self, quorum_queue: str) -> str:
+    async def has_recorded(self, quorum_queue: str) -> Met:
         """A new quorum queue's name reaches the disk a second late. A kill before that loses the queue for good."""
         lists = self.folder.glob("data/*/quorum/*/names.dets")
-        return "" if any(quorum_queue.encode() in each.read_bytes() for each in lists) else "its name is not on disk"
+        return any(quorum_queue.encode() in each.read_bytes() for each in lists) or NotYet("its name is not on disk")
 
     def _make_environment(self, programs: Path) -> dict[str, str]:
         """Nothing else is inherited: RabbitMQ also reads names without its prefix, such as NODENAME."""

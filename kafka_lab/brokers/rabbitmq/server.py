@@ -2,30 +2,43 @@
 
 import asyncio
 import signal
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pika
 from pika.exceptions import AMQPError
 
-from kafka_lab.brokers.kafka.cluster import NODE_START_TIMEOUT_S
 from kafka_lab.brokers.rabbitmq.node import RabbitMQNode
-from kafka_lab.history.events import RABBITMQ, Event, NodeChanged, NodeState, QueueDepth
+from kafka_lab.brokers.server import START_TIMEOUT_S, BrokerServer, Emit, NewRun, RunResources, ServerStatus
+from kafka_lab.history.brokers import BROKERS
+from kafka_lab.history.events import NodeChanged, NodeFault, NodeState, QueueDepth
 from kafka_lab.history.message_ids import END_MARKER
-from kafka_lab.proxy import links
 from kafka_lab.proxy.amqp import AmqpConnection
+from kafka_lab.proxy.links import LINKS, Link, check_choice
 from kafka_lab.proxy.server import Proxy
-from kafka_lab.runtime.layout import HOST
-from kafka_lab.runtime.waiting import async_wait_until
+from kafka_lab.runtime.ports import HOST
+from kafka_lab.runtime.waiting import Met, NotYet, async_wait_until
 
 _CONNECTION_ERRORS = (AMQPError, OSError)
+_SPEC = BROKERS["rabbitmq"].cluster
+(_NODE,) = _SPEC.brokers
+_LINKS = {
+    "produce": Link("publishes are", ("CLIENT",), ("Publish", "Commit"), ("request",)),
+    "acks": Link("confirms are", ("CLIENT",), ("Confirm",), ("response",)),
+    "fetch": Link("deliveries are", ("CLIENT",), ("Delivery",), ("response",)),
+    "commits": Link("acks are", ("CLIENT",), ("Receipt",), ("request",)),
+    "client": LINKS["client"],
+}
 
 
-class RabbitMQServer:
-    def __init__(self, folder: Path, emit: Callable[[Event], None]) -> None:
-        self.node = RabbitMQNode(folder)
+class RabbitMQServer(BrokerServer):
+    spec, links = _SPEC, _LINKS
+
+    def __init__(self, folder: Path, emit: Emit) -> None:
+        self.node = RabbitMQNode(folder / "rabbitmq")
         self.proxy = Proxy(emit, AmqpConnection)
         self.state: NodeState = "down"
         self.address = ""
@@ -37,41 +50,43 @@ class RabbitMQServer:
         self._queue: dict[str, Any] = {}
         self._depth: QueueDepth | None = None
 
-    async def begin(self, script: Path, queue: str, settings: Mapping[str, str]) -> None:
+    async def begin(self, run: NewRun, topic: Callable[[], str], emit: Emit, shared: bool) -> RunResources:
         """Starts the broker if need be, and replaces the last run's queue."""
+        queue, settings = topic(), run.settings
         async with self._lock:
             if not self.address:
-                await self.node.prepare(script)
-                self.address = f"{HOST}:{await self.proxy.listen(RABBITMQ, 'CLIENT', self.node.ports['amqp'])}"
+                await self.node.prepare(Path(run.program))
+                self.address = f"{HOST}:{await self.proxy.listen(_NODE, 'CLIENT', self.node.ports['amqp'])}"
             await self._start()
             if self._queue:
-                await asyncio.to_thread(self._channel.queue_delete, self._queue["queue"], timeout=NODE_START_TIMEOUT_S)
+                await asyncio.to_thread(self._channel.queue_delete, self._queue["queue"], timeout=START_TIMEOUT_S)
             arguments = {"x-queue-type": settings["type"]}
             self._queue = {"queue": queue, "durable": settings["durable"] == "true", "arguments": arguments}
             self._depth = None
             await self._measure()
             if settings["type"] == "quorum":
-                await async_wait_until(
-                    "RabbitMQ to record the queue", lambda: self.node.unrecorded(queue), NODE_START_TIMEOUT_S
-                )
+                recorded = partial(self.node.has_recorded, queue)
+                await async_wait_until("RabbitMQ to record the queue", recorded, START_TIMEOUT_S)
+        return RunResources(self.address, self.spec, {"main": queue}, {})
 
-    async def observe(self) -> dict[str, int]:
-        unanswered = self.proxy.unanswered()
+    def status(self) -> ServerStatus:
+        return {"state": self.state, "pid": self.node.server.pid}
+
+    async def observe(self, run: str) -> None:
         if not self._lock.locked():
             async with self._lock:
-                await self._look()
-        return unanswered
+                await self._check_state()
 
-    async def out_of_sync(self) -> str:
-        return "" if self.state == "up" else f"RabbitMQ is {self.state}"
+    async def in_sync(self, run: str) -> Met:
+        return self.state == "up" or NotYet(f"RabbitMQ is {self.state}")
 
     async def mark_end(self) -> None:
         await asyncio.to_thread(self._channel.basic_publish, "", self._queue["queue"], END_MARKER)
 
-    async def fault(self, action: str, nodes: Sequence[int], wait: bool) -> None:
-        links.check_choice("fault on RabbitMQ", action, ("kill", "stop", "freeze", "start", "restart"))
+    async def fault(self, action: NodeFault, nodes: Sequence[int], wait: bool) -> None:
+        check_choice("fault on RabbitMQ", action, ("kill", "stop", "freeze", "start", "restart"))
         async with self._lock:
-            await self._look()
+            await self._check_state()
             if action == "freeze" and self.state == "up":
                 self.node.server.signal_all(signal.SIGSTOP)
                 self._announce("frozen", "")
@@ -83,9 +98,9 @@ class RabbitMQServer:
             if action in ("start", "restart"):
                 await self._start()
 
-    async def heal(self, wait: bool = True) -> None:
+    async def heal(self, wait: bool) -> None:
         self.proxy.heal()
-        await self.fault("start", [RABBITMQ], wait)
+        await self.fault("start", [_NODE], wait)
 
     async def _start(self) -> None:
         if self.state != "down" and self.node.server.pid is None:
@@ -98,11 +113,11 @@ class RabbitMQServer:
         if self.state == "down":
             await self.node.start()
             self._announce("starting", "started")
-        await async_wait_until("RabbitMQ to start", self._connect, NODE_START_TIMEOUT_S, interval=0.05)
+        await async_wait_until("RabbitMQ to start", self._connect, START_TIMEOUT_S, interval=0.05)
         self.proxy.isolated.clear()
         self._announce("up", "started")
 
-    async def _connect(self) -> str:
+    async def _connect(self) -> Met:
         """Workers are let in only after this, so the first depth is that of the queue as the restart left it."""
         self.node.server.check()
         try:
@@ -112,15 +127,15 @@ class RabbitMQServer:
             await self._measure()
         except _CONNECTION_ERRORS as error:
             await self._disconnect()
-            return f"it does not answer ({error!r})"
-        return ""
+            return NotYet(f"it does not answer ({error!r})")
+        return True
 
     async def _end(self, cause: str) -> None:
         if self.state == "down":
             return
-        self.proxy.isolated.add(RABBITMQ)
+        self.proxy.isolated.add(_NODE)
         await self.node.server.end(gracefully=cause == "stopped")
-        self.proxy.sever(RABBITMQ)
+        self.proxy.sever(_NODE)
         self._depth = None
         self._announce("down", cause)
         await self._disconnect()
@@ -130,7 +145,7 @@ class RabbitMQServer:
         if connection:
             await asyncio.to_thread(connection.abort)
 
-    async def _look(self) -> None:
+    async def _check_state(self) -> None:
         if self.state == "up" and self.node.server.pid is None:
             await self._end("exited")
         if self.state == "up":
@@ -140,7 +155,7 @@ class RabbitMQServer:
     async def _measure(self) -> None:
         """Declaring a queue gives its depth, and makes it again if it has not survived, as any app would."""
         if self._queue:
-            answer = await asyncio.to_thread(self._channel.queue_declare, **self._queue, timeout=NODE_START_TIMEOUT_S)
+            answer = await asyncio.to_thread(self._channel.queue_declare, **self._queue, timeout=START_TIMEOUT_S)
             depth = QueueDepth(ready=answer.method.message_count, consumers=answer.method.consumer_count)
             if depth != self._depth:
                 self._depth = depth
@@ -148,4 +163,4 @@ class RabbitMQServer:
 
     def _announce(self, state: NodeState, cause: str) -> None:
         self.state = state
-        self._emit(NodeChanged(node=RABBITMQ, state=state, cause=cause))
+        self._emit(NodeChanged(node=_NODE, state=state, cause=cause))

@@ -8,7 +8,8 @@ from pika.exceptions import AMQPConnectionError
 from pika.spec import Basic
 
 from kafka_lab.clients.apps.types import Process, Source
-from kafka_lab.clients.rabbitmq import Publisher, Subscriber
+from kafka_lab.clients.rabbitmq.publisher import Publisher
+from kafka_lab.clients.rabbitmq.subscriber import Subscriber
 from kafka_lab.clients.source import Outgoing
 
 

@@ -8,20 +8,23 @@ import sys
 
 import jpype
 
-from kafka_lab.clients import java
 from kafka_lab.clients.activity import Activity
 from kafka_lab.clients.channel import Channel
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.faults import WorkerFaults
+from kafka_lab.clients.java import jvm
+from kafka_lab.clients.java.consumer import JavaConsumer
+from kafka_lab.clients.java.producer import JavaProducer
 from kafka_lab.clients.job import Job
+from kafka_lab.history.participants import ParticipantId
 
 
 def main(address: str, topic: str, file: str) -> None:
-    java.start(f"-XX:AOTCacheOutput={file}")
+    jvm.start(f"-XX:AOTCacheOutput={file}")
     channel = Channel(os.open(os.devnull, os.O_WRONLY))
     activity = Activity(channel)
     job = Job(
-        worker="trainee",
+        worker=ParticipantId("trainee"),
         app="",
         bootstrap_servers=address,
         topics={},
@@ -37,13 +40,13 @@ def main(address: str, topic: str, file: str) -> None:
     )
     context = Context(job, channel, activity, WorkerFaults(channel, activity))
 
-    producer = java.producer(context, {"transactional.id": "trainee"})
+    producer = JavaProducer(context, {"transactional.id": "trainee"})
     producer.init_transactions(-1)
     producer.begin_transaction()
     producer.produce(topic, b"{}", b"key", -1, lambda error, message: None, 0, None)
     producer.commit_transaction(-1)
 
-    consumer = java.consumer(context)
+    consumer = JavaConsumer(context)
     consumer.subscribe([topic], on_assign=lambda *_: None, on_revoke=lambda *_: None, on_lost=lambda *_: None)
     while not any(message.error() for message in consumer.consume(20, 0.1)):
         pass

@@ -8,7 +8,6 @@ from functools import partial
 from kafka_lab.config_check import vocabulary as known
 from kafka_lab.config_check.found import CLIENT_ROLES, Document, Entry, Keys, Part, Role, adding, at_most, label
 from kafka_lab.config_check.sources import Edit
-from kafka_lab.scenarios.settings import Client
 
 _SPELLINGS = {known.squashed(key): key for key in sorted(known.CLIENT_KEYS)}
 _ANCHORS = {"acks", "request.required.acks", "enable.idempotence", "auto.offset.reset", "enable.auto.commit"}
@@ -63,7 +62,7 @@ def clients(
     ]
 
 
-def client_of(entries: list[Entry]) -> tuple[Client | None, str]:
+def client_of(entries: list[Entry]) -> tuple[str | None, str]:
     """By the keys that only one of the two has. Java passes over strange keys, so its serializers settle it."""
     only = {found[0]: each.key for each in entries if len(found := known.clients_with(each.key)) == 1}
     if strong := next(

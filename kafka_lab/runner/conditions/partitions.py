@@ -1,84 +1,89 @@
 """Conditions on the brokers and their logs."""
 
-from collections.abc import Callable
-
 from kafka_lab.history.events import NO_LEADER
-from kafka_lab.runner.snapshot import Snapshot
-from kafka_lab.runtime.layout import CONTROLLER
+from kafka_lab.runner.snapshot import Snapshot, WaitStart
+from kafka_lab.runtime.waiting import Met, NotYet
 
 SOON_MS = 10_000
 """A step waits for a topic's own timer only if it runs out within this time."""
 
 
-def replicated(snapshot: Snapshot) -> str:
+def replicated(snapshot: Snapshot) -> Met:
     for partition in snapshot.ledger.partitions(None):
         if not snapshot.up(partition.leader):
             continue
         end = partition.end(partition.leader)
         for broker in partition.replicas:
             if snapshot.can_follow(partition, broker) and partition.end(broker) < end:
-                return f"broker {broker} is at offset {partition.end(broker)} of {end}"
+                return NotYet(f"broker {broker} is at offset {partition.end(broker)} of {end}")
         if partition.high < end and not snapshot.watermark_stuck(partition):
-            return f"the high watermark is at {partition.high} of {end}"
-    return ""
+            return NotYet(f"the high watermark is at {partition.high} of {end}")
+    return True
 
 
-def led(snapshot: Snapshot) -> str:
+def have_leaders(snapshot: Snapshot) -> Met:
     unclean = snapshot.setup["topic.unclean.leader.election.enable"] == "true"
-    for partition in snapshot.ledger.partitions(None) if snapshot.up(CONTROLLER) else ():
+    for partition in snapshot.ledger.partitions(None) if snapshot.controller_up else ():
         candidates = any(map(snapshot.in_touch, partition.replicas))
         if partition.leader == NO_LEADER:
             if unclean and candidates:
-                return f"partition {partition.number} has no leader"
+                return NotYet(f"partition {partition.number} has no leader")
         elif not snapshot.in_touch(partition.leader) and candidates:
-            return f"the controller still has broker {partition.leader} as the leader"
-    return ""
+            return NotYet(f"the controller still has broker {partition.leader} as the leader")
+    return True
 
 
-def in_sync(snapshot: Snapshot) -> str:
+def no_election_under_way(snapshot: Snapshot) -> Met:
+    """On a busy machine a healthy broker can be fenced for a moment, and a fault aimed at the leader must not miss."""
+    first = snapshot.written[0]
+    healthy = all(map(snapshot.in_touch, first.replicas))
+    return first.leader != NO_LEADER or not healthy or NotYet("the partition has none")
+
+
+def in_sync(snapshot: Snapshot) -> Met:
     for partition in snapshot.ledger.partitions(None):
         for broker in partition.replicas:
-            if snapshot.ledger.node_state(broker) == "starting" and snapshot.up(CONTROLLER):
-                return f"broker {broker} is starting"
+            if snapshot.ledger.node_state(broker) == "starting" and snapshot.controller_up:
+                return NotYet(f"broker {broker} is starting")
             able = snapshot.can_follow(partition, broker) and all(map(snapshot.in_touch, (broker, partition.leader)))
             if able and broker not in partition.isr:
-                return f"broker {broker} is not in sync"
-    return led(snapshot)
+                return NotYet(f"broker {broker} is not in sync")
+    return have_leaders(snapshot)
 
 
-def shrunk(most: int, snapshot: Snapshot) -> str:
+def isr_at_most(most: int, snapshot: Snapshot) -> Met:
     """A partition to which nothing is written keeps its ISR, so only one with a follower behind is waited for."""
     for partition in snapshot.ledger.partitions():
         end = partition.end(partition.leader) if snapshot.up(partition.leader) else 0
         leaving = any(not snapshot.in_touch(broker) or partition.end(broker) < end for broker in partition.isr)
         if len(partition.isr) > most and (leaving or snapshot.ledger.started.free_play):
-            return f"brokers {list(partition.isr)} are in sync"
-    return ""
+            return NotYet(f"brokers {list(partition.isr)} are in sync")
+    return True
 
 
-def flushed(snapshot: Snapshot, on_disk: Callable[[], bool]) -> str:
+def flushed(snapshot: Snapshot) -> Met:
     soon = snapshot.setup.number("topic.flush.ms") <= SOON_MS
-    return "a replica has records that are not on disk" if soon and not on_disk() else ""
+    return snapshot.flushed or not soon or NotYet("a replica has records that are not on disk")
 
 
-def expired(snapshot: Snapshot) -> str:
+def expired(snapshot: Snapshot) -> Met:
     if (
         "delete" in snapshot.setup["topic.cleanup.policy"]
         and 0 <= snapshot.setup.number("topic.retention.ms") <= SOON_MS
     ):
         for partition in snapshot.ledger.partitions():
             if snapshot.up(partition.leader) and partition.start < partition.end(partition.leader):
-                return f"partition {partition.number} starts at offset {partition.start}"
-    return ""
+                return NotYet(f"partition {partition.number} starts at offset {partition.start}")
+    return True
 
 
-def compacted(last_send: int, snapshot: Snapshot) -> str:
+def compacted(snapshot: Snapshot, since: WaitStart) -> Met:
     """The latest `send` is in the open segment, which the cleaner leaves alone."""
     if "compact" in snapshot.setup["topic.cleanup.policy"] and snapshot.setup.number("topic.segment.ms") <= SOON_MS:
         messages = snapshot.ledger.messages
         for partition in snapshot.ledger.partitions():
             records = [record for record in partition.logs.get(partition.leader, {}).values() if record.id in messages]
-            keys = [record.key for record in records if record.id is not None and record.id < last_send]
+            keys = [record.key for record in records if record.id is not None and record.id < since.last_send]
             if len(keys) < len(records) and len(keys) > len(set(keys)):
-                return f"partition {partition.number} has {len(keys)} messages for {len(set(keys))} keys"
-    return ""
+                return NotYet(f"partition {partition.number} has {len(keys)} messages for {len(set(keys))} keys")
+    return True

@@ -1,8 +1,10 @@
 """Conditions on the producers."""
 
-from kafka_lab.clients.process import WorkerProcess
+from collections.abc import Callable
+
 from kafka_lab.ledger.message import MessageRecord
-from kafka_lab.runner.snapshot import Snapshot
+from kafka_lab.runner.snapshot import Snapshot, WaitStart, WorkerSnapshot
+from kafka_lab.runtime.waiting import Met, NotYet
 
 UNANSWERED_SECONDS = 1.0
 """A producer that gets no answers sends only so many requests. It has sent the last when this long brings no more."""
@@ -10,83 +12,69 @@ UNTRACED_SECONDS = 2.0
 """With acks=0 nothing tells that a message will never be stored, except that it has not been for this long."""
 
 
-class Sending:
-    """Follows the messages with an id below `limit`. Each look goes over only those that are still open."""
-
-    def __init__(self, limit: int, flowing: bool) -> None:
-        self._limit, self._flowing = limit, flowing
-        self._unanswered: range | list[int] = range(limit)
-        self._unstored: range | list[int] = range(limit)
-        self._last_stored = (-1, 0.0)
-
-    def answered(self, snapshot: Snapshot) -> str:
-        waiting = self._waiting_for_answers(snapshot)
-        return _describe(snapshot, [worker for worker in waiting if not snapshot.lingers(worker)], "unanswered")
-
-    def answered_or_blocked(self, snapshot: Snapshot) -> str:
-        waiting = self._waiting_for_answers(snapshot)
-        return _describe(
-            snapshot, [worker for worker in waiting if not snapshot.cannot_be_answered(worker)], "unanswered"
-        )
-
-    def stored(self, snapshot: Snapshot) -> str:
-        messages = snapshot.ledger.messages
-        self._unstored = [id for id in self._unstored if id not in messages or _on_its_way(messages[id], snapshot)]
-        if len(self._unstored) != self._last_stored[0]:
-            self._last_stored = (len(self._unstored), snapshot.now)
-        at_a_standstill = snapshot.now - self._last_stored[1] > UNANSWERED_SECONDS
-        senders = {messages[id].sender for id in self._unstored if id in messages}
-        able = [
-            worker
-            for worker in snapshot.working("producer")
-            if (worker.name in senders or self._busy(worker, snapshot))
-            and not snapshot.cannot_send(worker)
-            and not (at_a_standstill and snapshot.cannot_be_answered(worker))
-        ]
-        return f"{len(self._unstored)} messages are not stored" if able else ""
-
-    def more(self, count: int, snapshot: Snapshot) -> str:
-        sent, producers = len(snapshot.ledger.messages) - self._limit, snapshot.working("producer")
-        if sent >= count or not self._flowing or all(is_blocked(worker, snapshot) for worker in producers):
-            return ""
-        return f"{sent} were sent"
-
-    def _waiting_for_answers(self, snapshot: Snapshot) -> list[WorkerProcess]:
-        messages, alive = snapshot.ledger.messages, snapshot.ledger.alive
-        if self._flowing:
-            self._unanswered = [
-                id
-                for id in self._unanswered
-                if id not in messages or (messages[id].unanswered > 0 and messages[id].sender in alive)
-            ]
-            senders = {messages[id].sender for id in self._unanswered if id in messages}
-        else:
-            senders = set(+snapshot.ledger.unanswered)
-        return [
-            worker for worker in snapshot.working("producer") if worker.name in senders or self._busy(worker, snapshot)
-        ]
-
-    def _busy(self, worker: WorkerProcess, snapshot: Snapshot) -> bool:
-        if not self._flowing:
-            return not snapshot.status(worker).drained and not worker.frozen
-        return any(order.id < self._limit for order in worker.untaken.copy())
+def answered(snapshot: Snapshot, since: WaitStart) -> Met:
+    return _answered_unless(snapshot.lingers, snapshot, since)
 
 
-def is_blocked(worker: WorkerProcess, snapshot: Snapshot) -> bool:
-    """Its app takes no more messages for now."""
-    return snapshot.halted(worker) or (bool(snapshot.status(worker).inside) and snapshot.cannot_be_answered(worker))
+def answered_or_blocked(snapshot: Snapshot, since: WaitStart) -> Met:
+    return _answered_unless(snapshot.cannot_be_answered, snapshot, since)
+
+
+def stored(snapshot: Snapshot, since: WaitStart) -> Met:
+    messages = snapshot.ledger.messages
+    unprocessed = (messages[id] for id in snapshot.ledger.unprocessed if id < since.messages)
+    coming = [message for message in unprocessed if not message.copies and _on_its_way(message, snapshot)]
+    senders = {message.sender for message in coming}
+    for worker in snapshot.working("producer"):
+        able = (worker.id in senders or _has_more_to_take(worker, snapshot, since)) and not snapshot.cannot_send(worker)
+        if able and not (snapshot.cannot_be_answered(worker) and _at_a_standstill(snapshot, since)):
+            return NotYet(f"{len(coming) + max(since.messages - len(messages), 0)} messages are not stored")
+    return True
+
+
+def sent_more(number: int, snapshot: Snapshot, since: WaitStart) -> Met:
+    sent = len(snapshot.ledger.messages) - since.messages
+    flowing = snapshot.ledger.started.free_play and not all(map(snapshot.is_blocked, snapshot.working("producer")))
+    return sent >= number or not flowing or NotYet(f"{sent} were sent")
+
+
+def _answered_unless(excused: Callable[[WorkerSnapshot], bool], snapshot: Snapshot, since: WaitStart) -> Met:
+    for worker in snapshot.working("producer"):
+        if not excused(worker) and (_has_more_to_take(worker, snapshot, since) or _awaits(worker, snapshot, since)):
+            return NotYet(
+                f"{worker.id} has {snapshot.ledger.unanswered[worker.id] + worker.untaken} messages unanswered"
+            )
+    return True
+
+
+def _awaits(worker: WorkerSnapshot, snapshot: Snapshot, since: WaitStart) -> bool:
+    ledger = snapshot.ledger
+    if ledger.unanswered[worker.id] <= 0 or not ledger.started.free_play:
+        return ledger.unanswered[worker.id] > 0
+    earlier = (message for message in reversed(ledger.messages.values()) if message.id < since.messages)
+    return any(message.unanswered > 0 and message.sender == worker.id for message in earlier)
+
+
+def _has_more_to_take(worker: WorkerSnapshot, snapshot: Snapshot, since: WaitStart) -> bool:
+    if snapshot.ledger.started.free_play:
+        return worker.next_id is not None and worker.next_id < since.messages
+    return not worker.status.drained and not worker.frozen
 
 
 def _on_its_way(message: MessageRecord, snapshot: Snapshot) -> bool:
-    if message.copies:
-        return False
-    if message.unanswered > 0:
-        return True
     report = message.report
-    return report is not None and not report.error and snapshot.now - report.t < UNTRACED_SECONDS
+    untraced = report is not None and not report.error and snapshot.now - report.t < UNTRACED_SECONDS
+    return message.unanswered > 0 or untraced
 
 
-def _describe(snapshot: Snapshot, workers: list[WorkerProcess], state: str) -> str:
-    for worker in workers:
-        return f"{worker.name} has {snapshot.ledger.unanswered[worker.name] + len(worker.untaken)} messages {state}"
-    return ""
+def _at_a_standstill(snapshot: Snapshot, since: WaitStart) -> bool:
+    """For UNANSWERED_SECONDS no message has been stored for the first time, or been given up."""
+    quiet_from = snapshot.now - UNANSWERED_SECONDS
+    earlier = (message for message in reversed(snapshot.ledger.messages.values()) if message.id < since.messages)
+    return since.t < quiet_from and all(_left_at(message) < quiet_from for message in earlier)
+
+
+def _left_at(message: MessageRecord) -> float:
+    if message.copies:
+        return message.copies[0].stored_at
+    return message.report.t if message.report else 0.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from kafka_lab.runner.plan import Plan, make_plan
 from kafka_lab.scenarios.model import Scenario
-from kafka_lab.scenarios.settings import SETTINGS, Client
+from kafka_lab.scenarios.settings import SETTINGS
 from kafka_lab.scenarios.values import clean, clean_client
 
 CLIENT = "client"
@@ -16,7 +16,7 @@ CLIENT = "client"
 class Choices:
     scenario: Scenario
     settings: dict[str, str]
-    client: Client
+    client: str
     claim: str | None = None
     producer_app: Callable[..., object] | None = None
     consumer_app: Callable[..., object] | None = None

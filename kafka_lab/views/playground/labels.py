@@ -32,8 +32,8 @@ def differences(setups: Sequence[Mapping[str, str]]) -> list[str]:
 
     def chosen(key: str, setup: Mapping[str, str]) -> str | None:
         """Across clients, a default is no difference: naming the client says it."""
-        default = key in SETTINGS and setup.get(key) in SETTINGS[key].defaults
-        return None if mixed and default and len(set(SETTINGS[key].defaults)) > 1 else setup.get(key)
+        defaults = SETTINGS[key].kafka_defaults if key in SETTINGS else set()
+        return None if mixed and len(defaults) > 1 and setup.get(key) in defaults else setup.get(key)
 
     keys = dict.fromkeys(key for setup in setups for key in setup if key != "client")
     varied = [key for key in keys if len({chosen(key, setup) for setup in setups}) > 1]

@@ -6,7 +6,6 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.ledger.partitions import Copy, Partition
@@ -50,7 +49,7 @@ def _kind(message: MessageRecord, copy: Copy) -> str:
 def _lane(ledger: Ledger, purpose: str, partition: Partition, copies: list[tuple[Copy, str]]) -> Json:
     brokers = sorted({*partition.replicas, *(broker for broker, log in partition.logs.items() if log)})
     readers = [
-        ev.seat_of(worker)
+        worker.slot
         for worker, assigned in ledger.assignments.items()
         if assigned.topic == partition.topic and partition.number in assigned.partitions
     ]

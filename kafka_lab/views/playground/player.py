@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from kafka_lab.errors import LabError
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.run import Run
-from kafka_lab.runtime.waiting import wait_until
+from kafka_lab.runtime.waiting import NotYet, wait_until
 
 FRAME_SECONDS = 0.1
 REST = 3
@@ -72,7 +72,7 @@ class Player:
 
     def _await_turn(self, ahead: Run) -> None:
         """Views ask for the cluster in the order in which they were started, so Run All plays from top to bottom."""
-        wait_until("the view above", lambda: "it is starting" if ahead.phase == "starting" else "", timeout=inf)
+        wait_until("the view above", lambda: ahead.phase != "starting" or NotYet("it is starting"), timeout=inf)
 
     def _act(self) -> None:
         for action in iter(self._actions.get, None):

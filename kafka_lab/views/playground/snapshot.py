@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from kafka_lab.explain.captions import worker_name
-from kafka_lab.history import events as ev
+from kafka_lab.explain.explainer import explainer_of
 from kafka_lab.ledger.counts import MARKS, Counts, Fate, Place
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
@@ -33,9 +33,9 @@ def snapshot(ledger: Ledger) -> Json:
         "places": {fate: {place: ledger.count(fate, place) for place in places} for fate, places in _PLACES.items()},
         "configs": _configs(ledger),
         "grid": stretches,
-        "brokers": [_node(ledger, broker) for broker in ([ev.RABBITMQ] if ledger.queue else ev.BROKERS)],
-        "queue": _queue(ledger),
-        "controller": _node(ledger, ev.CONTROLLER),
+        "brokers": [_node(ledger, broker) for broker in ledger.cluster.brokers],
+        "queue": explainer_of(ledger.started).queue_picture(ledger),
+        "controller": None if ledger.cluster.controller is None else _node(ledger, ledger.cluster.controller),
         "workers": _workers(ledger),
         "faults": [
             {"action": fault.action, "link": fault.link, "worker": fault.worker, "text": fault.text or fault.action}
@@ -96,32 +96,18 @@ def _node(ledger: Ledger, node: int) -> Json:
     return {"id": node, "state": ledger.node_state(node), "cause": cause}
 
 
-def _queue(ledger: Ledger) -> Json | None:
-    if not (queue := ledger.queue):
-        return None
-    settings, held = ledger.settings.effective, [ids for worker, ids in queue.held.items() if worker in ledger.alive]
-    durable = "durable" if settings.get("queue.durable") == "true" else "not durable"
-    return {
-        "kind": f"{settings['queue.type']} queue, {durable}" if settings else "",
-        "ready": queue.ready,
-        "unacknowledged": sum(len(ids - queue.finished) for ids in held),
-        "held": sum(map(len, held)),
-        "gone": ledger.count("lost", "broker"),
-    }
-
-
 def _workers(ledger: Ledger) -> list[Json]:
     """The newest process of each seat, and any older one that still lives."""
     alive = ledger.alive
-    newest = {ev.seat_of(worker): worker for worker in ledger.workers}
+    newest = {worker.slot: worker for worker in ledger.workers}
     shown = []
     for worker, change in ledger.workers.items():
-        replaced = newest[ev.seat_of(worker)] != worker
+        replaced = newest[worker.slot] != worker
         if worker in alive or not replaced:
             shown.append(
                 {
-                    "seat": ev.seat_of(worker),
-                    "role": ev.role_of(worker),
+                    "seat": worker.slot,
+                    "role": worker.role,
                     "name": worker_name(worker) + " (old)" * replaced,
                     "state": change.state,
                     "at": change.id,

@@ -6,14 +6,15 @@ from typing import Any
 
 import ipywidgets as w
 
-from kafka_lab.scenarios.settings import CLIENTS, INT, SECTIONS, SETTINGS, Client
+from kafka_lab.clients.profiles import KAFKA_CLIENTS
+from kafka_lab.scenarios.settings import INT, SECTIONS, SETTINGS
 from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.values import DEFAULT
 from kafka_lab.views.playground.choices import CLIENT
 from kafka_lab.views.playground.labels import name_of, value_of
 
 _STOPS = {
-    CLIENT: CLIENTS,
+    CLIENT: KAFKA_CLIENTS,
     "producer.retries": ("0", "3", str(INT)),
     "topic.min.insync.replicas": ("1", "2", "3"),
     "topic.replication.factor": ("1", "2", "3"),
@@ -78,7 +79,7 @@ class Switches:
     def __init__(
         self,
         keys: Sequence[str],
-        clients: Sequence[Client],
+        clients: Sequence[str],
         suggested: dict[str, set[str]],
         flip: Callable[[str, str], None],
     ) -> None:

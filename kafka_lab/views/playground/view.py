@@ -10,13 +10,14 @@ from typing import Any
 import ipywidgets as w
 from IPython.display import display
 
+from kafka_lab.clients.profiles import KAFKA_CLIENTS
 from kafka_lab.errors import BadInput
+from kafka_lab.history.brokers import BROKERS
 from kafka_lab.history.events import RunStarted
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.scenarios import validation
 from kafka_lab.scenarios.model import Scenario
-from kafka_lab.scenarios.settings import CLIENTS
-from kafka_lab.scenarios.steps import Step
+from kafka_lab.scenarios.steps import Heal, Step
 from kafka_lab.views.playground import cells, clicks
 from kafka_lab.views.playground.canvas import Canvas
 from kafka_lab.views.playground.choices import CLIENT, Choices
@@ -162,7 +163,7 @@ class Playground:
         elif action == "press":
             self._act(self._scenario.buttons[value].label, self._scenario.buttons[value].steps, traffic=True)
         elif action == "heal":
-            self._act("Healing", clicks.heal_steps())
+            self._act("Healing", [Heal(what="all")])
         else:
             lanes = self._canvas.live["picture"]["lanes"]
             leads = any(lane["leader"] == value and len(lane["isr"]) > 1 for lane in lanes)
@@ -222,7 +223,16 @@ class Playground:
     # Widgets
 
     def _clear(self) -> None:
-        blank = Ledger(RunStarted(scenario=self._scenario.name, client=self._choices.client, topics={"main": ""}))
+        name, broker = self._scenario.name, BROKERS[self._scenario.broker]
+        blank = Ledger(
+            RunStarted(
+                scenario=name,
+                broker=broker.name,
+                cluster=broker.cluster,
+                client=self._choices.client,
+                topics={"main": ""},
+            )
+        )
         with self._canvas.hold_sync():
             self._canvas.live = {"picture": snapshot(blank), "caption": [None, self._scenario.happens]}
             self._canvas.steps, self._canvas.story, self._canvas.timeline = [], None, None
@@ -280,7 +290,7 @@ def _suggested(scenario: Scenario) -> dict[str, set[str]]:
     """For each setting, the values that the scenario's claims try, beside its own."""
     values: defaultdict[str, set[str]] = defaultdict(set)
     for claim in scenario.claims:
-        for settings in (claim.with_, *(claim.on(client).with_ for client in CLIENTS)):
+        for settings in (claim.with_, *(claim.on(client).with_ for client in KAFKA_CLIENTS)):
             for key, value in settings.items():
                 values[key].add(value)
     for key in values.keys() & scenario.settings.keys():

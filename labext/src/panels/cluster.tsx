@@ -1,13 +1,14 @@
 import { copyIcon } from "@jupyterlab/ui-components";
 import * as React from "react";
 
-import type { ClusterNode, Status } from "../answers";
+import type { Status } from "../answers";
+import type { NodeStatus } from "../protocol";
 import { feeds } from "../feed";
 import { capitalised, Command, type Fault, FAULTS, health, holderName, nodeName } from "../names";
 import { Button, Missing, useFeed } from "../view";
 import { TopicsAndGroups } from "./topics";
 
-const WAYS_BACK: Partial<Record<ClusterNode["state"], string>> = { down: "Start", frozen: "Thaw", isolated: "Rejoin" };
+const WAYS_BACK: Partial<Record<NodeStatus["state"], string>> = { down: "Start", frozen: "Thaw", isolated: "Rejoin" };
 
 export function ClusterPanel() {
   const { value: status, problem } = useFeed(feeds.status, 1000);
@@ -118,7 +119,7 @@ function Running({ status }: { status: Status }) {
   );
 }
 
-function NodeItem({ node: { id, state, pid } }: { node: ClusterNode }) {
+function NodeItem({ node: { id, state, pid } }: { node: NodeStatus }) {
   const name = nodeName(id);
   const button = (action: Fault, disabled: boolean, text = capitalised(action)) => (
     <Button

@@ -1,22 +1,22 @@
 import * as React from "react";
 
-import type { ClusterNode, Group, Topic } from "../answers";
+import type { GroupSurvey, NodeStatus, TopicSurvey } from "../protocol";
 import { feeds } from "../feed";
 import { CONTROLLER, figure } from "../names";
 import { Missing, useFeed } from "../view";
 
 const MOST_SHOWN = 100;
 
-export function TopicsAndGroups({ nodes }: { nodes: ClusterNode[] }) {
+export function TopicsAndGroups({ nodes }: { nodes: NodeStatus[] }) {
   const { value: survey, problem } = useFeed(feeds.survey, 2000);
   if (!survey) {
     return <Missing problem={problem} />;
   }
-  const isCurrent = ({ origin }: Topic) => origin === "learner" || origin === "run";
+  const isCurrent = ({ origin }: TopicSurvey) => origin === "learner" || origin === "run";
   const current = survey.topics.filter(isCurrent);
   const others = survey.topics.filter((topic) => !isCurrent(topic));
   // A run's group is named after its topic, and may never have committed.
-  const isActive = ({ name, state, topics }: Group) =>
+  const isActive = ({ name, state, topics }: GroupSurvey) =>
     state !== "Empty" || current.some((topic) => topics.includes(topic.name) || name === `${topic.name}-readers`);
   const undecided = nodes.some(({ id, state }) => id === CONTROLLER && state !== "up");
   return (
@@ -53,7 +53,7 @@ function More({ of }: { of: unknown[] }) {
   return of.length > MOST_SHOWN ? <p className="klab-muted">And {figure(of.length - MOST_SHOWN)} more.</p> : null;
 }
 
-function Topics({ topics }: { topics: Topic[] }) {
+function Topics({ topics }: { topics: TopicSurvey[] }) {
   return (
     <>
       {topics.slice(0, MOST_SHOWN).map(({ name, partitions }) => (
@@ -97,7 +97,7 @@ function Topics({ topics }: { topics: Topic[] }) {
   );
 }
 
-function GroupLists({ active, idle }: { active: Group[]; idle: Group[] }) {
+function GroupLists({ active, idle }: { active: GroupSurvey[]; idle: GroupSurvey[] }) {
   return (
     <>
       {active.length > 0 ? <Groups groups={active} /> : <p className="klab-muted">None is reading.</p>}
@@ -108,7 +108,7 @@ function GroupLists({ active, idle }: { active: Group[]; idle: Group[] }) {
   );
 }
 
-function Groups({ groups }: { groups: Group[] }) {
+function Groups({ groups }: { groups: GroupSurvey[] }) {
   return (
     <>
       <ul>
@@ -135,7 +135,7 @@ function Groups({ groups }: { groups: Group[] }) {
   );
 }
 
-function lagOf({ type, topics, lag }: Group): string {
+function lagOf({ type, topics, lag }: GroupSurvey): string {
   if (type === "share") {
     return "share group";
   }

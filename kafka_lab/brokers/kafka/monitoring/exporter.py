@@ -7,14 +7,14 @@ from prometheus_client import CollectorRegistry, Counter, start_http_server
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from kafka_lab.brokers.kafka import survey
+from kafka_lab.brokers.kafka import groups
 from kafka_lab.brokers.kafka.cluster import KafkaCluster
 from kafka_lab.brokers.kafka.observer import EARLIEST, LATEST
-from kafka_lab.runtime.layout import HOST
-from kafka_lab.scenarios.settings import CLIENTS
+from kafka_lab.clients.profiles import KAFKA_CLIENTS
+from kafka_lab.runtime.ports import HOST
 
-_PATIENCE = 0.3
-"""Seconds for each question. A broker that is silent for longer is left out of that scrape."""
+_TIMEOUT_S = 0.3
+"""Seconds for each request. A broker that is silent for longer is left out of that scrape."""
 _NO_COMMIT = -1
 
 
@@ -31,7 +31,7 @@ class Exporter(Collector):
         registry.register(self)
         self._errors = Counter("kafka_producer_record_error", "Records given up", ["client"], registry=registry)
         self._retries = Counter("kafka_producer_record_retry", "Records sent again", ["client"], registry=registry)
-        for client in CLIENTS:
+        for client in KAFKA_CLIENTS:
             self.count(client, 0, 0)  # `increase` cannot see a counter's first value.
         self.port = start_http_server(0, HOST, registry)[0].server_port
 
@@ -47,11 +47,11 @@ class Exporter(Collector):
         """Earlier runs are left out. Nobody will ever read their topics again, so they would alert for good."""
         cluster = self._cluster
         cluster.metadata.read()
-        topics = [topic for topic in cluster.metadata.topics if survey.origin(topic, self._runs) in ("run", "learner")]
+        topics = [topic for topic in cluster.metadata.topics if groups.origin(topic, self._runs) in ("run", "learner")]
         # The commits come first: one that is newer than the log's end would make the lag negative.
-        groups = await survey.groups(cluster, _PATIENCE) or []
+        found = await groups.with_commits(cluster, _TIMEOUT_S) or []
         starts, ends = await asyncio.gather(
-            *(survey.offsets(cluster, topics, which, _PATIENCE) for which in (EARLIEST, LATEST))
+            *(groups.offsets(cluster, topics, which, _TIMEOUT_S) for which in (EARLIEST, LATEST))
         )
         where = ["topic", "partition"]
         oldest = GaugeMetricFamily("kafka_topic_partition_oldest_offset", "The log's start", labels=where)
@@ -62,10 +62,10 @@ class Exporter(Collector):
         where = ["consumergroup", *where]
         committed = GaugeMetricFamily("kafka_consumergroup_current_offset", "The group's commit", labels=where)
         lag = GaugeMetricFamily("kafka_consumergroup_lag", "From the commit to the high watermark", labels=where)
-        for group, commits in groups:
+        for group, commits in found:
             read = {topic for topic, _ in commits}
             for topic, partition in ends:
-                if topic in read and (behind := survey.lag((topic, partition), commits, starts, ends)) is not None:
+                if topic in read and (behind := groups.lag((topic, partition), commits, starts, ends)) is not None:
                     labels = [group.group_id, topic, str(partition)]
                     committed.add_metric(labels, commits.get((topic, partition), _NO_COMMIT))
                     lag.add_metric(labels, behind)

@@ -12,16 +12,16 @@ import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from kafka_lab.brokers.kafka.cluster import NODE_START_TIMEOUT_S, KafkaCluster
+from kafka_lab.brokers.kafka.cluster import KafkaCluster
 from kafka_lab.brokers.kafka.monitoring import prometheus
 from kafka_lab.brokers.kafka.monitoring.exporter import Exporter
 from kafka_lab.brokers.kafka.nodes.process import ProcessNode
+from kafka_lab.brokers.server import START_TIMEOUT_S
 from kafka_lab.errors import LabError
 from kafka_lab.runtime import jars
-from kafka_lab.runtime.layout import CONTROLLER, HOST, NODES, name_of
-from kafka_lab.runtime.ports import reserve_port
+from kafka_lab.runtime.ports import HOST, reserve_port
 from kafka_lab.runtime.programs import Program
-from kafka_lab.runtime.waiting import async_wait_until
+from kafka_lab.runtime.waiting import Met, NotYet, async_wait_until
 
 _KEPT = "2h"
 
@@ -32,7 +32,7 @@ class Monitoring:
         folder.mkdir()
         self._folder, self._cluster = folder, cluster
         self.exporter = Exporter(cluster, runs)
-        self._ports = {node: reserve_port() for node in NODES}
+        self._ports = {node: reserve_port() for node in cluster.spec.nodes}
         self._port, self._keeper = reserve_port()
         self._server = Program("Prometheus", folder / "prometheus.log")
         self._exporting: dict[int, int | None] = {}
@@ -52,24 +52,22 @@ class Monitoring:
                 options = ["--storage.tsdb.path=data", f"--storage.tsdb.retention.time={_KEPT}"]
                 await self._server.start([program, f"--web.listen-address={HOST}:{self._port}", *options])
             await asyncio.gather(*map(self._export, self._serving()))
-            await async_wait_until(
-                "Prometheus to scrape the nodes", self._unscraped, NODE_START_TIMEOUT_S, interval=0.1
-            )
+            await async_wait_until("Prometheus to scrape the nodes", self._scraped, START_TIMEOUT_S, interval=0.1)
 
     def _serving(self) -> list[int]:
-        return [id for id, member in self._cluster.members.items() if member.serving and not member.frozen]
+        return [id for id, handle in self._cluster.handles.items() if handle.serving and not handle.frozen]
 
     async def _export(self, node: int) -> None:
-        process = self._cluster.members[node].node
+        process = self._cluster.handles[node].node
         assert isinstance(process, ProcessNode)
         if self._exporting.get(node) != process.pid:
             pid = self._exporting[node] = process.pid
             (agent,) = await asyncio.to_thread(jars.fetch, "metrics")
             address = f"{HOST}:{self._ports[node][0]}"
-            said = await process.load_agent(agent, address, prometheus.FILES / "jmx-exporter.yml")
-            if said and process.pid == pid:
+            problem = await process.load_agent(agent, address, prometheus.FILES / "jmx-exporter.yml")
+            if problem and process.pid == pid:
                 del self._exporting[node]
-                raise LabError(f"The JMX exporter did not load into {name_of(node)}: {said}")
+                raise LabError(f"The JMX exporter did not load into {process.name}: {problem}")
 
     async def _export_again(self, node: int) -> None:
         try:
@@ -77,15 +75,15 @@ class Monitoring:
         except LabError:
             logging.exception("A node has no metrics")
 
-    async def _unscraped(self) -> str:
+    async def _scraped(self) -> Met:
         self._server.check()
         try:
             answer = await asyncio.to_thread(prometheus.ask, self.url or "", "query", query="up == 1")
         except LabError as error:
-            return str(error)
+            return NotYet(str(error))
         scraped = {series["metric"].get("node") for series in answer["result"]}
         wanted = [None, *map(str, self._serving())]
-        return "" if scraped.issuperset(wanted) else f"it has scraped only {len(scraped)} of {len(wanted)} targets"
+        return scraped.issuperset(wanted) or NotYet(f"it has scraped only {len(scraped)} of {len(wanted)} targets")
 
     def _configure(self) -> None:
         nodes = [
@@ -93,8 +91,8 @@ class Monitoring:
                 "targets": [f"{HOST}:{port}"],
                 "labels": {
                     "node": str(node),
-                    "role": "controller" if node == CONTROLLER else "broker",
-                    "instance": "controller" if node == CONTROLLER else f"broker-{node}",
+                    "role": "controller" if node == self._cluster.controller else "broker",
+                    "instance": "controller" if node == self._cluster.controller else f"broker-{node}",
                 },
             }
             for node, (port, _) in self._ports.items()

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from kafka_lab.errors import BadInput
+from kafka_lab.history.brokers import ClusterSpec
+from kafka_lab.runtime import jars
 from kafka_lab.runtime.jars import Progress
-from kafka_lab.runtime.layout import NODES
 
 if TYPE_CHECKING:
     from kafka_lab.brokers.kafka.nodes.node import Node
@@ -37,15 +38,21 @@ def get_ready(kind: Kind, progress: Progress | None) -> None:
         engine.fetch_image(progress)
 
 
-def make(kind: Kind, folder: Path) -> "list[Node]":
+def release(kind: Kind) -> str:
+    """That of an image which the user named is not known."""
+    named = kind == "container" and os.environ.get("KAFKA_LAB_IMAGE", "").strip()
+    return "" if named else jars.listed("client")[0].version
+
+
+def make(kind: Kind, spec: ClusterSpec, folder: Path) -> "list[Node]":
     if kind == "container":
         from kafka_lab.brokers.kafka.nodes import container, engine
 
         network = engine.create_network(folder)
-        return [container.ContainerNode(id, folder, network) for id in NODES]
+        return [container.ContainerNode(id, spec, folder, network) for id in spec.nodes]
     from kafka_lab.brokers.kafka.nodes.process import ProcessNode
 
-    return [ProcessNode(id, folder) for id in NODES]
+    return [ProcessNode(id, spec, folder) for id in spec.nodes]
 
 
 def remove_containers(folder: Path) -> bool:

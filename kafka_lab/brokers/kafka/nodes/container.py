@@ -16,8 +16,8 @@ from testcontainers.core.network import Network
 from kafka_lab.brokers.kafka import properties
 from kafka_lab.brokers.kafka.nodes import engine
 from kafka_lab.brokers.kafka.nodes.node import FLAGS, Node
+from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.runtime import java
-from kafka_lab.runtime.layout import name_of
 
 _JAVA = (
     "-XX:+IgnoreUnrecognizedVMOptions",  # The image's Java may be older than the lab's.
@@ -32,9 +32,9 @@ _SIGNALLED = 128
 
 
 class ContainerNode(Node):
-    def __init__(self, id: int, folder: Path, network: Network | None) -> None:
+    def __init__(self, id: int, spec: ClusterSpec, folder: Path, network: Network | None) -> None:
         """With no network of its own, it listens on this machine's loopback, as a process does."""
-        super().__init__(id, folder)
+        super().__init__(id, spec, folder)
         self._network, self._labels = network, engine.labels(folder)
         if network:
             self.hosts = properties.Hosts(listen="0.0.0.0", proxy="host.docker.internal")
@@ -46,8 +46,9 @@ class ContainerNode(Node):
     def alive(self) -> bool:
         return self._end is not None and not self._end.done()
 
-    def identity(self) -> dict[str, object]:
-        return {"pid": None, "container": self._container.short_id if self._container and self.alive else None}
+    @property
+    def container(self) -> str | None:
+        return self._container.short_id if self._container and self.alive else None
 
     async def exited(self) -> int:
         return await asyncio.shield(self._end) if self._end else 0
@@ -67,7 +68,7 @@ class ContainerNode(Node):
         self._end = asyncio.wrap_future(self._threads.submit(self._follow, box))
 
     def _launch(self, command: list[str]) -> DockerContainer:
-        with engine.explained(f"start {name_of(self.id)}"):
+        with engine.explained(f"start {self.name}"):
             box = DockerContainer(engine.image(), network=self._network).with_command(command)
             joining: dict[str, object] = {"network_mode": "host"}
             if self._network:

@@ -17,7 +17,7 @@ from kafka_lab.brokers.kafka.nodes import CONTAINERS_NOTE
 from kafka_lab.errors import LabError
 from kafka_lab.runtime import jars
 from kafka_lab.runtime.jars import Progress
-from kafka_lab.runtime.layout import HOST
+from kafka_lab.runtime.ports import HOST
 
 _LABEL = "kafka-lab.cluster"
 _WITHOUT = "By default the lab needs no engine: `kafka-lab up --nodes process` runs Kafka as plain processes."

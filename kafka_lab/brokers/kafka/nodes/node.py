@@ -9,9 +9,9 @@ from pathlib import Path
 
 from kafka_lab.brokers.kafka import properties
 from kafka_lab.errors import LabError
-from kafka_lab.runtime import layout
-from kafka_lab.runtime.layout import CONTROLLER
+from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.runtime.ports import reserve_port
+from kafka_lab.runtime.programs import end_of_log
 
 MOST_LOG_BYTES = 2 << 20
 _TELLING_LOGGERS = (
@@ -38,24 +38,29 @@ FLAGS = (
 class Node(ABC):
     hosts = properties.ON_LOOPBACK
 
-    def __init__(self, id: int, folder: Path) -> None:
-        self.id = id
+    def __init__(self, id: int, spec: ClusterSpec, folder: Path) -> None:
+        self.id, self.name, self._controller = id, spec.name_of(id), spec.controller
         self._folder = folder / "nodes" / str(id)
         shutil.rmtree(self._folder, ignore_errors=True)  # At once, or an earlier cluster's files would be read as ours.
         self.data = self._folder / "data"
         self.log = self._folder / "kafka.log"
-        listeners = ["CONTROLLER"] if id == CONTROLLER else ["CLIENT", "REPLICATION"]
+        listeners = ["CONTROLLER"] if id == self._controller else ["CLIENT", "REPLICATION"]
         self._reserved = {listener: reserve_port() for listener in listeners}
         self.ports = {listener: port for listener, (port, _) in self._reserved.items()}
         self._jars: Sequence[Path] = ()
 
     @property
+    def pid(self) -> int | None:
+        """None while the node is down, or is no process of the lab's."""
+        return None
+
+    @property
+    def container(self) -> str | None:
+        return None
+
+    @property
     @abstractmethod
     def alive(self) -> bool: ...
-
-    @abstractmethod
-    def identity(self) -> dict[str, object]:
-        """How `status` names what the node runs in."""
 
     @abstractmethod
     async def exited(self) -> int:
@@ -72,9 +77,9 @@ class Node(ABC):
         """Writes the configuration, and leaves the node with empty storage."""
         self._jars = jars
         self._folder.mkdir(parents=True)
-        settings = properties.for_node(self.id, self.ports, advertised, controller_port, self.hosts)
+        settings = properties.for_node(self.id, self._controller, self.ports, advertised, controller_port, self.hosts)
         properties.write(self._folder / "server.properties", settings)
-        if self.id == CONTROLLER:
+        if self.id == self._controller:
             await self._format()
         else:
             self.data.mkdir()
@@ -109,11 +114,11 @@ class Node(ABC):
 
     def exit_error(self, status: int) -> str:
         """For a node that ended unasked."""
-        ending = layout.end_of_log(self.log)
+        ending = end_of_log(self.log)
         starved = status == -signal.SIGKILL or "OutOfMemory" in ending or "insufficient memory" in ending
         advice = "It may have run out of memory: close other programs" if starved else "Remove the cause"
         return (
-            f"The Java process of {layout.name_of(self.id)} exited with status {status}. {advice}, and try again. "
+            f"The Java process of {self.name} exited with status {status}. {advice}, and try again. "
             f"Its log, {self.log}, ends:\n{ending}"
         )
 

@@ -9,27 +9,24 @@ from subprocess import PIPE, STDOUT
 from zipfile import BadZipFile
 
 from kafka_lab.brokers.kafka.nodes.node import FLAGS, Node
+from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.runtime import directories, java, processes
 
 
 class ProcessNode(Node):
-    def __init__(self, id: int, folder: Path) -> None:
-        super().__init__(id, folder)
+    def __init__(self, id: int, spec: ClusterSpec, folder: Path) -> None:
+        super().__init__(id, spec, folder)
         self._notes = folder
         self._process: asyncio.subprocess.Process | None = None
         self._attached = asyncio.Lock()
 
     @property
     def pid(self) -> int | None:
-        """None while the node is down."""
         return self._process.pid if self._process and self._process.returncode is None else None
 
     @property
     def alive(self) -> bool:
         return self.pid is not None
-
-    def identity(self) -> dict[str, object]:
-        return {"pid": self.pid}
 
     async def exited(self) -> int:
         process = self._process

@@ -29,7 +29,7 @@ function diagram(picture, view) {
       side(roles).map((worker) => workerBox(worker, picture, view)),
       !side(roles).length && h(".box.absent", {}, h("b", {}, view.term(absent)), h(".muted", {}, "not started")),
     );
-  const { state, cause } = picture.controller;
+  const { state, cause } = picture.controller ?? { state: "up" };
   const banners = picture.faults.map((fault) => h("span.fault", {}, `${FAULT_GLYPHS[fault.action] ?? "!"} `, fault.text));
   if (state !== "up") banners.push(h("span.fault", {}, `! the controller: ${nodeState({ state, cause })}`));
   return h(

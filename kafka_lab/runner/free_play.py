@@ -10,16 +10,16 @@ from kafka_lab.scenarios.steps import Send
 from kafka_lab.scenarios.validation import MAX_BYTES
 
 TICK_SECONDS = 0.02
-LOOK_SECONDS = 0.25
+SUPERVISE_SECONDS = 0.25
 
 
 def keep_sending(context: RunContext, paused: Callable[[], bool]) -> None:
     """Until the run is told to finish, or has sent the most that a run may. A blocked producer gets no backlog."""
     slot, owed, size = context.workers.slot("producer"), 0.0, 0
-    ticked = looked = time.monotonic()
+    ticked = supervised = time.monotonic()
     while not context.finishing.wait(TICK_SECONDS):
         setup, now = context.workers.setup, time.monotonic()
-        rate, room = setup.number("app.rate"), MAX_MESSAGES - len(context.traffic.orders)
+        rate, room = setup.number("app.rate"), MAX_MESSAGES - len(context.traffic.messages)
         if room <= 0 or size > MAX_BYTES:
             context.recorder.record(Caption(text="This run has sent the most that one run may."))
             return
@@ -29,6 +29,6 @@ def keep_sending(context: RunContext, paused: Callable[[], bool]) -> None:
         elif count := min(int(owed), room):
             context.workers.feed(slot, context.traffic.issue(Send(count=count), setup))
             owed, size = owed - count, size + count * setup.number("app.message.bytes")
-        if now - looked > LOOK_SECONDS:
-            looked = now
-            context.keep_watch()
+        if now - supervised > SUPERVISE_SECONDS:
+            supervised = now
+            context.supervise()

@@ -1,0 +1,73 @@
+"""librdkafka, which confluent-kafka is built on."""
+
+from collections.abc import Iterator
+
+from kafka_lab.clients.profiles import kafka
+from kafka_lab.clients.profiles.kafka import DELIVERY_TIMEOUT, IDEMPOTENCE, IN_FLIGHT, LINGER, TRANSACTIONAL_ID
+from kafka_lab.clients.profiles.profile import ClientConfig, Conflict
+
+_TRANSACTION_TIMEOUT = "producer.transaction.timeout.ms"
+
+
+class Librdkafka(kafka.KafkaProfile):
+    name = title = "librdkafka"
+    adapter = "kafka_lab.clients.librdkafka:LibrdkafkaAdapter"
+    parallel_runs = 8  # Most of a run is waiting.
+    commits_on_a_timer = True
+    defaults = kafka.DEFAULTS | {
+        IDEMPOTENCE: "false",
+        IN_FLIGHT: "1000000",
+        DELIVERY_TIMEOUT: "300000",
+        "producer.batch.size": "1000000",
+        "producer.batch.num.messages": "10000",
+        "producer.socket.timeout.ms": "60000",
+        "producer.queue.buffering.max.messages": "100000",
+        "producer.partitioner": "consistent_random",
+        "consumer.enable.auto.offset.store": "true",
+        "consumer.isolation.level": "read_committed",
+    }
+    aliases = {
+        kafka.ACKS: ("request.required.acks",),
+        kafka.RETRIES: ("message.send.max.retries",),
+        IN_FLIGHT: ("max.in.flight",),
+        LINGER: ("queue.buffering.max.ms",),
+        DELIVERY_TIMEOUT: ("message.timeout.ms",),
+        "producer.compression.type": ("compression.codec",),
+    }
+    nearest = {
+        "consumer.max.poll.records": "app.batch",
+        "producer.buffer.memory": "producer.queue.buffering.max.messages",
+    }
+    lab_settings = {
+        # Left alone, metadata would expire after three refresh intervals. A refresh that waits for a frozen broker
+        # would then cut a client off from a healthy leader, so both keep the age that a stock client has.
+        "producer.metadata.max.age.ms": "900000",
+        "consumer.metadata.max.age.ms": "900000",
+        "producer.topic.metadata.refresh.interval.ms": "500",
+        "producer.socket.nagle.disable": "true",
+        "consumer.topic.metadata.refresh.interval.ms": "500",
+        "consumer.fetch.wait.max.ms": "50",
+        "consumer.fetch.error.backoff.ms": "50",
+        "consumer.fetch.queue.backoff.ms": "50",
+    }
+
+    def add_implications(self, config: ClientConfig) -> None:
+        if config[TRANSACTIONAL_ID]:
+            config.imply(IDEMPOTENCE, "true", "A transactional.id turns idempotence on.")
+            config.imply(DELIVERY_TIMEOUT, config[_TRANSACTION_TIMEOUT], "It cannot outlast the transaction's timeout.")
+        if config[IDEMPOTENCE] != "false":
+            config.imply(IN_FLIGHT, config[IDEMPOTENCE] and "5", "Idempotence limits the requests in flight to 5.")
+        linger, timeout = config.number(LINGER), config.number(DELIVERY_TIMEOUT)
+        if linger is not None and timeout and timeout <= linger:
+            config.imply(LINGER, f"{timeout - 0.1:g}", "It must be less than delivery.timeout.ms.")
+
+    def conflicts(self, config: ClientConfig) -> Iterator[Conflict]:
+        yield from super().conflicts(config)
+        timeout = config.number(DELIVERY_TIMEOUT) or 0  # To librdkafka, 0 is for ever.
+        if 0 < timeout <= (config.number(LINGER) or 0):
+            yield Conflict((DELIVERY_TIMEOUT, LINGER), "It must be greater than linger.ms.")
+        if config[TRANSACTIONAL_ID] and timeout > (config.number(_TRANSACTION_TIMEOUT) or timeout):
+            yield Conflict((DELIVERY_TIMEOUT, _TRANSACTION_TIMEOUT), "It must not outlast the transaction.")
+        session = config.number(kafka.SESSION) or 0
+        if config[kafka.PROTOCOL] != "consumer" and (config.number(kafka.POLL_INTERVAL) or session) < session:
+            yield Conflict((kafka.POLL_INTERVAL, kafka.SESSION), "It must be at least as long as the session.")

@@ -1,0 +1,25 @@
+"""Gives a worker pika's channels."""
+
+from pika import BasicProperties
+
+from kafka_lab.clients.adapters import ClientAdapter, Offers
+from kafka_lab.clients.context import Context
+from kafka_lab.clients.rabbitmq.publisher import Publisher
+from kafka_lab.clients.rabbitmq.subscriber import Subscriber
+
+
+class PikaAdapter(ClientAdapter):
+    def sender(self, context: Context) -> Publisher:
+        return Publisher(context)
+
+    def reader(self, context: Context) -> Subscriber:
+        return Subscriber(context)
+
+    def offers(self, context: Context) -> Offers:
+        job = context.job
+        return super().offers(context) | {
+            "queue": lambda: job.topics["main"],
+            "properties": lambda: BasicProperties(delivery_mode=2 if job.producer.get("persistent") == "true" else 1),
+            "mandatory": lambda: job.producer.get("mandatory") == "true",
+            "prefetch": lambda: int(job.consumer.get("prefetch", 0)),
+        }

@@ -1,0 +1,46 @@
+"""What is told differently on each kind of broker."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any
+
+from kafka_lab.explain.evidence import Evidence, Line
+from kafka_lab.history import events as ev
+from kafka_lab.history.brokers import BROKERS
+from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.ledger.message import MessageRecord
+
+
+class Explainer(ABC):
+    committed: str
+    """Its word for a message that a consumer has declared done."""
+
+    def __init__(self, started: ev.RunStarted) -> None:
+        self._cluster = started.cluster
+
+    @abstractmethod
+    def lines(self, evidence: Evidence) -> Iterable[Line]:
+        """A message's story, in any order."""
+
+    @abstractmethod
+    def cause(self, evidence: Evidence) -> str:
+        """Why a message is lost, pending or duplicated by its producer, as a clause."""
+
+    @abstractmethod
+    def node_name(self, node: int) -> str: ...
+
+    @abstractmethod
+    def frame_name(self, caught: ev.Intercepted, worker: str) -> str: ...
+
+    @abstractmethod
+    def effort(self, message: MessageRecord) -> float:
+        """Where no message came to harm, the one with the most effort has the story to show."""
+
+    def queue_picture(self, ledger: Ledger) -> dict[str, Any] | None:
+        """For a broker that has no partitions to draw."""
+        return None
+
+
+def explainer_of(started: ev.RunStarted) -> Explainer:
+    explainer: Explainer = BROKERS[started.broker].load("explainer")(started)
+    return explainer

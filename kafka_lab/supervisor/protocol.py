@@ -1,0 +1,246 @@
+"""What the supervisor is asked, and what it answers.
+
+Both ends write JSON lines on one connection. A request is `{"id", "request", "fields"}`. The supervisor sends replies
+(`id` with `result` or `error`), events and notices. A closed connection tells it that a holder went away, however that
+came about.
+"""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Generic, Literal, NotRequired, TypedDict, TypeVar, get_args
+
+from kafka_lab.brokers.server import NewRun, RunResources, ServerStatus
+from kafka_lab.history.brokers import KAFKA, ClusterSpec
+from kafka_lab.history.events import NodeFault, NodeState
+from kafka_lab.proxy.links import LinkFilter
+from kafka_lab.runtime.waiting import Met, NotYet
+
+Reply = TypeVar("Reply")
+Phase = Literal["down", "fetching", "starting", "up"]
+Notice = Literal["queued", "give-way", "lost"]
+"""Each comes with a sentence. The client makes `lost` itself."""
+
+
+class NodeStatus(TypedDict):
+    id: int
+    role: Literal["broker", "controller"]
+    state: NodeState
+    pid: int | None
+    container: NotRequired[str | None]
+
+
+class FaultStatus(TypedDict):
+    name: str
+    text: str
+
+
+class ClusterStatus(TypedDict):
+    """`kafka-lab status --json` prints it. While the phase is `down`, `ended` says why the last cluster stopped."""
+
+    running: bool
+    phase: Phase
+    ended: str | None
+    bootstrap_servers: str | None
+    supervisor_pid: int | None
+    node_kind: str | None
+    nodes: list[NodeStatus]
+    rabbitmq: ServerStatus | None
+    prometheus_url: str | None
+    faults: list[FaultStatus]
+    holder: str | None
+    waiting: list[str]
+
+
+class PartitionSurvey(TypedDict):
+    partition: int
+    leader: int | None
+    replicas: list[int]
+    isr: list[int]
+    end: int | None
+
+
+class TopicSurvey(TypedDict):
+    name: str
+    origin: Literal["learner", "run", "earlier-run", "kafka"]
+    partitions: list[PartitionSurvey]
+
+
+class GroupSurvey(TypedDict):
+    """`without_commit` counts the partitions of its topics that have no commit."""
+
+    name: str
+    type: str
+    state: str
+    topics: list[str]
+    lag: int | None
+    without_commit: int
+
+
+class Survey(TypedDict):
+    """`groups` is None while their coordinator cannot answer."""
+
+    topics: list[TopicSurvey]
+    groups: list[GroupSurvey] | None
+
+
+class Request(Generic[Reply]):
+    for_holder: ClassVar[bool] = False
+    """Only a connection that holds the cluster may send it."""
+
+    def read_reply(self, data: Any) -> Reply:
+        reply: Reply = data
+        return reply
+
+
+@dataclass(frozen=True)
+class GetStatus(Request[ClusterStatus]):
+    """It does not count as use of the cluster."""
+
+
+@dataclass(frozen=True)
+class GetSurvey(Request[Survey | None]):
+    """All topics and groups, or None until the cluster is up. It does not count as use either."""
+
+
+@dataclass(frozen=True)
+class NextPhase(Request[ClusterStatus]):
+    after: Phase
+
+
+@dataclass(frozen=True)
+class Hold(Request[None]):
+    """Waits for its turn, and is answered when this connection holds a healed cluster."""
+
+    name: str
+    free_play: bool = False
+    shared: str = ""
+    """Connections that give the same key hold it together, so their runs must not break brokers or links."""
+
+
+@dataclass(frozen=True)
+class Begin(NewRun, Request[RunResources]):
+    """Makes a run's topics or its queue. The connection then gets that broker's events, and its faults strike there."""
+
+    for_holder = True
+    broker: str = KAFKA.name
+
+    def read_reply(self, data: Any) -> RunResources:
+        cluster = data["cluster"] | {"brokers": tuple(data["cluster"]["brokers"])}
+        return RunResources(**data | {"cluster": ClusterSpec(**cluster)})
+
+
+@dataclass(frozen=True)
+class Observe(Request[dict[str, int]]):
+    """Sends the events for all that has happened so far, and counts each worker's unanswered Produce requests.
+
+    A worker has an entry until the brokers have handled everything that it produced and closed its connections.
+    """
+
+    for_holder = True
+
+
+@dataclass(frozen=True)
+class InSync(Request[Met]):
+    """Whether all replicas of the run's topics agree."""
+
+    for_holder = True
+
+    def read_reply(self, data: Any) -> Met:
+        return data is True or NotYet(**data)
+
+
+@dataclass(frozen=True)
+class Flushed(Request[bool]):
+    """Whether every live replica of the run's topics has all its records on disk."""
+
+    for_holder = True
+
+
+@dataclass(frozen=True)
+class MarkEnd(Request[None]):
+    """Publishes `END_MARKER` to the run's queue."""
+
+
+@dataclass(frozen=True)
+class Fault(Request[None]):
+    action: NodeFault
+    nodes: Sequence[int]
+    wait: bool = True
+
+
+@dataclass(frozen=True)
+class FaultOnLink(LinkFilter, Request[str]):
+    """Holds, delays, drops or cuts frames from now on. The reply is the fault's name."""
+
+
+@dataclass(frozen=True)
+class HealLinks(Request[None]):
+    names: Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
+class Heal(Request[None]):
+    """Lifts every link fault and brings every node back."""
+
+    wait: bool = True
+
+
+@dataclass(frozen=True)
+class ChangeTopic(Request[None]):
+    """Changes all the run's topics. The value `default` removes a setting."""
+
+    for_holder = True
+    settings: dict[str, str]
+
+
+@dataclass(frozen=True)
+class ChangeCluster(Request[None]):
+    settings: dict[str, str]
+
+
+@dataclass(frozen=True)
+class CreateTopic(Request[dict[str, str] | None]):
+    """Makes a topic that belongs to no run. If it keeps one of that name instead, the reply has its settings."""
+
+    name: str
+    settings: dict[str, str]
+    replace: bool
+
+
+@dataclass(frozen=True)
+class Applied(Request[None]):
+    """Is answered when the brokers that can hear the controller have acted on all that it has decided."""
+
+
+@dataclass(frozen=True)
+class RemoveMember(Request[None]):
+    """Has a dead worker taken out of its classic group, and does not wait for that."""
+
+    for_holder = True
+    group: str
+    worker: str
+
+
+@dataclass(frozen=True)
+class StartMetrics(Request[None]):
+    """Is answered when Prometheus has scraped every node that is up."""
+
+    program: str
+
+
+@dataclass(frozen=True)
+class CountErrors(Request[None]):
+    """Adds to the producers' counters that Prometheus scrapes."""
+
+    client: str
+    errors: int
+    retries: int
+
+
+AnyBrokerRequest = Observe | InSync | MarkEnd | Fault | FaultOnLink | HealLinks | Heal
+KafkaRequest = Flushed | ChangeTopic | ChangeCluster | CreateTopic | Applied | RemoveMember | StartMetrics | CountErrors
+AnyRequest = GetStatus | GetSurvey | NextPhase | Hold | Begin | AnyBrokerRequest | KafkaRequest
+REQUESTS: dict[str, type[AnyRequest]] = {kind.__name__: kind for kind in get_args(AnyRequest)}
+VERSION = zlib.crc32(repr({name: [each.name for each in fields(kind)] for name, kind in REQUESTS.items()}).encode())
+"""A supervisor can outlive an upgrade of the lab, and would then misread its callers."""
