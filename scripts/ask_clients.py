@@ -31,14 +31,14 @@ def librdkafka() -> dict[str, Any]:
         rows = [[cell.strip() for cell in line.split(" | ")] for line in table if " | " in line]
     keys: dict[str, Any] = {role: {} for role in ROLES}
     for role, letter in ROLES.items():
-        for key, who, takes, default, *rest in rows:
+        for key, who, takes, *rest in rows:
             if who not in (letter, "*") or key in keys[role]:
                 continue
             keys[role][key] = None
             if f"{role}.{key}" in SETTINGS:
                 kind = re.findall(r"\*Type: ([\w ]+)\*", rest[-1])[0]
                 limits = [int(end) for end in takes.split(" .. ")] if " .. " in takes else takes.split(", ")
-                keys[role][key] = {"default": default, "type": kind.split()[0], "takes": limits if takes else []}
+                keys[role][key] = {"type": kind.split()[0], "takes": limits if takes else []}
     return keys
 
 
@@ -53,18 +53,17 @@ def java_client() -> dict[str, Any]:
 
 def _described(about: Any) -> dict[str, Any]:
     kind, validator = str(about.type()).lower(), str(about.validator or "")
-    default = "" if about.defaultValue is None else str(about.defaultValue)
     takes: list[Any] = re.findall(r"[^\[\], ]+", validator.partition("[")[2])
     if kind in ("int", "long"):
         most = INT if kind == "int" else LONG
         kind, takes = "integer", [int(takes[0]) if takes else -most - 1, most]
     elif kind == "boolean":
-        default, takes = default.lower(), ["true", "false"]
+        takes = ["true", "false"]
     elif kind == "list":
-        default, takes = ",".join(re.findall(r"org[\w.]+", default)), []
+        takes = []
     elif "case insensitive" in validator:
         kind, takes = "enum", sorted(word.lower() for word in takes)
-    return {"default": default, "type": kind, "takes": takes}
+    return {"type": kind, "takes": takes}
 
 
 def main() -> None:

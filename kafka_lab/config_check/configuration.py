@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.config_check import effective
 from kafka_lab.config_check.effective import Values
 from kafka_lab.config_check.found import CLIENT_ROLES, Part, Role, label
 from kafka_lab.config_check.gathering import gather
 from kafka_lab.config_check.sources import MAX_FILES, Source, setting_elsewhere
-from kafka_lab.config_check.values import NAMES
 from kafka_lab.config_check.vocabulary import ALIASES, READ
 from kafka_lab.errors import BadInput
 from kafka_lab.phrases import listing
@@ -82,9 +82,7 @@ def read(request: CheckRequest) -> Configuration:
     settings: dict[str, Values] = {}
     for role in CLIENT_ROLES:
         if client and role in parts:
-            for key in given[role].keys() - effective.names(role, client):
-                raise BadInput(f"--set {role}.{key}: {NAMES[client]} has no such setting.")
-            settings[role] = effective.of_client(parts[role], client, given[role], warnings)
+            settings[role] = effective.of_client(parts[role], PROFILES[client], given[role], warnings)
     if "topic" in parts or "broker" in parts:
         settings["topic"] = effective.of_topic(parts.get("topic"), parts.get("broker"), given["topic"], warnings)
     warnings += _oddities(request.sources, settings)
@@ -160,7 +158,7 @@ def _client(parts: list[Part], found: list[Part], asked: str | None) -> tuple[st
         raise BadInput("The producer and the consumer use different clients. Check them one at a time.")
     for client, part in certain.items():
         if asked not in (None, client):
-            raise BadInput(f"The {part.role} runs on {NAMES[client]}: {part.because}. Leave --client out.")
+            raise BadInput(f"The {part.role} runs on {PROFILES[client].title}: {part.because}. Leave --client out.")
         return client, part.because
     if asked:
         return asked, "given with --client"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from kafka_lab.config_check.sources import Edit, Source
+from kafka_lab.config_check.vocabulary import spoken
 from kafka_lab.errors import BadInput
 
 Role = Literal["producer", "consumer", "topic", "broker"]
@@ -42,6 +43,11 @@ class Entry:
     @property
     def where(self) -> str:
         return self.source.at(self.line)
+
+    @property
+    def cited(self) -> str:
+        """How a warning about its key begins."""
+        return f"{self.where}: {spoken(self.name)}"
 
     def passed_as(self, key: str) -> "Entry":
         return replace(self, key=key)
@@ -87,7 +93,7 @@ class Part:
     """What shows the client."""
     certain: bool = False
     """No other client is possible, whatever --client says."""
-    presets: dict[str, tuple[str | None, str]] = field(default_factory=dict)
+    presets: dict[str, tuple[str, str]] = field(default_factory=dict)
     """What a framework sets unless the file does, and a sentence that says so."""
     hidden: str = ""
     """If set, why the keys that it lacks are unknown rather than at their defaults."""

@@ -168,10 +168,7 @@ def _in_documents(documents: list[Document]) -> list[Part]:
     client, because = (
         ("java", "the application runs on the JVM") if jvm else plain.client_of([e for p in loose for e in p.entries])
     )
-    return [
-        replace(part, client="java" if client == "java" else "librdkafka", because=because) if client else part
-        for part in loose
-    ]
+    return [replace(part, client=client, because=because) if client else part for part in loose]
 
 
 def _is_for_own_code(names: list[str]) -> bool:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment
 from rich.text import Text
 
+from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.config_check.configuration import Configuration
 from kafka_lab.config_check.effective import GIVEN, Value
 from kafka_lab.config_check.trials import ADVICE, BASELINE
 from kafka_lab.config_check.trying import Finding
-from kafka_lab.config_check.values import NAMES
 from kafka_lab.explain.story import Story
 from kafka_lab.ledger.counts import Counts
 from kafka_lab.phrases import counted, listing
@@ -54,12 +54,9 @@ def verdict(check: "Check") -> str:
 
 def subtitle(reading: Configuration) -> str:
     files = listing([source.name for source in reading.request.sources])
-    client = (
-        f"The client is {NAMES[reading.client].replace('the Java client', 'Java')}: {reading.because}."
-        if reading.client
-        else ""
-    )
-    return f"Read from {files}. {client}".strip()
+    if not reading.client:
+        return f"Read from {files}."
+    return f"Read from {files}. The client is {PROFILES[reading.client].short_title}: {reading.because}."
 
 
 def title(reading: Configuration, section: str) -> str:

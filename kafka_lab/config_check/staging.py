@@ -5,6 +5,7 @@ Only settings of the lab's allow-list get this far, and only as the numbers and 
 
 from collections.abc import Iterator
 
+from kafka_lab.clients.profiles import KAFKA_CLIENTS
 from kafka_lab.config_check.configuration import Configuration
 from kafka_lab.config_check.effective import IDEMPOTENCE, Value
 from kafka_lab.config_check.trials import BASELINE, Trial, View
@@ -25,7 +26,7 @@ _NOT_COMPARED = ("max.poll.records", "partition.assignment.strategy", "transacti
 
 
 def client_of(reading: Configuration) -> str:
-    return reading.client or "librdkafka"
+    return reading.client or KAFKA_CLIENTS[0]
 
 
 def assumed(reading: Configuration, section: str) -> dict[str, str]:

@@ -3,22 +3,18 @@
 import re
 from typing import Any
 
+from kafka_lab.clients.profiles.profile import ClientProfile
+from kafka_lab.config_check.found import Entry
 from kafka_lab.config_check.vocabulary import keys_of
 from kafka_lab.errors import BadInput
 from kafka_lab.phrases import listing
 from kafka_lab.scenarios.settings import INT, LONG, SETTINGS, Setting
 from kafka_lab.scenarios.values import DEFAULT, clean_value
 
-NAMES = {"java": "the Java client", "librdkafka": "librdkafka"}
 _SAME = {"smallest": "earliest", "beginning": "earliest", "largest": "latest", "end": "latest"}
 _ASSIGNORS = {
-    f"org.apache.kafka.clients.consumer.{name}Assignor": short
-    for name, short in {
-        "Range": "range",
-        "RoundRobin": "roundrobin",
-        "Sticky": "sticky",
-        "CooperativeSticky": "cooperative-sticky",
-    }.items()
+    f"org.apache.kafka.clients.consumer.{name.replace('-', '')}Assignor": name.lower()
+    for name in ("Range", "RoundRobin", "Sticky", "Cooperative-Sticky")
 }
 _TOPIC_RANGES = {
     "partitions": (1, INT),
@@ -40,21 +36,12 @@ class Refused(Exception):
     """Its text completes "it takes"."""
 
 
-def for_client(client: str, role: str, key: str, raw: str) -> str:
-    about = keys_of(client, role)[key]
+def for_client(client: ClientProfile, role: str, key: str, raw: str) -> str:
+    parse = _PARSERS[client.value_syntax]
+    value = parse(key, keys_of(client.name, role)[key], raw.strip())
     if key == "transactional.id":
-        if client == "java" and not raw.strip():
-            raise Refused("a name that is not empty")
-        return raw.strip() if re.fullmatch(r"[\w.-]{0,100}", raw.strip()) else "(set)"
-    if key == "partition.assignment.strategy":
-        return _assignors(client, raw)
-    value = _java(key, about, raw.strip()) if client == "java" else _librdkafka(key, about, raw.strip())
+        return value if re.fullmatch(r"[\w.-]{0,100}", value) else "(set)"
     return "all" if (key, value) == ("acks", "-1") else _SAME.get(value, value)
-
-
-def default_of(client: str, role: str, key: str) -> str:
-    default: str = keys_of(client, role)[key]["default"]
-    return default and for_client(client, role, key, default)
 
 
 def for_topic(key: str, raw: str) -> str:
@@ -62,7 +49,7 @@ def for_topic(key: str, raw: str) -> str:
     if key in _TOPIC_RANGES:
         return _whole(raw, *_TOPIC_RANGES[key])
     if key == "cleanup.policy":
-        policies = sorted({policy.strip() for policy in raw.split(",")} - {""})
+        policies = sorted(set(_comma_separated(raw)))
         if not set(policies) <= {"compact", "delete"}:
             raise Refused("delete, compact, or both with a comma")
         return ",".join(policies)
@@ -79,10 +66,12 @@ def given_value(setting: Setting, raw: object) -> str:
     return value
 
 
-def misread_by_librdkafka(role: str, key: str, raw: str, value: str) -> bool:
-    """It reads a number as C does: `30s` is 30 and `010` is 8."""
-    numeric = keys_of("librdkafka", role)[key]["type"] in ("integer", "float") and value != "all"
-    return numeric and not re.fullmatch(rf"\+?{re.escape(value)}(\.0*)?", raw.strip())
+def is_misread(client: ClientProfile, role: str, entry: Entry, value: str | None) -> bool:
+    """C reads `30s` as 30 and `010` as 8."""
+    if client.value_syntax != "c" or value in (None, "all") or entry.value is None:
+        return False
+    numeric = keys_of(client.name, role)[entry.key]["type"] in ("integer", "float")
+    return numeric and not re.fullmatch(rf"\+?{re.escape(str(value))}(\.0*)?", entry.value.strip())
 
 
 def refusal(who: str, name: str, raw: str, takes: object) -> str:
@@ -100,7 +89,15 @@ def refusal(who: str, name: str, raw: str, takes: object) -> str:
     return f"{who} refuses {name}{shown}: it takes {takes}.{hint}"
 
 
-def _java(key: str, about: dict[str, Any], raw: str) -> str:
+def _as_java(key: str, about: dict[str, Any], raw: str) -> str:
+    if key == "transactional.id":
+        if not raw:
+            raise Refused("a name that is not empty")
+        return raw
+    if key == "partition.assignment.strategy":
+        if any("." not in name for name in _comma_separated(raw)):
+            raise Refused("the full names of assignor classes")
+        return ",".join(_ASSIGNORS.get(name, "custom") for name in _comma_separated(raw))
     if about["type"] == "integer":
         return _whole(raw, *about["takes"])
     if key == "auto.offset.reset" and re.fullmatch(r"by_duration:(?i:P(?=.)(\d+D)?(T(\d+H)?(\d+M)?([\d.]+S)?)?)", raw):
@@ -109,14 +106,19 @@ def _java(key: str, about: dict[str, Any], raw: str) -> str:
     return _one_of(raw if about["type"] == "string" else raw.lower(), words)
 
 
-def _librdkafka(key: str, about: dict[str, Any], raw: str) -> str:
+def _as_c(key: str, about: dict[str, Any], raw: str) -> str:
+    if key == "transactional.id":
+        return raw
+    if key == "partition.assignment.strategy":
+        names = _comma_separated(raw)
+        if not (set(names) <= {"range", "roundrobin"} or names == ["cooperative-sticky"]):
+            raise Refused("range and roundrobin, or cooperative-sticky alone")
+        return ",".join(names)
     if key == "partitioner":
         return _one_of(raw, list(SETTINGS["producer.partitioner"].values or ()))
     if about["type"] == "boolean":
-        return _one_of(
-            {"t": "true", "1": "true", "f": "false", "0": "false"}.get(raw.lower(), raw.lower()), about["takes"]
-        )
-    if about["type"] == "enum":
+        raw = {"t": "true", "1": "true", "f": "false", "0": "false"}.get(raw.lower(), raw)
+    if about["type"] in ("boolean", "enum"):
         return _one_of(raw.lower(), about["takes"])
     if key == "acks" and raw.lower() == "all":
         return "all"
@@ -136,15 +138,11 @@ def _librdkafka(key: str, about: dict[str, Any], raw: str) -> str:
     return str(int(number) if number == int(number) else number)
 
 
-def _assignors(client: str, raw: str) -> str:
-    names = [name.strip() for name in raw.split(",") if name.strip()]
-    if client == "java":
-        if any("." not in name for name in names):
-            raise Refused("the full names of assignor classes")
-        return ",".join(_ASSIGNORS.get(name, "custom") for name in names)
-    if not (set(names) <= {"range", "roundrobin"} or names == ["cooperative-sticky"]):
-        raise Refused("range and roundrobin, or cooperative-sticky alone")
-    return ",".join(names)
+_PARSERS = {"java": _as_java, "c": _as_c}
+
+
+def _comma_separated(raw: str) -> list[str]:
+    return [name.strip() for name in raw.split(",") if name.strip()]
 
 
 def _whole(raw: str, low: int, high: int) -> str:

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from kafka_lab.clients.profiles import KAFKA_CLIENTS
+from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES
 from kafka_lab.scenarios.settings import SETTINGS
 
 _KEYS = json.loads(Path(__file__).with_name("keys.json").read_bytes())
@@ -17,12 +17,9 @@ BROKER_KEYS = frozenset(_KEYS["broker"])
 CLIENT_KEYS = frozenset(key for client in KAFKA_CLIENTS for keys in _KEYS[client].values() for key in keys)
 
 ALIASES = {
-    alias: setting.name
-    for setting in SETTINGS.values()
-    for alias in setting.aliases
-    if alias in _KEYS["librdkafka"].get(setting.section, ())
+    alias: SETTINGS[key].name for each in PROFILES.values() for key, names in each.aliases.items() for alias in names
 }
-"""librdkafka's own spellings of the settings that the check reads."""
+"""The clients' own spellings of the settings that the check reads."""
 READ = frozenset(ALIASES) | {
     each.name for each in SETTINGS.values() if each.section in ("producer", "consumer") and each.on_kafka
 }
@@ -62,7 +59,7 @@ _FRAMEWORK_WORDS = (
 
 
 def keys_of(client: str, role: str) -> dict[str, Any]:
-    """For a setting that the check reads, the value has its `default`, `type` and what it `takes`."""
+    """For a setting that the check reads, the value has its `type` and what it `takes`."""
     keys: dict[str, Any] = _KEYS[client][role]
     return keys
 

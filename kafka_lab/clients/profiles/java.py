@@ -1,7 +1,6 @@
 """Kafka's own Java client."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 from kafka_lab.clients.profiles import kafka
 from kafka_lab.clients.profiles.kafka import DELIVERY_TIMEOUT, IDEMPOTENCE, LINGER
@@ -11,10 +10,12 @@ _REQUEST_TIMEOUT = "producer.request.timeout.ms"
 
 
 class Java(kafka.KafkaProfile):
-    name, title = "java", "the Java client"
+    name, title, short_title = "java", "the Java client", "Java"
     adapter = "kafka_lab.clients.java.adapter:JavaAdapter"
-    jars: Literal["client"] = "client"
+    jars = "client"
     parallel_runs = 2  # Each starts JVMs.
+    value_syntax = "java"
+    default_assignors = "range,cooperative-sticky"
     defaults = kafka.DEFAULTS | {
         IDEMPOTENCE: "true",
         kafka.IN_FLIGHT: "5",
@@ -39,14 +40,13 @@ class Java(kafka.KafkaProfile):
     }
 
     def add_implications(self, config: ClientConfig) -> None:
-        acks, retries = config[kafka.ACKS], config[kafka.RETRIES]
         if not config[kafka.TRANSACTIONAL_ID]:
-            if acks in ("0", "1"):
-                config.imply(IDEMPOTENCE, "false", f"acks={acks} silently turned idempotence off.")
-            elif retries == "0":
-                config.imply(IDEMPOTENCE, "false", "retries=0 silently turned idempotence off.")
-            elif None in (acks, retries):
+            if cause := kafka.against_idempotence(config):
+                config.imply(IDEMPOTENCE, "false", f"{cause} silently turned idempotence off.")
+            elif None in (config[kafka.ACKS], config[kafka.RETRIES]):
                 config.imply(IDEMPOTENCE, None, "It is on unless acks is 0 or 1, or retries is 0.")
+        if config[kafka.GROUP_ID] == "":
+            config.imply(kafka.AUTO_COMMIT, "false", "There is no group.id. With one it is true.")
         linger, request, timeout = map(config.number, (LINGER, _REQUEST_TIMEOUT, DELIVERY_TIMEOUT))
         if linger is not None and request is not None and timeout is not None and linger + request > timeout:
             config.imply(DELIVERY_TIMEOUT, str(int(linger + request)), "It must cover linger.ms and one request.")
@@ -57,6 +57,8 @@ class Java(kafka.KafkaProfile):
         if timeout is not None and timeout < least:
             why = "It must be at least linger.ms plus request.timeout.ms."
             yield Conflict((DELIVERY_TIMEOUT, _REQUEST_TIMEOUT), why)
+        if config[kafka.GROUP_ID] == "" and config[kafka.AUTO_COMMIT] == "true":
+            yield Conflict((kafka.AUTO_COMMIT, kafka.GROUP_ID), "Offsets are committed for a group.")
         session, heartbeat = config.number(kafka.SESSION), config.number(kafka.HEARTBEAT) or 0
         if config[kafka.PROTOCOL] != "consumer" and session is not None and heartbeat >= session:
             yield Conflict((kafka.HEARTBEAT, kafka.SESSION), "A heartbeat must come before the session ends.")

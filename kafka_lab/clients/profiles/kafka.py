@@ -9,6 +9,8 @@ IDEMPOTENCE, TRANSACTIONAL_ID = "producer.enable.idempotence", "producer.transac
 IN_FLIGHT, DELIVERY_TIMEOUT = "producer.max.in.flight.requests.per.connection", "producer.delivery.timeout.ms"
 PROTOCOL, SESSION = "consumer.group.protocol", "consumer.session.timeout.ms"
 HEARTBEAT, POLL_INTERVAL = "consumer.heartbeat.interval.ms", "consumer.max.poll.interval.ms"
+GROUP_ID, AUTO_COMMIT = "consumer.group.id", "consumer.enable.auto.commit"
+ASSIGNORS = "consumer.partition.assignment.strategy"
 
 DEFAULTS = {
     ACKS: "all",
@@ -24,37 +26,43 @@ DEFAULTS = {
     SESSION: "45000",
     HEARTBEAT: "3000",
     POLL_INTERVAL: "300000",
-    "consumer.enable.auto.commit": "true",
+    AUTO_COMMIT: "true",
     "consumer.auto.commit.interval.ms": "5000",
     "consumer.auto.offset.reset": "latest",
-    "consumer.partition.assignment.strategy": "range",
+    ASSIGNORS: "range",
 }
-_EXTRAS = {
-    "producer": ("batch", "database", "topic", "audit_topic"),
-    "consumer": ("batch", "database", "topic", "producer", "dead_letter_topic"),
-    "stage": ("batch", "database", "topic", "producer", "output_topic"),
-}
+
+
+def against_idempotence(config: ClientConfig) -> str:
+    """The setting that idempotence cannot go with, such as `acks=1`, if there is one."""
+    if config[ACKS] in ("0", "1"):
+        return f"acks={config[ACKS]}"
+    return "retries=0" if config[RETRIES] == "0" else ""
 
 
 class KafkaProfile(ClientProfile):
     broker = "kafka"
-    extras = _EXTRAS
+    extras = {
+        "producer": ("batch", "database", "topic", "audit_topic"),
+        "consumer": ("batch", "database", "topic", "producer", "dead_letter_topic"),
+        "stage": ("batch", "database", "topic", "producer", "output_topic"),
+    }
 
     def conflicts(self, config: ClientConfig) -> Iterator[Conflict]:
         if config[TRANSACTIONAL_ID] and config[IDEMPOTENCE] == "false":
             yield Conflict((TRANSACTIONAL_ID, IDEMPOTENCE), "Transactions are built on idempotence.")
         if config[IDEMPOTENCE] == "true":
-            asker = TRANSACTIONAL_ID if config[TRANSACTIONAL_ID] and IDEMPOTENCE not in config.given else IDEMPOTENCE
+            cause = TRANSACTIONAL_ID if config[TRANSACTIONAL_ID] and IDEMPOTENCE not in config.given else IDEMPOTENCE
             if config[ACKS] in ("0", "1"):
                 why = "sequence numbers only work if the next leader has every batch that was acknowledged"
-                yield Conflict((asker, ACKS), f"Idempotence needs acks=all: {why}.")
+                yield Conflict((cause, ACKS), f"Idempotence needs acks=all: {why}.")
             if config[RETRIES] == "0":
-                yield Conflict((asker, RETRIES), "Idempotence needs retries above 0: its job is safe retries.")
+                yield Conflict((cause, RETRIES), "Idempotence needs retries above 0: its job is safe retries.")
         if self._limits_requests_in_flight(config) and (config.number(IN_FLIGHT) or 0) > 5:
             why = "a broker remembers only the last five batches of each producer"
             yield Conflict((IN_FLIGHT,), f"It allows at most 5, unless enable.idempotence=false is written out: {why}.")
         if config[PROTOCOL] == "consumer":
-            for key in (SESSION, HEARTBEAT, "consumer.partition.assignment.strategy"):
+            for key in (SESSION, HEARTBEAT, ASSIGNORS):
                 if key in config.given and config[key] is not None:
                     yield Conflict((key, PROTOCOL), "Under that protocol the broker decides it.")
 

@@ -7,13 +7,17 @@ from kafka_lab.clients.profiles.kafka import DELIVERY_TIMEOUT, IDEMPOTENCE, IN_F
 from kafka_lab.clients.profiles.profile import ClientConfig, Conflict
 
 _TRANSACTION_TIMEOUT = "producer.transaction.timeout.ms"
+_PER_TOPIC = ("acks", "auto.offset.reset", "delivery.timeout.ms", "request.timeout.ms", "partitioner")
 
 
 class Librdkafka(kafka.KafkaProfile):
-    name = title = "librdkafka"
+    name = title = short_title = "librdkafka"
     adapter = "kafka_lab.clients.librdkafka:LibrdkafkaAdapter"
     parallel_runs = 8  # Most of a run is waiting.
     commits_on_a_timer = True
+    refuses_unknown_keys = True
+    value_syntax = "c"
+    default_assignors = "range,roundrobin"
     defaults = kafka.DEFAULTS | {
         IDEMPOTENCE: "false",
         IN_FLIGHT: "1000000",
@@ -34,6 +38,10 @@ class Librdkafka(kafka.KafkaProfile):
         DELIVERY_TIMEOUT: ("message.timeout.ms",),
         "producer.compression.type": ("compression.codec",),
     }
+    inert_keys = {
+        "auto.commit.enable": "it belongs to librdkafka's old consumer. Did you mean enable.auto.commit?",
+        "max.poll.records": "librdkafka uses it only for share consumers.",
+    }
     nearest = {
         "consumer.max.poll.records": "app.batch",
         "producer.buffer.memory": "producer.queue.buffering.max.messages",
@@ -50,6 +58,14 @@ class Librdkafka(kafka.KafkaProfile):
         "consumer.fetch.error.backoff.ms": "50",
         "consumer.fetch.queue.backoff.ms": "50",
     }
+
+    def canonical_name(self, name: str) -> str:
+        """What it keeps for each topic may have `topic.` before it."""
+        if name in ("topic.enable.auto.commit", "topic.auto.commit.enable"):
+            return "auto.commit.enable"
+        bare = name.removeprefix("topic.")
+        canonical = super().canonical_name(bare)
+        return canonical if canonical != bare or bare in _PER_TOPIC else name
 
     def add_implications(self, config: ClientConfig) -> None:
         if config[TRANSACTIONAL_ID]:

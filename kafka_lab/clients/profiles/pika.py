@@ -4,7 +4,7 @@ from kafka_lab.clients.profiles.profile import ClientProfile
 
 
 class Pika(ClientProfile):
-    name = title = "pika"
+    name = title = short_title = "pika"
     broker = "rabbitmq"
     adapter = "kafka_lab.clients.rabbitmq.adapter:PikaAdapter"
     first_parameter = "channel"

@@ -36,6 +36,7 @@ class ClientProfile:
     name: str
     title: str
     """Its name inside a sentence."""
+    short_title: str
     broker: str
     adapter: str
     """Names the `clients.adapters.ClientAdapter` that a worker loads."""
@@ -47,6 +48,13 @@ class ClientProfile:
     """For a setting that it lacks, the one to use."""
     lab_settings: Mapping[str, str] = {}
     """What the lab sets in order to be quick."""
+    default_assignors: str = ""
+    """The whole default of partition.assignment.strategy. `defaults` has the first, which a group of them agrees on."""
+    inert_keys: Mapping[str, str] = {}
+    """Keys that it takes and that do nothing, each with the reason."""
+    refuses_unknown_keys: bool = False
+    value_syntax: Literal["c", "java"]
+    """The language by whose rules it reads numbers and words."""
 
     extras: Mapping[str, tuple[str, ...]]
     """By role, what an app can ask for, by the names of the parameters after its first two."""
@@ -58,6 +66,10 @@ class ClientProfile:
     """How many runs of a crash map go side by side."""
     commits_on_a_timer: bool = False
     """Whether auto-commit runs beside the app, and not inside its poll."""
+
+    def canonical_name(self, name: str) -> str:
+        """The setting that it takes a name for. Neither has a section."""
+        return next((key.partition(".")[2] for key, names in self.aliases.items() if name in names), name)
 
     def add_implications(self, config: ClientConfig) -> None:
         """Changes the defaults that the client works out from other settings."""

@@ -7,7 +7,6 @@ from dataclasses import replace
 from kafka_lab.config_check import strays
 from kafka_lab.config_check.found import Document, Entry, Environment, Part, adding
 from kafka_lab.config_check.sources import Edit
-from kafka_lab.config_check.vocabulary import spoken
 
 _HOUR = 3_600_000
 _DEFAULTS = {
@@ -51,7 +50,7 @@ def in_environment(environment: Environment) -> Part | None:
     broker = part(environment.name, entries, adding((entries or ignored)[-1], prefix))
     broker.hidden = "the broker has variables from a file that was not given" * environment.incomplete
     broker.warnings += [
-        f"{entry.where}: {spoken(entry.name)} does nothing: this image takes a broker's settings with {prefix}_."
+        f"{entry.cited} does nothing: this image takes a broker's settings with {prefix}_."
         for entry in ignored
         if entry.key in _DEFAULTS
     ]

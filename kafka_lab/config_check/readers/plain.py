@@ -166,6 +166,6 @@ def _near_misses(entries: list[Entry], groups: dict[Keys, list[Entry]]) -> Itera
         rests = [words[len(prefix) :] for prefix in groups if prefix and tuple(words[: len(prefix)]) == prefix]
         if rests and (meant := known.meant(min(map("".join, rests), key=len), known.READ)):
             yield (
-                f"{entry.where}: {known.spoken(entry.name)} is not read, since it spells no client's key. "
+                f"{entry.cited} is not read, since it spells no client's key. "
                 f"If your code passes it as {meant}, give that with --set."
             )

@@ -156,11 +156,11 @@ def _unbound(properties: Properties) -> Iterator[str]:
             owner = known.only_for(key) or role or "producer"
             right = next((written for written, (name, _) in _TYPED[owner].items() if name == key), f"properties.{key}")
             yield (
-                f"{entry.where}: {known.spoken(entry.name)} does nothing: Spring Boot has no such property. "
+                f"{entry.cited} does nothing: Spring Boot has no such property. "
                 f"Did you mean spring.kafka.{owner}.{right}?"
             )
         elif known.squashed(inner[-1] if inner else "") == "acks" or "properties" in rest[1:]:
-            yield f"{entry.where}: {known.spoken(entry.name)} is not read: Spring Boot has no such property."
+            yield f"{entry.cited} is not read: Spring Boot has no such property."
 
 
 def _bindings(properties: Properties) -> list[tuple[str, Role]]:
