@@ -17,8 +17,10 @@ from tempfile import mkdtemp
 from footprint import growth, measure
 from independent import stored_ids
 from pydantic import TypeAdapter
+from written_history import miscounts
 
 import kafka_lab as kl
+from kafka_lab.history.file import read_history
 from kafka_lab.runner.plan import make_plan
 from kafka_lab.runner.run import Run
 from kafka_lab.runtime.waiting import NotYet, wait_until
@@ -95,12 +97,12 @@ def play(seed):
 
 def problems(report, safe):
     """A run that could not settle has to say why. What it does call lost must be so all the same."""
-    counts, stored = report.counts, stored_ids(report.topic).keys()
-    fates = ("delivered", "duplicated", "lost", "failed", "discarded", "pending")
+    stored = stored_ids(report.topic).keys()
     processed, acked = {*report.ids("delivered"), *report.ids("duplicated")}, set(report.ids("acked"))
     unread = {*report.lost["consumer"], *report.ids("failed"), *report.ids("pending")}
     wrong = {
-        "the fates do not add up": sum(getattr(counts, fate) for fate in fates) != counts.sent,
+        "the counts differ from the events": miscounts(read_history(report.history), report.counts, report.ids),
+        "discarded, though no app here discards": report.ids("discarded"),
         "it did not settle, and gave no reason": not report.settled and not report.reason,
         "settled, yet pending": report.settled and report.ids("pending"),
         "called gone, but in the log": stored & {*report.lost["producer"], *report.lost["broker"]},

@@ -134,3 +134,40 @@ def leader_dies(**options):
     history = History({"producer.acks": "1"}, **options).write().process()
     history.fault("hold", "replication", "replication is held").send(1).store(1, 1, on=[1]).ack(1, 1)
     return history.node(1).elect(2, (2, 3)).node(1, "up", "started").remove("truncated", 1, on=[1]).settle()
+
+
+def miscounts(events, counts, ids):
+    """Where `counts` and `ids(count)` differ from what the workers' events say. It uses none of the ledger's code."""
+    sent, acked, errors, effects = set(), set(), set(), {}
+    for event in events:
+        if isinstance(event, ev.Sent):
+            sent.add(event.id)
+        elif isinstance(event, ev.Processed) and event.worker.role == "consumer":
+            effects[event.id] = effects.get(event.id, 0) + 1
+        elif isinstance(event, ev.Failed):
+            errors.add(event.id)
+        elif isinstance(event, ev.DeliveryReport) and event.worker.role == "producer":
+            if event.acked:
+                acked.add(event.id)
+            if not event.error:
+                errors.discard(event.id)
+    processed = sent & effects.keys()
+    expected = {
+        ("sent",): sent,
+        ("acked",): sent & acked,
+        ("delivered",): {id for id in processed if effects[id] == 1},
+        ("duplicated",): {id for id in processed if effects[id] > 1},
+        ("failed_but_delivered",): processed & errors,
+        ("lost", "failed", "discarded", "pending"): sent - processed,
+    }
+    found = []
+    for names, theirs in expected.items():
+        count, ours = sum(getattr(counts, name) for name in names), {id for name in names for id in ids(name)}
+        if count != len(theirs) or ours != theirs:
+            differing = sorted(ours ^ theirs)
+            found.append(f"{' + '.join(names)} is {count}, the events say {len(theirs)}, and ids {differing} differ")
+    if untold := sorted({*ids("failed")} - errors):
+        found.append(f"{untold} are called failed, and the app saw no error that stands")
+    if told := sorted({*ids("lost")} & errors):
+        found.append(f"{told} are called lost, and the app saw an error")
+    return found
