@@ -7,15 +7,16 @@ from math import inf
 from typing import NamedTuple
 
 from kafka_lab.explain.explainer import Explainer, explainer_of
+from kafka_lab.explain.words import with_detail
 from kafka_lab.history import events as ev
 from kafka_lab.history.brokers import BROKERS
 from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.disturbances import Detector
 from kafka_lab.phrases import counted, several
 
-TOGETHER = 0.06
+SAME_STEP_S = 0.06
 """Changes this close in time, with no traffic worth a step between them, share a step."""
-SENTENCES_A_STEP = 4
+MAX_SENTENCES = 4
 
 
 class Moment(NamedTuple):
@@ -27,35 +28,30 @@ class Moment(NamedTuple):
 
 def moments(history: Sequence[ev.Event]) -> list[Moment]:
     """The steps of Back and Next. The last one covers the whole history."""
-    narrator = Narrator(history)
-    traffic = _Traffic(narrator.name)
+    captioner = Captioner(history)
+    traffic = _Traffic(captioner.name)
     found: list[Moment] = []
     joined, t = 0, 0.0
     for index, event in enumerate(history):
         before, t = t, max(t, event.t)
-        text = narrator.caption(event)
+        text = captioner.caption(event)
         if not text:
             traffic.add(event)
             continue
-        if traffic.size >= (5 if narrator.free_play and not isinstance(event, ev.RunEnded) else 1):
-            found.append(Moment(index, before, traffic.tell()))
-            traffic, joined = _Traffic(narrator.name), 0
-        if 0 < joined < SENTENCES_A_STEP and t - found[-1].t < TOGETHER and not isinstance(event, ev.RunEnded):
+        if traffic.size >= (5 if captioner.free_play and not isinstance(event, ev.RunEnded) else 1):
+            found.append(Moment(index, before, traffic.summary()))
+            traffic, joined = _Traffic(captioner.name), 0
+        if 0 < joined < MAX_SENTENCES and t - found[-1].t < SAME_STEP_S and not isinstance(event, ev.RunEnded):
             found[-1] = Moment(index + 1, found[-1].t, f"{found[-1].text} {text}")
             joined += 1
         else:
             found.append(Moment(index + 1, t, text))
             joined = 1
     if traffic.size:
-        found.append(Moment(len(history), t, traffic.tell()))
+        found.append(Moment(len(history), t, traffic.summary()))
     elif found:
         found[-1] = found[-1]._replace(index=len(history))
     return found
-
-
-def worker_name(worker: ParticipantId) -> str:
-    """`Consumer 2` for `consumer-2.3`."""
-    return worker.slot.replace("-", " ").capitalize()
 
 
 _NODE_CAUSES = {
@@ -75,18 +71,18 @@ _NODE_STATES = {
     "frozen": "is frozen",
     "isolated": "is cut off from the network",
 }
-_WORKER_STATES = {"killed": "is killed", "frozen": "is frozen", "thawed": "wakes up", "crashed": "crashes"}
+_WORKER_STATES = {"killed": "is killed", "frozen": "is frozen", "thawed": "wakes up"}
 _REMOVALS = {
     "truncated": "truncates {} that the leader does not have",
     "power-cut": "loses {} that had not reached its disk",
     "disk-lost": "loses {} with its disk",
     "torn": "loses {} in a torn write",
 }
-_CAUGHT = {"hold": "holds back", "drop": "swallows", "cut": "breaks the connection at"}
-_HOUSEKEEPING = ("ApiVersions", "Metadata", "FindCoordinator", "Connect")
+_INTERCEPTIONS = {"hold": "holds back", "drop": "swallows", "cut": "breaks the connection at"}
+_ROUTINE_REQUESTS = ("ApiVersions", "Metadata", "FindCoordinator", "Connect")
 
 
-class Narrator:
+class Captioner:
     """Give it every event in order. It remembers enough to say what changed, and not to repeat itself."""
 
     def __init__(self, history: Sequence[ev.Event] = ()) -> None:
@@ -94,20 +90,20 @@ class Narrator:
         self._detector, self._disturbed_at = Detector(history), -inf
         self._purposes: dict[str, str] = {}
         self._settings: dict[str, str] | None = None
-        self._led: dict[tuple[str, int], ev.PartitionState] = {}
+        self._states: dict[tuple[str, int], ev.PartitionState] = {}
         self._assigned: dict[str, tuple[int, ...]] = {}
-        self._said: set[object] = set()
+        self._reported: set[object] = set()
         self._explainer: Explainer
-        self._seats: set[ParticipantId] = set()
+        self._slots: set[ParticipantId] = set()
         self._retention_ms = inf
         """The shortest so far. An admin client can delete records too, and that looks the same in the files."""
         self._sending = self._settling = False
 
     def name(self, worker: ParticipantId) -> str:
         """`The consumer` for as long as there has been only one, and then `Consumer 2`."""
-        self._seats.add(worker.slot)
-        alone = sum(seat.role == worker.role for seat in self._seats) == 1
-        return f"The {worker.role}" if alone else worker_name(worker)
+        self._slots.add(worker.slot)
+        alone = sum(slot.role == worker.role for slot in self._slots) == 1
+        return f"The {worker.role}" if alone else worker.slot.in_words.capitalize()
 
     def caption(self, event: ev.Event) -> str:
         """Empty for an event that is not worth a step of its own."""
@@ -117,7 +113,7 @@ class Narrator:
         if isinstance(event, ev.BrokerFenced):
             text = f"The controller misses the heartbeats of broker {event.node}, and fences it."
         text = text or _sentence(f"the ISR lacks {several('broker', (each.node for each in unplanned))}")
-        known, self._disturbed_at = event.t - self._disturbed_at < TOGETHER, event.t
+        known, self._disturbed_at = event.t - self._disturbed_at < SAME_STEP_S, event.t
         return text if known else f"{text} No planned fault explains this: the machine may be too busy."
 
     def _caption(self, event: ev.Event) -> str:
@@ -141,8 +137,8 @@ class Narrator:
 
     def _once(self, subject: object, text: str) -> str:
         """Until the next fault."""
-        known = subject in self._said
-        self._said.add(subject)
+        known = subject in self._reported
+        self._reported.add(subject)
         return "" if known else text
 
     def _of_run(self, event: ev.Event) -> str:
@@ -166,17 +162,17 @@ class Narrator:
             case ev.RunEnded():
                 return _sentence(f"The run ends without settling. {_sentence(event.reason)}")
             case ev.FaultChanged():
-                self._said.clear()
+                self._reported.clear()
                 text = event.text or f"{event.action} {event.link or event.worker}"
                 if event.active:
                     return _sentence(text)
                 lifted, found = re.subn(r" (is|are) ", r" \1 no longer ", text, count=1)
                 return _sentence(lifted if found else f"This fault is over: {text}")
-            case ev.Intercepted() if event.action in _CAUGHT and event.request not in _HOUSEKEEPING:
+            case ev.Intercepted() if event.action in _INTERCEPTIONS and event.request not in _ROUTINE_REQUESTS:
                 frame = self._explainer.frame_name(event, self.name(event.worker).lower())
-                return self._once(event.fault, f"The network {_CAUGHT[event.action]} {frame}.")
+                return self._once(event.fault, f"The network {_INTERCEPTIONS[event.action]} {frame}.")
             case ev.NodeChanged():
-                self._said.clear()
+                self._reported.clear()
                 cause = _NODE_CAUSES.get(event.cause) if event.state in ("down", "up") else None
                 return f"{self._explainer.node_name(event.node)} {cause or _NODE_STATES[event.state]}."
             case ev.WorkerChanged():
@@ -206,9 +202,8 @@ class Narrator:
             case "finished":
                 return "" if self._settling or self.free_play else f"{name}'s program ends."
             case "crashed":
-                where = f" at {event.at}" * bool(event.at)
-                return _sentence(f"{name} crashes{where}{f': {event.detail}' * bool(event.detail)}")
-        return f"{name} {_WORKER_STATES[event.state]}{f' just before {event.at}' * bool(event.at)}."
+                return _sentence(with_detail(f"{name} crashes{f' at {event.at}' if event.at else ''}", event.detail))
+        return f"{name} {_WORKER_STATES[event.state]}{f' just before {event.at}' if event.at else ''}."
 
     def _of_client(self, event: ev.WorkerEvent) -> str:
         name = self.name(event.worker)
@@ -247,28 +242,26 @@ class Narrator:
         return ""
 
     def _of_leadership(self, event: ev.PartitionState) -> str:
-        before = self._led.get((event.topic, event.partition))
-        self._led[event.topic, event.partition] = event
+        before = self._states.get((event.topic, event.partition))
+        self._states[event.topic, event.partition] = event
         where = self._where(event, " of ")
         if before is None:
             return _sentence(f"{self._where(event)} is added") if self._sending else ""
         if event.leader == ev.NO_LEADER:
-            return (
-                ""
-                if before.leader == event.leader
-                else _sentence(f"{self._where(event) or 'the partition'} has no leader")
-            )
+            partition = self._where(event) or "the partition"
+            return "" if before.leader == event.leader else _sentence(f"{partition} has no leader")
         if event.leader != before.leader:
             unclean = ", although it was out of sync" if before.isr and event.leader not in before.isr else ""
             return f"Broker {event.leader} becomes leader{where} in epoch {event.epoch}{unclean}."
         for verb, brokers in (("leave", {*before.isr} - {*event.isr}), ("rejoin", {*event.isr} - {*before.isr})):
             if brokers:
-                return _sentence(f"{several('broker', brokers)} {verb}{'s' * (len(brokers) == 1)} the ISR{where}")
+                verb += "s" if len(brokers) == 1 else ""
+                return _sentence(f"{several('broker', brokers)} {verb} the ISR{where}")
         return ""
 
     def _where(self, event: ev.PartitionEvent, before: str = "") -> str:
         """Nothing when the run has one partition."""
-        if len(self._led) < 2:
+        if len(self._states) < 2:
             return ""
         purpose = self._purposes.get(event.topic, "main")
         return f"{before}{'' if purpose == 'main' else f'{purpose} '}partition {event.partition}"
@@ -310,7 +303,7 @@ class _Traffic:
                 return
         self.size += 1
 
-    def tell(self) -> str:
+    def summary(self) -> str:
         parts = [f"{worker} sends {_span('message', ids)}" for worker, ids in self._sent.items()]
         by_amount: defaultdict[int, list[int]] = defaultdict(list)
         for broker, amount in sorted(self._stored.items()):
@@ -323,7 +316,7 @@ class _Traffic:
         if self._errors:
             parts.append(f"the client gives up on {counted(self._errors, 'message')}")
         if self._transactions:
-            parts.append(f"{counted(self._transactions, 'transaction')} commit{'s' * (self._transactions == 1)}")
+            parts.append(f"{counted(self._transactions, 'transaction')} commit{'s' if self._transactions == 1 else ''}")
         if self._dispatched:
             parts.append(f"the broker delivers {_span('message', self._dispatched)}")
         parts += [f"{worker} processes {_span('message', ids)}" for worker, ids in self._processed.items()]
@@ -340,9 +333,8 @@ def _span(noun: str, numbers: Sequence[int]) -> str:
     low, high = min(numbers), max(numbers)
     if len(numbers) == 1:
         return f"{noun} {low}"
-    return (
-        f"{noun}s {low} to {high}" if len(numbers) == len({*numbers}) == high - low + 1 else counted(len(numbers), noun)
-    )
+    consecutive = len(numbers) == len({*numbers}) == high - low + 1
+    return f"{noun}s {low} to {high}" if consecutive else counted(len(numbers), noun)
 
 
 def _sentence(text: str) -> str:

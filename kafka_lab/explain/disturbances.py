@@ -6,22 +6,21 @@ from kafka_lab.ledger.disturbances import Disturbance, Kind, disturbances
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.phrases import listing, several
 
-_TOGETHER = 1.0
+_SAME_MOMENT_S = 1.0
 
 
 def in_words(ledger: Ledger) -> list[str]:
     """A sentence for each moment at which the run was disturbed. None, for a run that went as planned."""
     moments: list[list[Disturbance]] = []
     for disturbance in disturbances(ledger.events):
-        if moments and disturbance.event.t - moments[-1][0].event.t < _TOGETHER:
+        if moments and disturbance.event.t - moments[-1][0].event.t < _SAME_MOMENT_S:
             moments[-1].append(disturbance)
         else:
             moments.append([disturbance])
-    told = ((each[0].event.t, _told(each, ledger.cluster)) for each in moments)
-    return [f"At {t:.1f} s, with no planned fault to explain it, {what}." for t, what in told]
+    return [_sentence(each, ledger.cluster) for each in moments]
 
 
-def _told(found: list[Disturbance], cluster: ClusterSpec) -> str:
+def _sentence(found: list[Disturbance], cluster: ClusterSpec) -> str:
     def nodes(kind: Kind) -> list[int]:
         return [disturbance.node for disturbance in found if disturbance.kind == kind]
 
@@ -34,4 +33,4 @@ def _told(found: list[Disturbance], cluster: ClusterSpec) -> str:
             clauses.append(f"{'nobody' if nobody else f'broker {event.leader}'} took over as leader from broker {node}")
     if behind := nodes("out-of-sync"):
         clauses.append(f"{several('broker', behind)} left the ISR")
-    return listing(clauses)
+    return f"At {found[0].event.t:.1f} s, with no planned fault to explain it, {listing(clauses)}."

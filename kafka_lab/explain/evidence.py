@@ -2,22 +2,23 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from math import inf
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from kafka_lab.history import events as ev
-from kafka_lab.history.participants import ParticipantId
+from kafka_lab.history.participants import ParticipantId, Role
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.ledger.partitions import Copy
 
 Line = tuple[float, str]
+T = TypeVar("T")
 E = TypeVar("E", bound=ev.Event)
-P = TypeVar("P", bound=ev.PartitionEvent)
-W = TypeVar("W", bound=ev.WorkerEvent)
+P = TypeVar("P", bound=ev.PartitionEvent | ev.RecordEvent)
+W = TypeVar("W", bound=ev.WorkerEvent | ev.WorkerChanged | ev.Intercepted)
 
 INSTANT = 1e-6
 """Puts one line before another that has the same time."""
@@ -25,43 +26,31 @@ INSTANT = 1e-6
 _time = attrgetter("t")
 
 
-class Start(NamedTuple):
+class ReadStart(NamedTuple):
     """A read that does not follow on from its worker's last one in that partition."""
 
     t: float
     read: ev.Received
-    sought: ev.SeekCalled | None
+    seek: ev.SeekCalled | None
     """The app's own move that led to it."""
     assigned: bool
     """It is the first read since the worker got the partition."""
 
 
-_indexes: WeakKeyDictionary[Ledger, tuple[int, dict[type, list[Any]]]] = WeakKeyDictionary()
+_caches: WeakKeyDictionary[Ledger, tuple[int, dict[object, Any]]] = WeakKeyDictionary()
+"""A saved page has a thousand stories of one ledger, so what they share is kept until the ledger grows."""
 
 
-def _by_kind(ledger: Ledger) -> dict[type, list[Any]]:
-    """In order of time. A saved page tells a thousand stories of one ledger, so this is kept until the ledger grows."""
-    size = len(ledger.events)
-    if ledger not in _indexes or _indexes[ledger][0] != size:
-        index: defaultdict[type, list[Any]] = defaultdict(list)
-        events = sorted(ledger.events[:size], key=_time)
-        for event in events:
-            index[type(event)].append(event)
-        index[Start] = list(_starts(events))
-        _indexes[ledger] = size, index
-    return _indexes[ledger][1]
-
-
-def _starts(events: list[ev.Event]) -> Iterator[Start]:
+def _starts(ledger: Ledger) -> Iterator[ReadStart]:
     last: defaultdict[str, dict[int, int]] = defaultdict(dict)
     moves: defaultdict[str, dict[int, ev.SeekCalled]] = defaultdict(dict)
-    for event in events:
+    for event in sorted(ledger.events, key=_time):
         match event:
             case ev.Received():
                 before = last[event.worker].get(event.partition)
-                sought = moves[event.worker].pop(event.partition, None)
-                if before is None or sought or event.offset <= before:
-                    yield Start(event.t, event, sought, assigned=before is None)
+                seek = moves[event.worker].pop(event.partition, None)
+                if before is None or seek or event.offset <= before:
+                    yield ReadStart(event.t, event, seek, assigned=before is None)
                 last[event.worker][event.partition] = event.offset
             case ev.SeekCalled():
                 moves[event.worker][event.partition] = event
@@ -75,22 +64,33 @@ class Evidence:
     def __init__(self, ledger: Ledger, message: MessageRecord) -> None:
         self.ledger, self.message = ledger, message
         self.topics = ledger.started.topics
-        self._events = _by_kind(ledger)
+        if ledger not in _caches or _caches[ledger][0] != len(ledger.events):
+            _caches[ledger] = len(ledger.events), {}
+        self._cache = _caches[ledger][1]
         followed = [topic for purpose, topic in self.topics.items() if purpose != "audit"]
         self.copies = [copy for copy in message.copies if copy.partition.topic in followed]
         self.first_topic = self.topics.get("input", ledger.topic)
 
+    def cached(self, key: object, find: Callable[[Ledger], Iterable[T]]) -> list[T]:
+        if key not in self._cache:
+            self._cache[key] = list(find(self.ledger))
+        return cast(list[T], self._cache[key])
+
     def all(self, kind: type[E], start: float = -inf, end: float = inf) -> list[E]:
-        events = self._events.get(kind, [])
+        events = self.cached(kind, lambda ledger: sorted(ledger.events_of(kind), key=_time))
         return events[bisect_left(events, start, key=_time) : bisect_right(events, end, key=_time)]
 
-    def own(self, kind: type[E], role: str) -> list[E]:
-        """What workers of one role did with this message."""
-        return [event for event in self.message.events if isinstance(event, kind) and event.worker.role == role]
+    def own(self, kind: type[E], role: Role | None = None) -> list[E]:
+        """What workers did with this message: those of one role, or all."""
+        return [e for e in self.message.events if isinstance(e, kind) and role in (None, e.worker.role)]
+
+    def calls(self, topic: str) -> list[ev.Produced]:
+        """Each time that any worker sent this message to the topic."""
+        return [call for call in self.own(ev.Produced) if call.topic == topic]
 
     def about(self, kind: type[P], copy: Copy, start: float = -inf, end: float = inf) -> list[P]:
-        home = (copy.partition.topic, copy.partition.number)
-        return [event for event in self.all(kind, start, end) if (event.topic, event.partition) == home]
+        where = (copy.partition.topic, copy.partition.number)
+        return [event for event in self.all(kind, start, end) if (event.topic, event.partition) == where]
 
     def setting(self, key: str, t: float) -> str:
         """As it was at that time."""
@@ -101,8 +101,7 @@ class Evidence:
         return [copy for copy in self.copies if copy.partition.topic == topic]
 
     def copy_at(self, event: ev.DeliveryReport | ev.RecordEvent) -> Copy | None:
-        there = (event.partition, event.offset)
-        found = [copy for copy in self.copies_in(event.topic) if (copy.partition.number, copy.record.offset) == there]
+        found = [copy for copy in self.copies if copy.position == (event.topic, event.partition, event.offset)]
         return next((copy for copy in reversed(found) if copy.stored_at <= event.t), found[0] if found else None)
 
     def stored_at(self, copy: Copy) -> float:
@@ -116,24 +115,24 @@ class Evidence:
         leaders = [state.leader for state in self.about(ev.PartitionState, copy) if state.epoch == copy.record.epoch]
         return next((leader for leader in leaders if leader in copy.ever_held), copy.ever_held[0])
 
-    def state_at(self, copy: Copy, t: float) -> ev.PartitionState | None:
-        return next(reversed(self.about(ev.PartitionState, copy, end=t)), None)
+    def node_states(self, t: float) -> dict[int, ev.NodeState]:
+        return {change.node: change.state for change in self.all(ev.NodeChanged, end=t)}
 
     def committed_at(self, copy: Copy, t: float) -> int | None:
         """As the lab last saw it. It asks the coordinator about 20 times a second, so it can be a little behind."""
         commits = self.about(ev.Committed, copy, end=t)
         return commits[-1].offset if commits and not self.about(ev.OffsetDeleted, copy, commits[-1].t, t) else None
 
-    def start_of(self, read: ev.RecordEvent) -> Start | None:
+    def start_of(self, read: ev.RecordEvent) -> ReadStart | None:
         """Where the unbroken reading began that led to this read."""
-        starts: list[Start] = self._events[Start]
+        starts = self.cached(ReadStart, _starts)
         earlier = (starts[index] for index in reversed(range(bisect_right(starts, read.t, key=_time))))
         return next((s for s in earlier if (s.read.worker, s.read.partition) == (read.worker, read.partition)), None)
 
     def by(self, worker: ParticipantId, kind: type[W], start: float = -inf, end: float = inf) -> list[W]:
         return [event for event in self.all(kind, start, end) if event.worker == worker]
 
-    def reader_role(self, copy: Copy) -> str:
+    def reader_role(self, copy: Copy) -> Role:
         return "consumer" if copy.partition.topic == self.ledger.topic else "stage"
 
     def settling(self, t: float) -> bool:
@@ -146,7 +145,12 @@ class Evidence:
         began = (change for change in self.all(ev.FaultChanged, end=end) if change.active and change.link in links)
         return [change for change in began if lifted.get(change.name, inf) >= start]
 
-    def failures(self, nodes: set[int], start: float, end: float = inf) -> list[ev.NodeChanged]:
+    def blocking_faults(
+        self, worker: ParticipantId, links: tuple[str, ...], start: float, end: float
+    ) -> list[ev.FaultChanged]:
+        return [f for f in self.faults(links, start, end) if f.action != "delay" and f.worker.includes(worker)]
+
+    def failures(self, nodes: Collection[int], start: float, end: float = inf) -> list[ev.NodeChanged]:
         changes = self.all(ev.NodeChanged, start, end)
         return [change for change in changes if change.node in nodes and change.state not in ("up", "starting")]
 
@@ -155,14 +159,16 @@ class Evidence:
         return last if last and last.state in ("killed", "crashed", "finished") and last.t <= by else None
 
     def froze(self, worker: ParticipantId, start: float, end: float) -> bool:
-        return any((c.worker, c.state) == (worker, "frozen") for c in self.all(ev.WorkerChanged, start, end))
+        return any(change.state == "frozen" for change in self.by(worker, ev.WorkerChanged, start, end))
+
+    def interruption(self, worker: ParticipantId, start: float, end: float) -> ev.WorkerChanged | None:
+        changes = self.by(worker, ev.WorkerChanged, start, end)
+        return next((change for change in changes if change.state in ("killed", "crashed", "finished", "frozen")), None)
 
     def notices(self, worker: ParticipantId, kinds: tuple[str, ...], start: float, end: float) -> list[ev.ClientNotice]:
         """The first of each kind."""
-        found = (
-            event for event in self.all(ev.ClientNotice, start, end) if event.worker == worker and event.kind in kinds
-        )
-        return list({event.kind: event for event in reversed(list(found))}.values())[::-1]
+        found = [event for event in self.by(worker, ev.ClientNotice, start, end) if event.kind in kinds]
+        return list({event.kind: event for event in reversed(found)}.values())[::-1]
 
     def place_of(self, copy: Copy) -> str:
         """`offset 7`, with the partition and the topic where the run has several."""

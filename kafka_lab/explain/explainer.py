@@ -1,4 +1,4 @@
-"""What is told differently on each kind of broker."""
+"""The parts of stories, captions and the picture that differ by broker."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ class Explainer(ABC):
     def node_name(self, node: int) -> str: ...
 
     @abstractmethod
-    def frame_name(self, caught: ev.Intercepted, worker: str) -> str: ...
+    def frame_name(self, frame: ev.Intercepted, worker: str) -> str: ...
 
     @abstractmethod
     def effort(self, message: MessageRecord) -> float:

@@ -1,21 +1,18 @@
 """A message's way through Kafka, and the cause of its fate."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from kafka_lab.explain import words
-from kafka_lab.explain.commits import passing_commit
-from kafka_lab.explain.consumer import consuming, cut_short
+from kafka_lab.explain.consumer import consumer_lines
 from kafka_lab.explain.evidence import Evidence, Line
-from kafka_lab.explain.exits import fate
 from kafka_lab.explain.explainer import Explainer
-from kafka_lab.explain.order import ordering
-from kafka_lab.explain.positions import pauses, skipped_because
-from kafka_lab.explain.producer import attempts_of, sending
-from kafka_lab.explain.reads import reads_of
-from kafka_lab.explain.replicas import outlived_retention, storing, takeover
+from kafka_lab.explain.positions import assignments, pauses, skipped_because
+from kafka_lab.explain.producer import attempts_of, producer_lines
+from kafka_lab.explain.reads import cut_short, passing_commit, reads_of
+from kafka_lab.explain.replicas import lost_election, outlived_retention, replica_lines
+from kafka_lab.explain.words import exit_clause
 from kafka_lab.history import events as ev
-from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.message import MessageRecord
 
 
@@ -23,28 +20,28 @@ class KafkaExplainer(Explainer):
     committed = "committed"
 
     def lines(self, evidence: Evidence) -> Iterable[Line]:
-        return chain(sending(evidence), storing(evidence), consuming(evidence), ordering(evidence))
+        return chain(producer_lines(evidence), replica_lines(evidence), consumer_lines(evidence), _overtaken(evidence))
 
     def cause(self, evidence: Evidence) -> str:
         match evidence.message.verdict[:2]:
             case "duplicated", _:
                 return _stored_twice(evidence)
             case "lost", "producer":
-                return _never_stored(evidence)
+                return _lost_in_producer(evidence)
             case "lost", "broker":
-                return _vanished(evidence)
+                return _lost_in_broker(evidence)
             case "lost", _:
-                return _passed_over(evidence)
+                return _lost_in_consumer(evidence)
         return _pending(evidence)
 
     def node_name(self, node: int) -> str:
         return self._cluster.name_of(node).capitalize()
 
-    def frame_name(self, caught: ev.Intercepted, worker: str) -> str:
-        request = f"{worker}'s {caught.request} request"
-        if caught.direction == "response":
-            return f"broker {caught.broker}'s answer to {request}"
-        return f"{request} to broker {caught.broker}"
+    def frame_name(self, frame: ev.Intercepted, worker: str) -> str:
+        request = f"{worker}'s {frame.request} request"
+        if frame.direction == "response":
+            return f"broker {frame.broker}'s answer to {request}"
+        return f"{request} to broker {frame.broker}"
 
     def effort(self, message: MessageRecord) -> float:
         """How long workers were busy with it."""
@@ -52,15 +49,12 @@ class KafkaExplainer(Explainer):
 
 
 def _stored_twice(evidence: Evidence) -> str:
-    topic = evidence.ledger.topic
-    calls = [event for event in evidence.message.events if isinstance(event, ev.Produced) and event.topic == topic]
-    records = max(len(evidence.copies_in(topic)), len({(e.partition, e.offset) for e in evidence.message.processed}))
+    calls, copies = evidence.calls(evidence.ledger.topic), evidence.copies_in(evidence.ledger.topic)
+    records = max(len(copies), len({(e.partition, e.offset) for e in evidence.message.processed}))
     stored = f"the log has it {words.times(records)}"
     if len(calls) < 2:
-        places = [(copy.partition.number, copy.record.offset) for copy in evidence.copies_in(topic)]
-        acks = [
-            (e.partition, e.offset) for e in evidence.message.events if isinstance(e, ev.DeliveryReport) and e.acked
-        ]
+        places = [copy.position[1:] for copy in copies]
+        acks = [(report.partition, report.offset) for report in evidence.own(ev.DeliveryReport) if report.acked]
         if not calls or (len(places) > 1 and acks == places[:1]):
             return f"{stored}, and the history does not show who sent it again"
         return f"the client retried a write that had landed, so {stored}"
@@ -68,32 +62,29 @@ def _stored_twice(evidence: Evidence) -> str:
     return f"{sender} sent it again, so {stored}"
 
 
-def _never_stored(evidence: Evidence) -> str:
+def _lost_in_producer(evidence: Evidence) -> str:
     attempts = attempts_of(evidence)
     if any(not copy.counts for copy in evidence.copies):
-        again = ", and nobody sent it again" * (len(attempts) <= len(evidence.copies_in(evidence.first_topic)))
-        return f"its transaction never committed{again}"
+        resent = len(attempts) > len(evidence.copies_in(evidence.first_topic))
+        return "its transaction never committed" + ("" if resent else ", and nobody sent it again")
     if not attempts:
         if attempts_of(evidence, any_topic=True):
             return "the app never sent it to the topic that the consumer reads"
         end = evidence.end_of(evidence.message.sender)
-        if end and end.state != "finished" and not _sent_later_ones(evidence, end.worker):
-            return f"{fate(evidence, end)}, and never gave it to the Kafka client"
+        calls = evidence.by(evidence.message.sender, ev.Produced, evidence.message.sent.t)
+        if end and end.state != "finished" and not any(call.id > evidence.message.id for call in calls):
+            return f"{exit_clause(evidence, end)}, and never gave it to the Kafka client"
         return "the app never gave it to the Kafka client"
     produced, report = attempts[-1]
     if report is None:
         end = evidence.end_of(produced.worker)
-        return f"{fate(evidence, end)} before any broker had it" if end else "no broker got it"
+        return f"{exit_clause(evidence, end)} before any broker had it" if end else "no broker got it"
     if report.error:
         return "the send failed, and the app neither sent it again nor reported that"
     return "no broker stored it, and with acks=0 nothing said so"
 
 
-def _sent_later_ones(evidence: Evidence, worker: ParticipantId) -> bool:
-    return any(call.id > evidence.message.id for call in evidence.by(worker, ev.Produced, evidence.message.sent.t))
-
-
-def _vanished(evidence: Evidence) -> str:
+def _lost_in_broker(evidence: Evidence) -> str:
     copies = [copy for copy in evidence.copies if copy.gone]
     if not copies:
         return "it was acknowledged, and no log has it"
@@ -103,57 +94,53 @@ def _vanished(evidence: Evidence) -> str:
         if outlived_retention(evidence, copy):
             return "retention deleted it before it was read"
         return "it was deleted before it was read, and the history does not show why"
-    election = takeover(evidence, copy)
+    election = lost_election(evidence, copy)
     if "truncated" in causes and election and election[0].leader in copy.ever_held:
         return f"broker {election[0].leader} lost it and became leader, so the others dropped it too"
-    for cause, told in (
+    for cause, text in (
         ("power-cut", f"{holders} had it only in memory when the power went"),
         ("disk-lost", f"only {holders} had it, on a disk that was lost"),
         ("torn", f"only {holders} had it, in a batch that was torn"),
     ):
         if cause in causes:
-            return told
+            return text
     if election:
         return f"only {holders} had it, and broker {election[0].leader} took over as leader"
     return f"{holders} had it, and the history does not show why it is gone"
 
 
-def _passed_over(evidence: Evidence) -> str:
+def _lost_in_consumer(evidence: Evidence) -> str:
     reads = reads_of(evidence, "consumer") or reads_of(evidence, "stage")
     if not reads:
-        readable = [copy for copy in evidence.copies if copy.counts and not copy.gone]
+        readable = [copy for copy in evidence.copies if copy.readable]
         reason = skipped_because(evidence, readable[-1])[1] if readable else ""
         return reason or _still_paused(evidence) or "nobody read it, and the history does not show why"
-    read, end = reads[-1], cut_short(evidence, reads[-1])
-    committed = "its offset was committed, and " * bool(passing_commit(evidence, read))
+    read, worker, end = reads[-1], reads[-1].event.worker, cut_short(evidence, reads[-1])
+    committed = "its offset was committed, and " if passing_commit(evidence, read) else ""
     if read.processed:
-        return f"{read.event.worker} read it, and its output never arrived"
+        return f"{worker} read it, and its output never arrived"
     if read.failures:
         if end and not evidence.by(end.worker, ev.Received, read.failures[-1].t):
-            return f"its handler failed, {committed or 'and '}{fate(evidence, end)}"
+            return f"its handler failed, {committed or 'and '}{exit_clause(evidence, end)}"
         return "its handler failed, and the consumer moved on"
     if end:
-        return f"{committed}{fate(evidence, end)} before the work was done"
+        return f"{committed}{exit_clause(evidence, end)} before the work was done"
     if read.rows:
-        return f"{read.event.worker} wrote its row, and never committed that database transaction"
-    if len(reads) > 1 and (before := cut_short(evidence, reads[-2])) and before.worker != read.event.worker:
-        return f"{fate(evidence, before)} before the work was done, and {read.event.worker} read it and skipped it"
+        return f"{worker} wrote its row, and never committed that database transaction"
+    if len(reads) > 1 and (before := cut_short(evidence, reads[-2])) and before.worker != worker:
+        return f"{exit_clause(evidence, before)} before the work was done, and {worker} read it and skipped it"
     if any(each.failures for each in reads):
-        return f"its handler failed, and {read.event.worker} read it again and skipped it"
-    return f"{read.event.worker} read it and never processed it"
+        return f"its handler failed, and {worker} read it again and skipped it"
+    return f"{worker} read it and never processed it"
 
 
 def _still_paused(evidence: Evidence) -> str:
     for copy in evidence.copies_in(evidence.ledger.topic)[:1]:
+        given = assignments(evidence, copy)
         for pause, resume in pauses(evidence, copy, evidence.ledger.t):
-            if resume is None and pause.worker == _last_holder(evidence, copy.partition.number):
+            if resume is None and given and pause.worker == given[-1].worker:
                 return f"{pause.worker} paused its partition and has not resumed it"
     return ""
-
-
-def _last_holder(evidence: Evidence, partition: int) -> str:
-    given = (e for e in reversed(evidence.all(ev.Assigned)) if e.topic == evidence.ledger.topic)
-    return next((event.worker for event in given if partition in event.partitions), "")
 
 
 def _pending(evidence: Evidence) -> str:
@@ -178,3 +165,46 @@ def _left_for_a_restart(evidence: Evidence) -> str:
     if reads[-1].failures:
         return f"its handler failed, and {worker} did not {commit}, so a restart would read it again"
     return f"{worker} read it, and did not process it or {commit}, so a restart would read it again"
+
+
+def _overtaken(evidence: Evidence) -> Iterator[Line]:
+    """How a later message came to be processed first."""
+    message = evidence.message
+    if message.overtaken_by is None:
+        return
+    other = evidence.ledger.messages[message.overtaken_by]
+    mine, theirs = message.processed[0], other.processed[0]
+    keyed = bool(message.key_at(mine)) and evidence.ledger.started.order == "key"
+    calls = [_call(each, mine.topic) for each in (message, other)]
+    swapped = bool(calls[0] and calls[1] and calls[1].t < calls[0].t)
+    copies = [copy for copy in evidence.copies_in(mine.topic) if copy.partition.number == theirs.partition]
+    ahead = [copy for copy in copies if copy.readable and copy.record.offset < theirs.offset]
+    if theirs.partition == mine.partition and mine.offset < theirs.offset:
+        how = "The log has them in order, and the consumer did not keep to it."
+    elif ahead:
+        how = f"The log has them in order, but this one was processed from its later record, at offset {mine.offset}."
+    elif theirs.partition != mine.partition:
+        how = f"It came from partition {theirs.partition}, and Kafka keeps order only within one partition."
+        how += _key_moved(evidence, *calls) if keyed else ""
+    else:
+        how = f"It had got into the log first, at offset {theirs.offset}."
+    which = "taken from the source later but sent first" if swapped else "sent later"
+    which += " with the same key" if keyed else ""
+    yield theirs.t, f"Message {theirs.id}, {which}, was processed ahead of it. {how}"
+
+
+def _call(message: MessageRecord, topic: str) -> ev.Produced | None:
+    return next((event for event in message.events if isinstance(event, ev.Produced) and event.topic == topic), None)
+
+
+def _key_moved(evidence: Evidence, first: ev.Produced | None, later: ev.Produced | None) -> str:
+    if first is None or later is None:
+        return ""
+    if max(first.partition, later.partition) >= 0:
+        return " The app chose the partition itself, so the key did not decide it."
+    before, after = (evidence.setting("topic.partitions", t) for t in sorted((first.t, later.t)))
+    if before != after:
+        return f" The topic had grown from {before} to {after} partitions, which moved the key."
+    if first.worker.slot != later.worker.slot:
+        return f" It was sent by {later.worker}, which chose another partition for the same key."
+    return " The history does not show why one key went to two partitions."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import inf
 
 from kafka_lab.explain import words
-from kafka_lab.explain.evidence import INSTANT, Evidence, Line, Start
+from kafka_lab.explain.evidence import INSTANT, Evidence, Line, ReadStart
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.partitions import Copy
 from kafka_lab.phrases import position_in_words
@@ -13,9 +13,9 @@ _END = -1
 """confluent-kafka's OFFSET_END."""
 
 
-def _move(sought: ev.SeekCalled) -> str:
-    place = position_in_words(sought.partition, sought.offset)
-    return f"{sought.worker} moved itself to {place} with {sought.call}()"
+def _seek_clause(seek: ev.SeekCalled) -> str:
+    place = position_in_words(seek.partition, seek.offset)
+    return f"{seek.worker} moved itself to {place} with {seek.call}()"
 
 
 def went_back(evidence: Evidence, copy: Copy, first: ev.RecordEvent, second: ev.RecordEvent) -> Iterator[Line]:
@@ -23,13 +23,13 @@ def went_back(evidence: Evidence, copy: Copy, first: ev.RecordEvent, second: ev.
     start = evidence.start_of(second)
     if start is None:
         return
-    if start.sought:
-        yield start.sought.t, words.sentence(_move(start.sought))
-        if (committed := evidence.committed_at(copy, start.sought.t) or 0) > first.offset:
+    if start.seek:
+        yield start.seek.t, words.sentence(_seek_clause(start.seek))
+        if (committed := evidence.committed_at(copy, start.seek.t) or 0) > first.offset:
             past = f"The group had committed offset {committed}, which is past the message"
-            yield start.sought.t + INSTANT, f"{past}, but an app's own position overrides that."
-    elif noticed := evidence.notices(second.worker, ("seek",), first.t, start.t) * (not evidence.all(ev.SeekCalled)):
-        yield noticed[0].t, words.notice(noticed[0])
+            yield start.seek.t + INSTANT, f"{past}, but an app's own position overrides that."
+    elif not evidence.all(ev.SeekCalled) and (notices := evidence.notices(second.worker, ("seek",), first.t, start.t)):
+        yield words.notice(notices[0])
     elif _both_held(evidence, first, second):
         both = f"{first.worker} and {second.worker} both held partition {first.partition}"
         yield start.t - INSTANT, f"{both}: a partition taken with assign() is not shared out by the group."
@@ -54,20 +54,19 @@ def _offset_changes(evidence: Evidence, copy: Copy, start: float, end: float) ->
         yield commits[-1].t, f"The group's committed offset went back from {highest} to {commits[-1].offset}."
 
 
-def _began_because(evidence: Evidence, copy: Copy, start: Start) -> str:
+def _began_because(evidence: Evidence, copy: Copy, start: ReadStart) -> str:
     read, committed = start.read, evidence.committed_at(copy, start.t)
     unknown = f"The history does not show why {read.worker} went back to offset {read.offset}."
     marks = evidence.about(ev.Watermark, copy, end=start.t)
     oldest = marks[-1].start if marks else 0
+    commits = evidence.about(ev.Committed, copy, end=start.t)
     if not start.assigned:
         return unknown
     if committed is not None and committed >= oldest and _leads_to(copy, committed, read):
-        return _still(evidence, copy, start, committed)
+        return _resumed_at(commits, committed)
     if _leads_to(copy, oldest, read) and evidence.setting("consumer.auto.offset.reset", start.t) != "latest":
         if committed is None:
-            state = (
-                "no longer had a committed" if evidence.about(ev.Committed, copy, end=start.t) else "had committed no"
-            )
+            state = "no longer had a committed" if commits else "had committed no"
             return f"The group {state} offset, so reading began at the start of the log."
         if committed < oldest or (marks and committed > marks[-1].high):
             gone = f"The group's committed offset, {committed}, was not in the log"
@@ -77,45 +76,49 @@ def _began_because(evidence: Evidence, copy: Copy, start: Start) -> str:
     calls = (call for call in evidence.all(ev.CommitCalled, end=start.t) if call.partition == read.partition)
     late += [call.offset or 0 for call in calls if call.worker.role == read.worker.role][-1:]
     if read.offset in late and read.offset > (committed or 0):
-        return _still(evidence, copy, start, read.offset)
-    return unknown + f" The last committed offset that the lab saw was {committed}." * (committed is not None)
+        return _resumed_at(commits, read.offset)
+    return unknown if committed is None else f"{unknown} The last committed offset that the lab saw was {committed}."
 
 
-def _still(evidence: Evidence, copy: Copy, start: Start, committed: int) -> str:
-    fell = any(commit.offset > committed for commit in evidence.about(ev.Committed, copy, end=start.t))
-    return f"The group's committed offset was {'still ' * (not fell)}{committed}, so reading went on from there."
+def _resumed_at(commits: list[ev.Committed], committed: int) -> str:
+    fell = any(commit.offset > committed for commit in commits)
+    return f"The group's committed offset was {'' if fell else 'still '}{committed}, so reading went on from there."
 
 
 def _leads_to(copy: Copy, offset: int, read: ev.Received) -> bool:
     """A reader that begins at this offset gets that record first. Markers and removed records may lie between."""
     between = copy.partition.between(offset, read.offset)
-    return offset <= read.offset and not any(other.counts and not other.gone for other in between)
+    return offset <= read.offset and not any(other.readable for other in between)
 
 
-def skipper(evidence: Evidence, copy: Copy) -> ev.Received | None:
+def first_later_read(evidence: Evidence, copy: Copy) -> ev.Received | None:
     """The first read of a later record in this one's partition."""
-    home = (copy.partition.topic, copy.partition.number)
-    reads = (
-        event for event in evidence.all(ev.Received, evidence.stored_at(copy)) if (event.topic, event.partition) == home
-    )
-    return next((event for event in reads if event.offset > copy.record.offset), None)
+    topic, number, offset = copy.position
+    reads = evidence.all(ev.Received, evidence.stored_at(copy))
+    return next((e for e in reads if (e.topic, e.partition) == (topic, number) and e.offset > offset), None)
+
+
+def assignments(evidence: Evidence, copy: Copy, until: float = inf) -> list[ev.Assigned]:
+    """Each time that a worker was given the record's partition."""
+    topic, number, _ = copy.position
+    return [e for e in evidence.all(ev.Assigned, end=until) if e.topic == topic and number in e.partitions]
 
 
 def skipped_because(evidence: Evidence, copy: Copy) -> tuple[float, str]:
     """When a readable record was passed over, and a clause that says why, which is empty where nothing shows it."""
-    stored, offset, skip = evidence.stored_at(copy), copy.record.offset, skipper(evidence, copy)
-    home, until = (copy.partition.topic, copy.partition.number), skip.t if skip else inf
+    stored, offset, skip = evidence.stored_at(copy), copy.record.offset, first_later_read(evidence, copy)
+    until = skip.t if skip else inf
     reused = any(other.stored_at < stored for other in copy.partition.copies[offset] if other is not copy)
-    reads = [event for event in evidence.all(ev.Received, end=until) if (event.topic, event.partition) == home]
+    reads = evidence.about(ev.Received, copy, end=until)
     read_before = any(event.offset == offset and event.t <= stored for event in reads)
     if read_before or (reused and (evidence.committed_at(copy, stored) or 0) > offset):
         return stored + INSTANT, f"the group was already past offset {offset}, which had held another message before"
-    if sought := _jump(evidence, copy, skip):
-        return sought.t, _move(sought)
-    noticed = [event for event in evidence.all(ev.ClientNotice, stored, until) if event.kind == "seek"]
-    if noticed and not evidence.all(ev.SeekCalled):
-        return noticed[-1].t, words.notice(noticed[-1]).rstrip(".")
-    given = [e for e in evidence.all(ev.Assigned, end=until) if e.topic == home[0] and home[1] in e.partitions]
+    if seek := _seek_past(evidence, copy, skip):
+        return seek.t, _seek_clause(seek)
+    notices = [event for event in evidence.all(ev.ClientNotice, stored, until) if event.kind == "seek"]
+    if notices and not evidence.all(ev.SeekCalled):
+        return notices[-1].t, words.notice(notices[-1])[1].rstrip(".")
+    given = assignments(evidence, copy, until)
     t = next((event.t for event in given if event.t >= stored), min(until - INSTANT, evidence.ledger.t))
     start = evidence.start_of(skip) if skip else None
     if start and (start.read is not skip or not start.assigned):
@@ -136,22 +139,22 @@ def skipped_because(evidence: Evidence, copy: Copy) -> tuple[float, str]:
 
 def not_read_again(evidence: Evidence, copy: Copy, since: float) -> Iterator[Line]:
     """Why the next reader passed over a record that had been read before, and that no commit covered."""
-    home, role = copy.partition.number, evidence.reader_role(copy)
-    moves = [m for m in evidence.all(ev.SeekCalled, since) if (m.worker.role, m.partition) == (role, home)]
-    given = [e for e in evidence.all(ev.Assigned, since) if e.worker.role == role and home in e.partitions]
+    number, role = copy.partition.number, evidence.reader_role(copy)
+    moves = [m for m in evidence.all(ev.SeekCalled, since) if (m.worker.role, m.partition) == (role, number)]
+    given = [e for e in evidence.all(ev.Assigned, since) if e.worker.role == role and number in e.partitions]
     t = given[0].t if given else evidence.ledger.t
     if moves and (moves[-1].offset == _END or moves[-1].offset > copy.record.offset):
-        yield moves[-1].t, words.sentence(_move(moves[-1]))
+        yield moves[-1].t, words.sentence(_seek_clause(moves[-1]))
     elif evidence.committed_at(copy, t) is None and evidence.setting("consumer.auto.offset.reset", t) == "latest":
         reader = f"{given[0].worker} began" if given else "a restart would begin"
         yield t, f"The group had no committed offset, so with auto.offset.reset=latest {reader} at the end of the log."
 
 
-def _jump(evidence: Evidence, copy: Copy, skip: ev.Received | None) -> ev.SeekCalled | None:
+def _seek_past(evidence: Evidence, copy: Copy, skip: ev.Received | None) -> ev.SeekCalled | None:
     """The app's own move to a place beyond the record."""
     if skip:
         start = evidence.start_of(skip)
-        return start.sought if start and start.read is skip else None
+        return start.seek if start and start.read is skip else None
     reader = (evidence.reader_role(copy), copy.partition.number)
     moves = [move for move in evidence.all(ev.SeekCalled) if (move.worker.role, move.partition) == reader]
     sent = evidence.message.sent.t

@@ -5,22 +5,23 @@ from math import inf
 from typing import Any
 
 from kafka_lab.explain import words
-from kafka_lab.explain.consumer import rolled_back
 from kafka_lab.explain.evidence import INSTANT, Evidence, Line
-from kafka_lab.explain.exits import ending, fate
 from kafka_lab.explain.explainer import Explainer
 from kafka_lab.explain.producer import attempts_of
-from kafka_lab.explain.reads import reads_of
+from kafka_lab.explain.reads import reads_of, rolled_back
+from kafka_lab.explain.words import exit_clause, exit_line
 from kafka_lab.history import events as ev
-from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.ledger.rabbitmq import Queue
 
-_ASKING = {"none": "asking for no confirm", "confirms": "asking for a confirm", "transactions": "in a transaction"}
-_CAUGHT = {"hold": "held up", "drop": "swallowed", "cut": "broke off"}
-_TOLD_DELIVERIES = 3
-_LAG = 0.005
+_CONFIRM_MODES = {
+    "none": "asking for no confirm",
+    "confirms": "asking for a confirm",
+    "transactions": "in a transaction",
+}
+_MAX_DELIVERIES = 3
+_CLOCK_SKEW_S = 0.005
 """The proxy and a worker stamp their events separately, so an effect can bear a time this much before its cause."""
 
 
@@ -28,32 +29,56 @@ class RabbitMQExplainer(Explainer):
     committed = "acknowledged"
 
     def lines(self, evidence: Evidence) -> Iterator[Line]:
-        queue = _queue(evidence.ledger)
-        yield from _publishing(evidence, queue)
-        yield from _waiting(evidence, queue)
-        yield from _delivering(evidence)
+        yield from _publish_lines(evidence)
+        yield from _queue_lines(evidence)
+        yield from _delivery_lines(evidence)
 
     def cause(self, evidence: Evidence) -> str:
-        return _cause(evidence, _queue(evidence.ledger))
+        queue = _queue(evidence.ledger)
+        message, delivery = evidence.message, queue.dispatched.get(evidence.message.id)
+        match message.verdict[:2]:
+            case "duplicated", "producer":
+                first = next((report for _, report in attempts_of(evidence)), None)
+                unanswered = "had no answer, and " if first is None or first.error else ""
+                return f"the app {unanswered}published again what the queue already had"
+            case "lost", "producer":
+                return _lost_in_producer(evidence)
+            case "lost", "broker":
+                reason = _why_volatile(evidence, inf) if _went_down(evidence, message.sent.t) else ""
+                return f"it was in the queue, and {reason or 'the history does not show why it never came out'}"
+            case "lost", _ if delivery:
+                let_go = "the broker forgot it on sending it" if delivery.auto_ack else "it was acknowledged"
+                if message.id not in queue.finished:
+                    return "it was sent to the consumer, and never processed"
+                if evidence.own(ev.HandlerFailed, "consumer"):
+                    return f"{let_go}, and its handler failed"
+                end = evidence.end_of(delivery.worker)
+                later = any(other.id > message.id for other in evidence.by(delivery.worker, ev.Processed, delivery.t))
+                if end and end.state != "finished" and not later:
+                    return f"{let_go}, and {exit_clause(evidence, end)} before the work was done"
+                return f"{let_go}, and {delivery.worker} never processed it"
+            case "pending", _ if delivery and evidence.ledger.settled:
+                left = f"{delivery.worker} was sent it, and did not process or acknowledge it"
+                return f"{left}, so a restart would read it again"
+        queued = message.id in queue.queued
+        return "no consumer has processed it yet" if queued else "it is not known to be in the queue"
 
     def node_name(self, node: int) -> str:
         return "The broker"
 
-    def frame_name(self, caught: ev.Intercepted, worker: str) -> str:
-        return f"a {caught.request.lower()} {'from' if caught.direction == 'request' else 'for'} {worker}"
+    def frame_name(self, frame: ev.Intercepted, worker: str) -> str:
+        return f"a {frame.request.lower()} {'from' if frame.direction == 'request' else 'for'} {worker}"
 
     def effort(self, message: MessageRecord) -> float:
         """How much happened to it. Its time would mostly be time in the queue."""
         return len(message.events)
 
     def queue_picture(self, ledger: Ledger) -> dict[str, Any]:
-        queue = _queue(ledger)
-        settings, held = (
-            ledger.settings.effective,
-            [ids for worker, ids in queue.held.items() if worker in ledger.alive],
-        )
+        queue, settings = _queue(ledger), ledger.settings.effective
+        held = [ids for worker, ids in queue.held.items() if worker in ledger.alive]
         durable = "durable" if settings.get("queue.durable") == "true" else "not durable"
         return {
+            "broker": ledger.broker.title,
             "kind": f"{settings['queue.type']} queue, {durable}" if settings else "",
             "ready": queue.ready,
             "unacknowledged": sum(len(ids - queue.finished) for ids in held),
@@ -67,43 +92,9 @@ def _queue(ledger: Ledger) -> Queue:
     return ledger.storage
 
 
-def _cause(evidence: Evidence, queue: Queue) -> str:
-    """Of a loss or a repeat, as a clause."""
-    message, delivery = evidence.message, queue.dispatched.get(evidence.message.id)
-    match message.verdict[:2]:
-        case "duplicated", "producer":
-            first = next((report for _, report in attempts_of(evidence)), None)
-            unanswered = "had no answer, and " * (first is None or bool(first.error))
-            return f"the app {unanswered}published again what the queue already had"
-        case "lost", "producer":
-            return _never_queued(evidence, queue)
-        case "lost", "broker":
-            restarted = any(
-                failure.state == "down"
-                for failure in evidence.failures(set(evidence.ledger.cluster.brokers), message.sent.t)
-            )
-            unknown = "the history does not show why it never came out"
-            return f"it was in the queue, and {(restarted and _fragile(evidence, inf)) or unknown}"
-        case "lost", _ if delivery:
-            let_go = "the broker forgot it on sending it" if delivery.auto_ack else "it was acknowledged"
-            if message.id not in queue.finished:
-                return "it was sent to the consumer, and never processed"
-            if evidence.own(ev.HandlerFailed, "consumer"):
-                return f"{let_go}, and its handler failed"
-            end = evidence.end_of(delivery.worker)
-            later = any(other.id > message.id for other in evidence.by(delivery.worker, ev.Processed, delivery.t))
-            if end and end.state != "finished" and not later:
-                return f"{let_go}, and {fate(evidence, end)} before the work was done"
-            return f"{let_go}, and {delivery.worker} never processed it"
-        case "pending", _ if delivery and evidence.ledger.settled:
-            left = f"{delivery.worker} was sent it, and did not process or acknowledge it"
-            return f"{left}, so a restart would read it again"
-    return "no consumer has processed it yet" if message.id in queue.queued else "it is not known to be in the queue"
-
-
-def _never_queued(evidence: Evidence, queue: Queue) -> str:
+def _lost_in_producer(evidence: Evidence) -> str:
     attempts = attempts_of(evidence, any_topic=True)
-    if _unroutable(evidence, queue):
+    if any(event.routing_key != evidence.ledger.topic for event in evidence.own(ev.Published, "producer")):
         return "no queue had its routing key, so the broker dropped it"
     if not attempts:
         return "the app never published it"
@@ -111,7 +102,7 @@ def _never_queued(evidence: Evidence, queue: Queue) -> str:
     if report and report.error:
         return "the publish failed, and the app neither published it again nor reported that"
     if not report and (end := evidence.end_of(produced.worker)):
-        return f"{fate(evidence, end)} before the queue was known to have it"
+        return f"{exit_clause(evidence, end)} before the queue was known to have it"
     return "nothing shows that the queue ever had it, and the app was not told"
 
 
@@ -122,11 +113,7 @@ def _published_with(evidence: Evidence, option: str, t: float) -> str:
     return evidence.setting(f"producer.{option}", calls[-1].t if calls else t) if value is None else str(value).lower()
 
 
-def _unroutable(evidence: Evidence, queue: Queue) -> list[ev.Published]:
-    return [event for event in evidence.own(ev.Published, "producer") if event.routing_key != queue.name]
-
-
-def _fragile(evidence: Evidence, t: float) -> str:
+def _why_volatile(evidence: Evidence, t: float) -> str:
     """Why a message cannot outlive the broker's process. Empty if it can."""
     if evidence.setting("queue.durable", t) == "false":
         return "a queue that is not durable ends with its broker"
@@ -136,105 +123,102 @@ def _fragile(evidence: Evidence, t: float) -> str:
     return ""
 
 
-def _publishing(evidence: Evidence, queue: Queue) -> Iterator[Line]:
+def _publish_lines(evidence: Evidence) -> Iterator[Line]:
     sent, arrivals = evidence.message.sent, evidence.own(ev.Published, "producer")
     attempts = attempts_of(evidence, any_topic=True)
-    how = f" and published it, {_ASKING[_published_with(evidence, 'confirm', attempts[0][0].t)]}" if attempts else ""
+    how = (
+        f" and published it, {_CONFIRM_MODES[_published_with(evidence, 'confirm', attempts[0][0].t)]}"
+        if attempts
+        else ""
+    )
     yield sent.t, f"{sent.worker} took message {sent.id} from its source{how}."
     starts = [produced.t for produced, _ in attempts]
     for number, ((produced, report), until) in enumerate(zip(attempts, [*starts[1:], inf], strict=False)):
         if number:
             yield produced.t, "The app published it again. To the broker, that is a new message."
         arrival = next((event for event in arrivals if produced.t <= event.t < until), None)
-        yield from _on_the_way(evidence, queue, produced, arrival)
-        if report and (arrival or report.error):
-            yield from _lost_answer(evidence, produced, report)
-        if report and (told := _verdict(evidence, queue, report)):
-            yield report.t, told
+        yield from _arrival(evidence, produced, arrival)
+        if report and report.error and not report.acked:
+            for fault in evidence.faults(("acks",), produced.t, report.t)[:1]:
+                verb = words.INTERCEPTIONS.get(fault.action, "delayed")
+                yield report.t - INSTANT, f"The network {verb} the broker's answer."
+        if report and (text := _verdict(evidence, report)):
+            yield report.t, text
         elif end := evidence.end_of(produced.worker):
-            yield ending(evidence, end, " before it had an answer")
+            yield exit_line(evidence, end, " before it had an answer")
     if not attempts and not evidence.message.error and (end := evidence.end_of(sent.worker)):
-        yield ending(evidence, end, " without having published it")
+        yield exit_line(evidence, end, " without having published it")
     for failed in evidence.own(ev.Failed, "producer")[-1:]:
         yield failed.t + INSTANT, words.sentence(f"The app saw it fail: {failed.error}")
 
 
-def _on_the_way(
-    evidence: Evidence, queue: Queue, produced: ev.Produced, arrival: ev.Published | None
-) -> Iterator[Line]:
+def _arrival(evidence: Evidence, produced: ev.Produced, arrival: ev.Published | None) -> Iterator[Line]:
     t = arrival.t if arrival else produced.t + 2 * INSTANT
     states = evidence.all(ev.NodeChanged, end=t)
     if states and states[-1].state == "frozen":
         yield t, "The broker was frozen, so the message lay unread in the connection."
-        for death in evidence.failures(set(evidence.ledger.cluster.brokers), t)[:1]:
-            yield death.t, f"The broker {words.node_fate(death)}."
-    elif arrival and arrival.routing_key != queue.name:
+        for exited in evidence.failures(evidence.ledger.cluster.brokers, t)[:1]:
+            yield exited.t, f"The broker {words.node_fate(exited)}."
+    elif arrival and arrival.routing_key != evidence.ledger.topic:
         outcome = "returned" if _published_with(evidence, "mandatory", t) == "true" else "dropped"
         yield t, f"No queue had its routing key, {arrival.routing_key}, so the broker {outcome} it."
     elif arrival:
         yield t, "It reached the broker."
     else:
-        for fault in _faults_of(evidence, produced.worker, ("produce", "client"), produced.t, produced.t)[:1]:
-            yield t, f"The network {_CAUGHT.get(fault.action, 'delayed')} it."
+        faults = evidence.faults(("produce", "client"), produced.t, produced.t)
+        for fault in [fault for fault in faults if fault.worker.includes(produced.worker)][:1]:
+            yield t, f"The network {words.INTERCEPTIONS.get(fault.action, 'delayed')} it."
 
 
-def _lost_answer(evidence: Evidence, produced: ev.Produced, report: ev.DeliveryReport) -> Iterator[Line]:
-    for fault in evidence.faults(("acks",), produced.t, report.t)[:1]:
-        if report.error and not report.acked:
-            yield report.t - INSTANT, f"The network {_CAUGHT.get(fault.action, 'delayed')} the broker's answer."
-
-
-def _verdict(evidence: Evidence, queue: Queue, report: ev.DeliveryReport) -> str:
+def _verdict(evidence: Evidence, report: ev.DeliveryReport) -> str:
     mode = _published_with(evidence, "confirm", report.t)
     if not report.acked:
         unasked = "Nothing was to come back, so the app counted it as sent."
         if report.error.endswith("nack"):
             return words.sentence(report.error)
         return words.sentence(f"Its outcome was unknown: {report.error}") if report.error else unasked
-    told = "The broker committed the transaction" if mode == "transactions" else "The broker confirmed it"
-    if report.topic != queue.name:
-        return f"{told} all the same: that only says that it is done with the message."
-    return f"{told}."
+    text = "The broker committed the transaction" if mode == "transactions" else "The broker confirmed it"
+    if report.topic != evidence.ledger.topic:
+        return f"{text} all the same: that only says that it is done with the message."
+    return f"{text}."
 
 
-def _waiting(evidence: Evidence, queue: Queue) -> Iterator[Line]:
-    id = evidence.message.id
-    if id not in queue.queued:
+def _queue_lines(evidence: Evidence) -> Iterator[Line]:
+    queued = evidence.ledger.storage.stored_at(evidence.message)
+    if queued is None:
         return
     deliveries = evidence.own(ev.Dispatched, "consumer")
     until = deliveries[-1].t if deliveries and evidence.message.verdict[:2] != ("lost", "broker") else inf
-    for failure in evidence.failures(set(evidence.ledger.cluster.brokers), queue.queued[id], until):
-        if failure.state != "down":
-            continue
+    for failure in _went_down(evidence, queued, until):
         yield failure.t, f"The broker {words.node_fate(failure)}, with the message in the queue."
         back = next((each for each in evidence.all(ev.NodeChanged, failure.t) if each.state == "up"), None)
         if back and any(delivery.t > failure.t for delivery in deliveries):
             quorum = evidence.setting("queue.type", back.t) == "quorum"
             why = "a quorum queue writes every message to disk" if quorum else "it was on disk, in a durable queue"
             yield back.t, f"The broker came back with it: {why}."
-        elif back and (fragile := _fragile(evidence, back.t)):
-            yield back.t, f"The broker came back without it: {fragile}."
+        elif back and (reason := _why_volatile(evidence, back.t)):
+            yield back.t, f"The broker came back without it: {reason}."
             return
 
 
-def _delivering(evidence: Evidence) -> Iterator[Line]:
+def _delivery_lines(evidence: Evidence) -> Iterator[Line]:
     deliveries = evidence.own(ev.Dispatched, "consumer")
     for number, (delivery, following) in enumerate(zip(deliveries, [*deliveries[1:], None], strict=False)):
-        if number >= _TOLD_DELIVERIES - 1 and following:
+        if number >= _MAX_DELIVERIES - 1 and following:
             continue
         again = " again, marked as redelivered," if number and delivery.redelivered else ""
         then = "forgot it, since acks were automatic" if delivery.auto_ack else "kept it until an ack should come"
         yield delivery.t, f"The broker sent it to {delivery.worker}{again} and {then}."
         yield from _after_delivery(evidence, delivery, following if following and following.redelivered else None)
-    for number, processed in enumerate(evidence.own(ev.Processed, "consumer")[:_TOLD_DELIVERIES]):
-        yield processed.t, f"{processed.worker} processed it{' again' * bool(number)}."
-    for read in reads_of(evidence, "consumer")[:_TOLD_DELIVERIES]:
+    for number, processed in enumerate(evidence.own(ev.Processed, "consumer")[:_MAX_DELIVERIES]):
+        yield processed.t, f"{processed.worker} processed it{' again' if number else ''}."
+    for read in reads_of(evidence, "consumer")[:_MAX_DELIVERIES]:
         yield from rolled_back(evidence, read)
     for failure in evidence.own(ev.HandlerFailed, "consumer")[:1]:
         yield failure.t, words.sentence(f"Its handler failed: {failure.error}")
-    for answer in evidence.own(ev.Acknowledged, "consumer")[:_TOLD_DELIVERIES]:
-        told = {"accept": "acknowledged it", "release": "put it back into the queue", "reject": "rejected it"}
-        yield answer.t, f"{answer.worker} {told[answer.answer]}."
+    for answer in evidence.own(ev.Acknowledged, "consumer")[:_MAX_DELIVERIES]:
+        text = {"accept": "acknowledged it", "release": "put it back into the queue", "reject": "rejected it"}
+        yield answer.t, f"{answer.worker} {text[answer.answer]}."
     if deliveries and evidence.ledger.settled and evidence.message.verdict.fate == "pending":
         yield evidence.ledger.t, "The broker has no ack for it and so keeps it: a restart would read it again."
 
@@ -242,48 +226,35 @@ def _delivering(evidence: Evidence) -> Iterator[Line]:
 def _after_delivery(evidence: Evidence, delivery: ev.Dispatched, again: ev.Dispatched | None) -> Iterator[Line]:
     """What kept the consumer from finishing with one delivery, or the broker from knowing that it had."""
     worker, until = delivery.worker, again.t if again else inf
-    done = [
-        event for event in evidence.message.events if event.worker == worker and delivery.t - _LAG <= event.t < until
-    ]
+    done = [e for e in evidence.message.events if e.worker == worker and delivery.t - _CLOCK_SKEW_S <= e.t < until]
     kinds, answers = set(map(type, done)), [event for event in done if isinstance(event, ev.Acknowledged)]
     if any(answer.answer == "release" for answer in answers):
         return
     causes = []
-    end = evidence.end_of(worker, until + _LAG if again and again.worker != worker else until)
+    end = evidence.end_of(worker, until + _CLOCK_SKEW_S if again and again.worker != worker else until)
     if end and ev.Processed not in kinds and (end.state != "finished" or not (answers or delivery.auto_ack)):
         where = " before it had processed the message" if ev.Received in kinds else " with the message in its buffer"
-        causes.append(ending(evidence, end, where * (not kinds & {ev.HandlerFailed, ev.Inserted})))
+        causes.append(exit_line(evidence, end, "" if kinds & {ev.HandlerFailed, ev.Inserted} else where))
     elif end and not delivery.auto_ack and (again or not answers):
-        causes.append(ending(evidence, end, " before its ack" * (not answers)))
+        causes.append(exit_line(evidence, end, "" if answers else " before its ack"))
     if again is None:
         yield from causes
         return
-    faults = _faults_of(evidence, worker, ("client", "commits", "fetch"), delivery.t, until)
-    for fault in [fault for fault in faults if fault.action != "delay"][:1]:
-        causes.append((max(fault.t, delivery.t + INSTANT), words.sentence(f"On the network, {words.fault(fault)}")))
-    for broken in _broken_connections(evidence, worker, delivery.t, until)[:1]:
-        causes.append((min(broken, until - 2 * INSTANT), f"{worker} found its connection broken."))
+    for fault in evidence.blocking_faults(worker, ("client", "commits", "fetch"), delivery.t, until)[:1]:
+        causes.append(words.network_fault(fault, delivery.t))
+    reconnected = evidence.notices(worker, ("reconnected",), delivery.t, until + _CLOCK_SKEW_S)
+    if broken := evidence.by(worker, ev.Disconnected, delivery.t, until) or reconnected:
+        causes.append((min(broken[0].t, until - 2 * INSTANT), f"{worker} found its connection broken."))
     yield from causes
-    if any(
-        failure.state == "down"
-        for failure in evidence.failures(set(evidence.ledger.cluster.brokers), delivery.t, until)
-    ):
-        told = "The broker had no record of an ack when it came back."
+    if _went_down(evidence, delivery.t, until):
+        text = "The broker had no record of an ack when it came back."
     elif causes:
-        lost = "That ack never reached the broker. " * bool(answers)
-        told = f"{lost}When a connection ends, the broker takes back all that it has no ack for."
+        lost = "That ack never reached the broker. " if answers else ""
+        text = f"{lost}When a connection ends, the broker takes back all that it has no ack for."
     else:
-        told = "The history does not show why the broker took it back."
-    yield until - INSTANT, told
+        text = "The history does not show why the broker took it back."
+    yield until - INSTANT, text
 
 
-def _broken_connections(evidence: Evidence, worker: ParticipantId, start: float, end: float) -> list[float]:
-    noticed = evidence.notices(worker, ("reconnected",), start, end + _LAG)
-    return [event.t for event in evidence.by(worker, ev.Disconnected, start, end) or noticed]
-
-
-def _faults_of(
-    evidence: Evidence, worker: ParticipantId, links: tuple[str, ...], start: float, end: float
-) -> list[ev.FaultChanged]:
-    names = ("", worker, worker.slot, worker.role)
-    return [fault for fault in evidence.faults(links, start, end) if fault.worker in names]
+def _went_down(evidence: Evidence, start: float, end: float = inf) -> list[ev.NodeChanged]:
+    return [change for change in evidence.all(ev.NodeChanged, start, end) if change.state == "down"]

@@ -3,28 +3,26 @@
 from collections.abc import Iterator
 from itertools import pairwise
 from math import inf
-from weakref import WeakKeyDictionary
 
 from kafka_lab.explain import words
 from kafka_lab.explain.evidence import INSTANT, Evidence, Line
-from kafka_lab.explain.producer import attempts_of, caught
+from kafka_lab.explain.producer import attempts_of, intercepted
 from kafka_lab.history import events as ev
+from kafka_lab.history.participants import Role
 from kafka_lab.ledger.disturbances import disturbances
-from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.partitions import Copy
 
-_TOLD_COPIES = 3
-_LATE_SECONDS = 1.0
-_unplanned: WeakKeyDictionary[Ledger, tuple[int, dict[ev.PartitionState, int]]] = WeakKeyDictionary()
+_MAX_COPIES = 3
+_LATE_COPY_S = 1.0
 
 
-def storing(evidence: Evidence) -> Iterator[Line]:
+def replica_lines(evidence: Evidence) -> Iterator[Line]:
     for topic in evidence.topics.values():
         copies = evidence.copies_in(topic)
         latest = inf
         for number, copy in reversed(list(enumerate(copies))):
             latest = min(evidence.stored_at(copy), latest - 2 * INSTANT)
-            if number >= _TOLD_COPIES - 1 and copy is not copies[-1]:
+            if number >= _MAX_COPIES - 1 and copy is not copies[-1]:
                 continue
             yield latest, _stored(evidence, copy, copies[:number])
             yield from _losses(evidence, copy)
@@ -33,20 +31,17 @@ def storing(evidence: Evidence) -> Iterator[Line]:
     yield from _disturbed(evidence)
 
 
-def _unplanned_elections(ledger: Ledger) -> dict[ev.PartitionState, int]:
-    """Each with the broker that it deposed. Kept until the ledger grows, as a page tells many stories of one."""
-    size = len(ledger.events)
-    if ledger not in _unplanned or _unplanned[ledger][0] != size:
-        deposed = (each for each in disturbances(ledger.events[:size]) if each.kind == "deposed")
-        _unplanned[ledger] = size, {state: node for _, node, state in deposed if isinstance(state, ev.PartitionState)}
-    return _unplanned[ledger][1]
+def _unplanned_elections(evidence: Evidence) -> dict[ev.PartitionState, int]:
+    """Each with the broker that lost its leadership."""
+    found = evidence.cached(disturbances, lambda ledger: disturbances(ledger.events))
+    return {state: node for kind, node, state in found if kind == "deposed" and isinstance(state, ev.PartitionState)}
 
 
 def _disturbed(evidence: Evidence) -> Iterator[Line]:
     """The unplanned elections while the message was on its way, and any that it did not survive."""
-    for state, deposed in _unplanned_elections(evidence.ledger).items():
+    for state, deposed in _unplanned_elections(evidence).items():
         copies = [copy for copy in evidence.copies_in(state.topic) if copy.partition.number == state.partition]
-        fatal = [election[0] for copy in copies if copy.gone and (election := takeover(evidence, copy))]
+        fatal = [election[0] for copy in copies if copy.gone and (election := lost_election(evidence, copy))]
         end = max(event.t for event in (*evidence.message.events, *fatal))
         if state in fatal or (copies and evidence.message.sent.t <= state.t <= end):
             cause = "No planned fault explains that: the machine may have been too busy."
@@ -54,37 +49,32 @@ def _disturbed(evidence: Evidence) -> Iterator[Line]:
 
 
 def _stored(evidence: Evidence, copy: Copy, earlier: list[Copy]) -> str:
-    writer, place = evidence.writer(copy), evidence.place_of(copy)
-    inside = ", inside a transaction" if copy.transaction != "none" else ""
+    writer, inside = evidence.writer(copy), copy.transaction != "none"
+    place = evidence.place_of(copy) + (", inside a transaction" if inside else "")
     if not earlier:
-        return f"Broker {writer}, the leader, stored it at {place}{inside}. {_replication(evidence, copy)}"
+        return f"Broker {writer}, the leader, stored it at {place}. {_replication(evidence, copy)}"
     nth = "again" if len(earlier) == 1 else f"as record number {len(earlier) + 1}"
-    calls = [e for e in evidence.message.events if isinstance(e, ev.Produced) and e.topic == copy.partition.topic]
-    calls = [call for call in calls if call.t <= evidence.stored_at(copy)]
+    calls = [call for call in evidence.calls(copy.partition.topic) if call.t <= evidence.stored_at(copy)]
     if calls and calls[-1].worker.role == "consumer":
-        return f"Broker {writer} stored that as a new record, at {place}{inside}."
+        return f"Broker {writer} stored that as a new record, at {place}."
+    idempotent = copy.record.producer_id >= 0
     if len(calls) > len(earlier):
-        numbered = copy.record.producer_id >= 0 and not inside
-        note = " Idempotence only catches the client's own retries." if numbered else ""
-        return f"Broker {writer} stored it {nth}, at {place}{inside}.{note}"
+        note = " Idempotence only catches the client's own retries." if idempotent and not inside else ""
+        return f"Broker {writer} stored it {nth}, at {place}.{note}"
     if calls and all(other.gone and not other.compacted for other in earlier):
-        return f"The client had no acknowledgement, so it retried, and broker {writer} stored it at {place}{inside}."
-    if not calls or any(evidence.copy_at(report) in earlier for report in _answers(evidence, calls[-1])):
-        return f"Broker {writer} stored it {nth}, at {place}{inside}. The history does not show who sent that record."
-    note = " Without idempotence a broker cannot tell a retry from a new message." * (copy.record.producer_id < 0)
-    return f"The client retried, and broker {writer} stored it {nth}, at {place}{inside}.{note}"
-
-
-def _answers(evidence: Evidence, call: ev.Produced) -> list[ev.DeliveryReport]:
-    """The acknowledgement of that call, if it had one. A client does not retry what was acknowledged."""
-    return [report for produced, report in attempts_of(evidence) if produced is call and report and report.acked]
+        return f"The client had no acknowledgement, so it retried, and broker {writer} stored it at {place}."
+    report = next((report for call, report in attempts_of(evidence) if calls and call is calls[-1]), None)
+    if not calls or (report and report.acked and evidence.copy_at(report) in earlier):  # An ack ends the retries.
+        return f"Broker {writer} stored it {nth}, at {place}. The history does not show who sent that record."
+    note = "" if idempotent else " Without idempotence a broker cannot tell a retry from a new message."
+    return f"The client retried, and broker {writer} stored it {nth}, at {place}.{note}"
 
 
 def _replication(evidence: Evidence, copy: Copy) -> str:
     t = evidence.stored_at(copy)
     if followers := set(copy.ever_held) - {evidence.writer(copy)}:
         copied = _copied_at(evidence, copy, followers)
-        if copied > t + _LATE_SECONDS:
+        if copied > t + _LATE_COPY_S:
             return f"No follower had it until {copied:.2f} s."
         return words.sentence(f"{words.brokers(followers)} copied it")
     if len(copy.partition.replicas) == 1:
@@ -92,18 +82,17 @@ def _replication(evidence: Evidence, copy: Copy) -> str:
     none = "No follower copied it" if copy.gone or evidence.ledger.ended else "No follower has copied it yet"
     if faults := evidence.faults(("replication", "cluster"), t, t):
         return f"{none}: {words.fault(faults[-1])}."
-    states = {change.node: change.state for change in evidence.all(ev.NodeChanged, end=t)}
+    states = evidence.node_states(t)
     away = [node for node in copy.partition.replicas if states.get(node, "up") != "up" and node not in copy.ever_held]
     return f"{none}: {words.brokers(away)} {'was' if len(away) == 1 else 'were'} away." if away else f"{none}."
 
 
 def _copied_at(evidence: Evidence, copy: Copy, followers: set[int]) -> float:
-    home = (copy.partition.topic, copy.partition.number)
-    appends = (e for e in evidence.all(ev.Appended, copy.stored_at) if (e.topic, e.partition) == home)
+    appends = (e for e in evidence.all(ev.Appended, copy.stored_at) if (e.topic, e.partition) == copy.position[:2])
     return next((e.t for e in appends if e.broker in followers and copy.record in e.records), copy.stored_at)
 
 
-def takeover(evidence: Evidence, copy: Copy) -> tuple[ev.PartitionState, bool] | None:
+def lost_election(evidence: Evidence, copy: Copy) -> tuple[ev.PartitionState, bool] | None:
     """The election that a record did not survive, and whether the winner came from outside the ISR."""
     states = evidence.about(ev.PartitionState, copy)
     first_removal = {removal.broker: removal.t for removal in reversed(copy.removals)}
@@ -116,20 +105,21 @@ def takeover(evidence: Evidence, copy: Copy) -> tuple[ev.PartitionState, bool] |
 
 def _losses(evidence: Evidence, copy: Copy) -> Iterator[Line]:
     stored = evidence.stored_at(copy)
-    reads = [event for event in evidence.message.events if isinstance(event, ev.Received)]
-    read = min((event.t for event in reads if evidence.copy_at(event) is copy), default=inf)
+    read = min((event.t for event in evidence.own(ev.Received) if evidence.copy_at(event) is copy), default=inf)
     removals = [removal for removal in copy.removals if copy.gone or removal.t < read]
     causes = {removal.cause for removal in removals}
     if causes & {"retention", "compaction"} or (copy.record.offset < copy.partition.start and not causes):
         yield from _cleaned(evidence, copy, read)
         return
-    election = takeover(evidence, copy) if copy.gone else None
+    election = lost_election(evidence, copy) if copy.gone else None
     until = election[0].t if election else inf if copy.gone else read
-    failures = evidence.failures(set(copy.ever_held), stored, until)
+    failures = evidence.failures(copy.ever_held, stored, until)
     if copy.gone:
-        yield from _failures(copy, [f for f in failures if f.cause not in causes])
+        only = ", the only one that had it," if len(set(copy.ever_held)) == 1 else ""
+        for node, first in {f.node: f for f in reversed(failures) if f.cause not in causes}.items():
+            yield first.t, f"Broker {node}{only} {words.node_fate(first)}."
     elif not removals and (own := [failure for failure in failures if failure.node == evidence.writer(copy)]):
-        yield own[0].t, _outlived(copy, own[0], failures)
+        yield own[0].t, _survived(copy, own[0], failures)
     for cause in causes:
         same = [removal for removal in removals if removal.cause == cause]
         yield same[0].t, _removed(same, survives=not copy.gone)
@@ -137,7 +127,7 @@ def _losses(evidence: Evidence, copy: Copy) -> Iterator[Line]:
         yield election[0].t, _elected(evidence, copy, *election, failed=bool(failures))
 
 
-def _outlived(copy: Copy, failure: ev.NodeChanged, failures: list[ev.NodeChanged]) -> str:
+def _survived(copy: Copy, failure: ev.NodeChanged, failures: list[ev.NodeChanged]) -> str:
     alike = {other.node for other in failures if other.cause == failure.cause and abs(other.t - failure.t) < 1}
     fate = words.node_fate(failure).replace("was ", "were " if len(alike) > 1 else "was ")
     reason = ""
@@ -148,45 +138,33 @@ def _outlived(copy: Copy, failure: ev.NodeChanged, failures: list[ev.NodeChanged
     return words.sentence(f"{words.brokers(alike)} {fate}, and the message outlived that{reason}")
 
 
-def _failures(copy: Copy, failures: list[ev.NodeChanged]) -> Iterator[Line]:
-    first = {failure.node: failure for failure in reversed(failures)}
-    for failure in first.values():
-        only = ", the only one that had it," if len(set(copy.ever_held)) == 1 else ""
-        yield failure.t, f"Broker {failure.node}{only} {words.node_fate(failure)}."
-
-
 def _removed(removals: list[ev.Removed], survives: bool) -> str:
     who = words.brokers(removal.broker for removal in removals)
-    told = {
+    text = {
         "truncated": f"{who} followed the new leader, and cut the message out to match that leader's log",
         "power-cut": f"{who} lost power with the message only in the page cache, not yet forced to disk",
         "disk-lost": f"the disk of {who} was lost, with the message on it",
         "torn": f"{who} died with the message's batch half written, and a damaged batch is thrown away whole",
     }[removals[0].cause]
-    return words.sentence(told) + (" Another replica still had it." if survives else "")
+    return words.sentence(text) + (" Another replica still had it." if survives else "")
 
 
 def _elected(evidence: Evidence, copy: Copy, state: ev.PartitionState, unclean: bool, failed: bool) -> str:
-    writer = evidence.writer(copy)
+    writer, elected = evidence.writer(copy), f"broker {state.leader} leader"
     if state.leader in copy.ever_held:
         return f"Broker {state.leader} came back as leader without it, and a leader's log is the one that counts."
     cut_off = not failed and evidence.faults(("controller", "cluster"), evidence.stored_at(copy), state.t)
     how = f"The controller no longer heard from broker {writer}, and made" if cut_off else "The controller made"
     if state.t < evidence.stored_at(copy):
-        return (
-            f"The controller made broker {state.leader} leader. "
-            f"Broker {writer} was not told, and went on taking writes."
-        )
+        return f"The controller made {elected}. Broker {writer} was not told, and went on taking writes."
     if unclean and evidence.setting("topic.unclean.leader.election.enable", state.t) == "true":
-        return (
-            f"{how} broker {state.leader} leader in an unclean election: it was out of sync, and never had the message."
-        )
-    unplanned = state in _unplanned_elections(evidence.ledger)
+        return f"{how} {elected} in an unclean election: it was out of sync, and never had the message."
+    unplanned = state in _unplanned_elections(evidence)
     leaving = [] if failed or cut_off or unplanned else evidence.failures({writer}, state.t)[:1]
     if leaving and leaving[0].cause == "stopped":
         how = f"Broker {writer} began a graceful shutdown, which does not wait for followers. {how}"
     standing = "It" if unclean else "It counted as in sync, but"
-    return f"{how} broker {state.leader} leader. {standing} never had the message."
+    return f"{how} {elected}. {standing} never had the message."
 
 
 def _cleaned(evidence: Evidence, copy: Copy, read: float) -> Iterator[Line]:
@@ -213,7 +191,7 @@ def outlived_retention(evidence: Evidence, copy: Copy) -> str:
     limits = [int(limit) for at in times if (limit := evidence.setting("topic.retention.ms", at)).isdigit()]
     if limits and min(limits) <= (t - sent) * 1000:
         return f"It was older than retention.ms={min(limits)}"
-    backdated = max((event.age_ms for event in evidence.message.events if isinstance(event, ev.Produced)), default=0)
+    backdated = max((call.age_ms for call in evidence.own(ev.Produced)), default=0)
     if limits and min(limits) <= (t - sent) * 1000 + backdated:
         stamp = f"The app had given it a timestamp {words.duration(backdated)} in the past"
         return f"{stamp}. That made it older than retention.ms={min(limits)}"
@@ -222,20 +200,17 @@ def outlived_retention(evidence: Evidence, copy: Copy) -> str:
 
 def _abort(evidence: Evidence, copy: Copy) -> Iterator[Line]:
     """A transaction that its own producer did not end."""
-    role = "producer" if copy.partition.topic == evidence.first_topic else "stage"
+    topic, _, offset = copy.position
+    role: Role = "producer" if topic == evidence.first_topic else "stage"
     if copy.transaction != "abort" or any(not ended.committed for ended in evidence.own(ev.TransactionEnded, role)):
         return
     markers = (
         event.t
         for event in evidence.about(ev.Appended, copy, copy.stored_at)
         for record in event.records
-        if record.kind == "abort"
-        and record.producer_id == copy.record.producer_id
-        and record.offset > copy.record.offset
+        if record.kind == "abort" and record.producer_id == copy.record.producer_id and record.offset > offset
     )
-    later = [
-        evidence.stored_at(c) for c in evidence.copies_in(copy.partition.topic) if c.record.offset > copy.record.offset
-    ]
+    later = [evidence.stored_at(other) for other in evidence.copies_in(topic) if other.record.offset > offset]
     t = min([next(markers, copy.stored_at), *(t - INSTANT for t in later)])
     yield t, f"The coordinator aborted the unfinished transaction that holds {evidence.place_of(copy)}."
 
@@ -245,7 +220,7 @@ def _deduplicated(evidence: Evidence) -> Iterator[Line]:
     if len(copies) != 1 or len(attempts) != 1 or copies[0].record.producer_id < 0:
         return
     produced, report = attempts[0]
-    lost = caught(evidence, produced.worker, "response", produced.t, report.t) if report and report.acked else []
+    lost = intercepted(evidence, produced.worker, "response", produced.t, report.t) if report and report.acked else []
     if report and any(reply.action in ("cut", "drop") for reply in lost):
         number = f"producer id and sequence number ({copies[0].record.sequence})"
         yield report.t - INSTANT / 2, f"A retry carries the same {number}, so the broker did not store it twice."

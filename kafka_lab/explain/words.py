@@ -1,10 +1,16 @@
-"""The phrases that stories share."""
+"""The phrases that stories share: for brokers, faults, notices, and the end of a worker's process."""
 
+import re
 from collections.abc import Iterable
+from typing import get_args
 
+from kafka_lab.explain.evidence import INSTANT, Evidence, Line
 from kafka_lab.history import events as ev
+from kafka_lab.history.participants import Role
 from kafka_lab.phrases import counted, several
 
+WORKER_ID = re.compile(rf"(?<![\w-])(?:{'|'.join(get_args(Role))})-\d+(?:\.\d+)?(?![\w-])")
+INTERCEPTIONS = {"hold": "held up", "drop": "swallowed", "cut": "broke off"}
 _NODE_FATES = {
     "killed": "was killed",
     "stopped": "was shut down",
@@ -15,6 +21,7 @@ _NODE_FATES = {
     "frozen": "froze",
     "isolated": "was cut off from the network",
 }
+_WORKER_FATES = {"killed": "was killed", "crashed": "crashed", "finished": "exited", "frozen": "froze"}
 
 
 def brokers(numbers: Iterable[int]) -> str:
@@ -34,7 +41,7 @@ def duration(ms: int) -> str:
 def sentence(clause: str) -> str:
     """A worker's name keeps its small letter."""
     clause = clause.strip().rstrip(".")
-    named = clause.startswith(("producer-", "consumer-", "stage-", "acks="))
+    named = WORKER_ID.match(clause) or clause.startswith("acks=")
     return f"{clause if named else clause[:1].upper() + clause[1:]}."
 
 
@@ -42,11 +49,42 @@ def node_fate(change: ev.NodeChanged) -> str:
     return _NODE_FATES.get(change.cause if change.state == "down" else change.state, "went down")
 
 
-def notice(noticed: ev.ClientNotice) -> str:
-    return sentence(f"{noticed.worker} {noticed.text or f'reported: {noticed.kind}'}")
+def with_detail(clause: str, detail: str) -> str:
+    return f"{clause}: {detail}" if detail else clause
+
+
+def notice(event: ev.ClientNotice) -> Line:
+    return event.t, sentence(f"{event.worker} {event.text or f'reported: {event.kind}'}")
 
 
 def fault(change: ev.FaultChanged) -> str:
     """In the past tense: `replication was held`."""
     text = change.text or f"{change.link} traffic is under a {change.action} fault"
     return text.replace(" is ", " was ", 1).replace(" are ", " were ", 1).rstrip(".")
+
+
+def network_fault(change: ev.FaultChanged, after: float) -> Line:
+    return max(change.t, after + INSTANT), sentence(f"On the network, {fault(change)}")
+
+
+def shut_down(evidence: Evidence, change: ev.WorkerChanged) -> bool:
+    """The lab ended a consumer because the run was over."""
+    return change.state == "finished" and change.worker.role != "producer" and evidence.settling(change.t)
+
+
+def exit_clause(evidence: Evidence, change: ev.WorkerChanged) -> str:
+    """`consumer-1 was killed`"""
+    text = "was shut down at the end of the run" if shut_down(evidence, change) else _WORKER_FATES[change.state]
+    return f"{change.worker} {text}"
+
+
+def exit_line(evidence: Evidence, change: ev.WorkerChanged, when: str = "") -> Line:
+    """With the app's line, where the history has it. `when` follows the verb."""
+    text = f"{exit_clause(evidence, change)}{when}."
+    if change.state == "crashed" and change.at:
+        text += " " + sentence(with_detail(f"The exception came from {change.at}", change.detail))
+    elif change.state == "crashed" and change.detail:
+        text += " " + sentence(f"The error was: {change.detail}")
+    elif change.at:
+        text += f" It was about to run {change.at}."
+    return change.t, text

@@ -18,6 +18,10 @@ class Verdict(NamedTuple):
     aborted_but_processed: bool = False
     effects_repeated: bool = False
 
+    def has(self, outcome: str) -> bool:
+        """`outcome` names a fate or a mark."""
+        return self.fate == outcome or getattr(self, outcome, False)
+
 
 MARKS = Verdict._fields[2:]
 

@@ -15,11 +15,11 @@ from typing import Literal, NamedTuple
 from kafka_lab.history import events as ev
 from kafka_lab.history.brokers import ClusterSpec
 
-AFTERMATH = 6.0
+FAULT_EFFECT_S = 6.0
 """Seconds for which a fault can still act after its end: a socket's timeout, and then a check of the ISR."""
 HARMFUL_DELAY_MS = 500
 """Shorter delays, even in both directions, stay well within a broker's session and a follower's allowed lag."""
-_LONGEST_SHUTDOWN = 10.0
+_MAX_SHUTDOWN_S = 10.0
 
 Kind = Literal["exited", "fenced", "deposed", "out-of-sync"]
 Traffic = Literal["heartbeats", "replication"]
@@ -59,13 +59,13 @@ class Detector:
     def __init__(self, history: Sequence[ev.Event] = ()) -> None:
         self._outages: list[_Outage] = []
         self._states: dict[tuple[str, int], ev.PartitionState] = {}
-        self._led_until: dict[tuple[str, int], dict[int, float]] = {}
+        self._leader_until: dict[tuple[str, int], dict[int, float]] = {}
         self._cluster = ClusterSpec(brokers=())
         stops = [event for event in history if isinstance(event, ev.StopRequested | ev.NodeChanged)]
         if not any(isinstance(event, ev.StopRequested) for event in stops):
             for stop in stops:
                 if isinstance(stop, ev.NodeChanged) and stop.cause == "stopped":
-                    self._outages.append(_Outage(stop, stop.node, "heartbeats", stop.t - _LONGEST_SHUTDOWN, end=stop.t))
+                    self._outages.append(_Outage(stop, stop.node, "heartbeats", stop.t - _MAX_SHUTDOWN_S, end=stop.t))
 
     def add(self, event: ev.Event) -> list[Disturbance]:
         match event:
@@ -75,11 +75,10 @@ class Detector:
                 self._cluster = event.cluster
             case ev.FaultChanged(active=True):
                 delay = event.ms if event.action == "delay" else inf
-                self._begin(
-                    event.name, event.nodes or self._cluster.brokers, _ON_LINK.get(event.link, ()), event.t, delay
-                )
+                nodes = event.nodes or self._cluster.brokers
+                self._begin(event.name, nodes, _ON_LINK.get(event.link, ()), event.t, delay)
             case ev.FaultChanged():
-                self._end(event.name, _BOTH, event.t + AFTERMATH)
+                self._end(event.name, _BOTH, event.t + FAULT_EFFECT_S)
             case ev.StopRequested():
                 self._begin(event.node, [event.node], _BOTH, event.t)
             case ev.NodeChanged() if self._cluster.controller is not None:
@@ -96,20 +95,20 @@ class Detector:
             return [Disturbance("exited", change.node, change)] if change.cause == "exited" else []
         if change.cause == "started" and change.node != self._cluster.controller:
             self._end(change.node, ["heartbeats"], change.t)  # A new process is up only once it has a new session.
-        self._end(change.node, _BOTH, change.t + AFTERMATH)
+        self._end(change.node, _BOTH, change.t + FAULT_EFFECT_S)
         return []
 
     def _add_partition_state(self, state: ev.PartitionState) -> list[Disturbance]:
-        home, t = (state.topic, state.partition), state.t
-        before, self._states[home] = self._states.get(home), state
+        key, t = (state.topic, state.partition), state.t
+        before, self._states[key] = self._states.get(key), state
         if before is None:
             absent = [broker for broker in state.replicas if broker not in state.isr]
             return [Disturbance("out-of-sync", broker, state) for broker in absent if not self._fenceable(broker, t)]
         if before.leader == ev.NO_LEADER:
             return []
-        leaders = self._led_until.setdefault(home, {})
+        leaders = self._leader_until.setdefault(key, {})
         leaders[before.leader] = t
-        recent = [leader for leader, until in leaders.items() if t - until < AFTERMATH]
+        recent = [leader for leader, until in leaders.items() if t - until < FAULT_EFFECT_S]
         found = []
         if state.leader != before.leader and not self._fenceable(before.leader, t):
             found.append(Disturbance("deposed", before.leader, state))
@@ -136,7 +135,7 @@ class Detector:
     def _begin(
         self, cause: object, nodes: Iterable[int], traffic: Sequence[Traffic], t: float, delay_ms: float = inf
     ) -> None:
-        self._outages = [outage for outage in self._outages if outage.end > t - AFTERMATH]
+        self._outages = [outage for outage in self._outages if outage.end > t - FAULT_EFFECT_S]
         self._outages += [_Outage(cause, node, each, t, delay_ms) for node in nodes for each in traffic]
 
     def _end(self, cause: object, traffic: Sequence[Traffic], t: float) -> None:

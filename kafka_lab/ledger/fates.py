@@ -1,4 +1,4 @@
-"""The rules that give a message its fate.
+"""The rules that give a message its fate and its marks.
 
 While a run goes on, a message is called lost only when the evidence leaves it no ordinary way to arrive. An app can
 still prove that wrong, by seeking back or sending again, so counts are final only once the run has settled.
@@ -28,6 +28,9 @@ class RunState:
     alive: set[ParticipantId] = field(default_factory=set)
     stage: Literal["running", "settled", "unsettled"] = "running"
 
+    def being_sent(self, message: MessageRecord) -> bool:
+        return message.unanswered > 0 and message.sender in self.alive and self.stage != "settled"
+
 
 class Storage(ABC):
     """What one kind of broker holds, by the evidence that it gives."""
@@ -53,14 +56,15 @@ class Storage(ABC):
 
 
 def judge(message: MessageRecord, storage: Storage) -> Verdict:
-    fate, place = _processed(message) if message.processed else storage.judge(message)
+    processed = message.processed
+    fate, place = _processed(message) if processed else storage.judge(message)
     return Verdict(
         fate,
         place,
         acked=message.acked,
         reordered=message.overtaken_by is not None,
-        failed_but_delivered=bool(message.processed and message.error),
-        aborted_but_processed=_processed_an_aborted_copy(message),
+        failed_but_delivered=bool(processed and message.error),
+        aborted_but_processed=bool(processed) and _processed_an_aborted_copy(message),
         effects_repeated=message.stage_effects > 1,
     )
 
@@ -73,10 +77,38 @@ def _processed(message: MessageRecord) -> tuple[Fate, Place]:
 
 
 def _processed_an_aborted_copy(message: MessageRecord) -> bool:
-    return any(
-        (event.topic, event.partition, event.offset)
-        == (copy.partition.topic, copy.partition.number, copy.record.offset)
-        for copy in message.copies
-        if copy.transaction == "abort"
-        for event in message.processed
-    )
+    aborted = [copy.position for copy in message.copies if copy.transaction == "abort"]
+    return bool(aborted) and any((each.topic, each.partition, each.offset) in aborted for each in message.processed)
+
+
+class Order:
+    """Finds the messages that were first processed after a later one that they should have come before."""
+
+    def __init__(self, by_key: bool) -> None:
+        self._by_key = by_key
+        self._scopes: dict[MessageRecord, object] = {}
+        """The messages in the order of their first processing, each with what it is compared within."""
+        self._newest: dict[object, int] = {}
+
+    def add(self, message: MessageRecord) -> None:
+        """For a message that has just been processed for the first time."""
+        scope = self._scopes[message] = self._scope(message)
+        newest = self._newest.get(scope, -1)
+        message.overtaken_by = newest if newest > message.id else None
+        self._newest[scope] = max(newest, message.id)
+
+    def revise(self, stored: Iterable[MessageRecord]) -> list[int]:
+        """The lab can read a record, and so its key, after the consumer has. Returns the messages to judge again."""
+        if all(self._scopes[message] == self._scope(message) for message in stored if message in self._scopes):
+            return []
+        self._newest.clear()
+        for message in list(self._scopes):
+            self.add(message)
+        return [message.id for message in self._scopes]
+
+    def _scope(self, message: MessageRecord) -> object:
+        """Kafka promises order to one producer within one partition, which is all that a keyless message can ask."""
+        if not self._by_key:
+            return None
+        first = message.processed[0]
+        return message.key_at(first) or (first.partition, message.sent.worker.slot)

@@ -42,13 +42,10 @@ class Logs(Storage):
         on_the_way = (run.topics["main"], run.topics.get("input"))
         copies = [copy for copy in message.copies if copy.partition.topic in on_the_way and copy.counts]
         readable = [copy for copy in copies if not copy.gone]
-        being_sent = message.unanswered > 0 and message.sender in run.alive and run.stage != "settled"
+        being_sent = run.being_sent(message)
 
-        if (
-            message.rejected
-            or _dead_lettered(message, run)
-            or (not readable and any(copy.compacted for copy in copies))
-        ):
+        compacted = not readable and any(copy.compacted for copy in copies)
+        if message.rejected or compacted or _dead_lettered(message, run):
             return "discarded", ""
         if message.error and not being_sent:
             return "failed", ""
@@ -78,16 +75,14 @@ class Logs(Storage):
     def uncommitted_read(self, message: MessageRecord) -> ev.Received | None:
         """A consumer that took the partition over later, and was not given it, shows that no restart reads it."""
         main = self._run.topics["main"]
-        read = next(
-            (each for each in reversed(message.events) if isinstance(each, ev.Received) and each.topic == main), None
-        )
+        read = next((e for e in reversed(message.events) if isinstance(e, ev.Received) and e.topic == main), None)
         if read is None or any(isinstance(event, ev.Acknowledged) for event in message.events):
             return None
         assigned = self._assigned.get((main, read.partition))
         if assigned and assigned.t > read.t and assigned.worker != read.worker:
             return None
         starts_at_the_end = self._run.settings.get("consumer.auto.offset.reset") == "latest"
-        for copy in (copy for copy in message.copies if copy.partition.topic == main and copy.counts and not copy.gone):
+        for copy in (copy for copy in message.copies if copy.partition.topic == main and copy.readable):
             committed = copy.partition.committed
             if not starts_at_the_end if committed is None else committed <= copy.record.offset:
                 return read
@@ -121,12 +116,12 @@ class Logs(Storage):
 
     def _append(self, partition: Partition, event: ev.Appended) -> list[int]:
         changed = partition.append(event)
-        for copy, id in zip(changed, _ids(changed), strict=True):
+        touched = _ids(changed)
+        for copy, id in zip(changed, touched, strict=True):
             # The workers and the supervisor report separately, so a record can be seen before its send.
             copies = self._run.messages[id].copies if id in self._run.messages else self._early[id]
             if copy not in copies:
                 copies.append(copy)
-        touched = _ids(changed)
         unacked = self._unacked[event.topic, event.partition]
         while unacked and unacked[0] < partition.newest_id:
             touched.append(heapq.heappop(unacked))
@@ -140,7 +135,7 @@ class Logs(Storage):
 
 def _dead_lettered(message: MessageRecord, run: RunState) -> bool:
     topic = run.topics.get("dead-letters")
-    return any(copy.partition.topic == topic and copy.counts and not copy.gone for copy in message.copies)
+    return topic is not None and any(copy.partition.topic == topic and copy.readable for copy in message.copies)
 
 
 def _passed_over(message: MessageRecord, copy: Copy, run: RunState) -> bool:

@@ -9,12 +9,11 @@ from kafka_lab.history import events as ev
 from kafka_lab.history.brokers import BROKERS
 from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.counts import Counts, Fate, Place, Verdict, add_up
-from kafka_lab.ledger.fates import RunState, Storage, judge
+from kafka_lab.ledger.fates import Order, RunState, Storage, judge
 from kafka_lab.ledger.message import MessageRecord
-from kafka_lab.ledger.order import Order
 from kafka_lab.ledger.partitions import Partition
 
-TIMELINE_STEP = 0.02
+TIMELINE_STEP_S = 0.02
 _E = TypeVar("_E", bound=ev.Event)
 
 
@@ -90,9 +89,10 @@ class Ledger:
     def count(self, fate: Fate, place: Place) -> int:
         return sum(n for tally in self._verdicts.values() for v, n in tally.items() if v[:2] == (fate, place))
 
-    def ids(self, fate: Fate, place: Place | None = None) -> list[int]:
+    def ids(self, outcome: str, place: Place | None = None) -> list[int]:
+        """The messages with this fate or mark."""
         verdicts = ((id, message.verdict) for id, message in self.messages.items())
-        return sorted(id for id, verdict in verdicts if verdict.fate == fate and place in (None, verdict.place))
+        return sorted(id for id, verdict in verdicts if verdict.has(outcome) and place in (None, verdict.place))
 
     def uncommitted(self) -> list[ev.Received]:
         """The last read of each message that no consumer has processed, and that a restart would read again."""
@@ -120,8 +120,8 @@ class Ledger:
             touched = self._add_to_message(event)
         else:
             touched = [*self._add_to_run(event), *self.storage.add(event)]
-        if isinstance(event, ev.Appended):
-            touched += self._order.revise([self.messages[id] for id in touched if id in self.messages])
+            if isinstance(event, ev.Appended):
+                touched += self._order.revise([self.messages[id] for id in touched if id in self.messages])
         for id in touched:
             if message := self.messages.get(id):
                 self._judge(message)
@@ -165,7 +165,7 @@ class Ledger:
         return ()
 
     def _add_to_message(self, event: ev.MessageEvent) -> list[int]:
-        if isinstance(event, ev.Produced | ev.DeliveryReport):
+        if isinstance(event, (ev.Produced, ev.DeliveryReport)):
             self.unanswered[event.worker] += 1 if isinstance(event, ev.Produced) else -1
         if event.id in self.messages:
             return self._note(self.messages[event.id], event)
@@ -173,9 +173,11 @@ class Ledger:
             # Each worker has a pipe of its own, so a consumer can be heard before the producer.
             self._early_events[event.id].append(event)
             return []
-        self._add_message(event)
-        events = [event, *self._early_events.pop(event.id, ())]
-        return [id for each in events for id in self._note(self.messages[event.id], each)]
+        message = self.messages[event.id] = MessageRecord(event, config=max(len(self.configs) - 1, 0))
+        self.unprocessed.add(event.id)
+        self._verdicts[message.config][message.verdict] += 1
+        self._fates[message.verdict.fate] += 1
+        return [id for each in (event, *self._early_events.pop(event.id, ())) for id in self._note(message, each)]
 
     def _note(self, message: MessageRecord, event: ev.MessageEvent) -> list[int]:
         message.note(event)
@@ -184,25 +186,18 @@ class Ledger:
             self._order.add(message)
         return [event.id, *self.storage.add(event)]
 
-    def _add_message(self, sent: ev.Sent) -> None:
-        message = self.messages[sent.id] = MessageRecord(sent, config=max(len(self.configs) - 1, 0))
-        self.unprocessed.add(sent.id)
-        self._verdicts[message.config][message.verdict] += 1
-        self._fates[message.verdict.fate] += 1
-
     def _judge(self, message: MessageRecord) -> None:
         old, new = message.verdict, judge(message, self.storage)
-        if new != old:
-            message.verdict = new
-            self._verdicts[message.counted_in][old] -= 1
-            if (new[:2], new.reordered) != (old[:2], old.reordered):
-                t = self._harmed_at(message)
-                message.harm_config = (
-                    None if t is None else max(bisect_right(self.configs, t, key=lambda config: config.t) - 1, 0)
-                )
-            self._verdicts[message.counted_in][new] += 1
+        if new == old:
+            return
+        message.verdict = new
+        self._verdicts[message.counted_in][old] -= 1
+        if (new[:2], new.reordered) != (old[:2], old.reordered):
+            t = self._harmed_at(message)
+            message.harm_config = None if t is None else max(bisect_right(self.configs, t, key=lambda e: e.t) - 1, 0)
             self._fates[old.fate] -= 1
             self._fates[new.fate] += 1
+        self._verdicts[message.counted_in][new] += 1
 
     def _harmed_at(self, message: MessageRecord) -> float | None:
         """When a consumer did the harm that a message has come to, if one did."""
@@ -233,7 +228,7 @@ class Ledger:
         last, harm = self.timeline[-1], (self._fates["lost"], self._fates["duplicated"], self._fates["failed"])
         if harm == last[1:]:
             return
-        if len(self.timeline) > 1 and self.t - last.t < TIMELINE_STEP:
+        if len(self.timeline) > 1 and self.t - last.t < TIMELINE_STEP_S:
             self.timeline[-1] = Point(last.t, *harm)
         else:
             self.timeline.append(Point(self.t, *harm))

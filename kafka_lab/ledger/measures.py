@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import ceil
 from statistics import median
 
@@ -37,17 +37,14 @@ def measure(ledger: Ledger) -> Measures:
     spans = sorted(_send_spans(ledger))
     latencies = sorted((end - start) * 1000 for start, end in spans)
     busy = _covered(spans)
-    journeys = [
-        (message.processed[0].t - message.sent.t) * 1000 for message in ledger.messages.values() if message.processed
-    ]
-    lag = lag_over_time(ledger)
+    end_to_end = [(each.processed[0].t - each.sent.t) * 1000 for each in ledger.messages.values() if each.processed]
     return Measures(
         latency_ms=round(median(latencies), 2) if latencies else None,
         latency_p99_ms=round(latencies[ceil(0.99 * len(latencies)) - 1], 2) if latencies else None,
         throughput=round(len(spans) / busy, 1) if busy else None,
-        end_to_end_ms=round(median(journeys), 2) if journeys else None,
+        end_to_end_ms=round(median(end_to_end), 2) if end_to_end else None,
         longest_pause_ms=_longest_pause_ms(ledger),
-        peak_lag=max((waiting for _, waiting in lag), default=0),
+        peak_lag=max((waiting for _, waiting in lag_over_time(ledger)), default=0),
         final_lag=_final_lag(ledger),
         consumers_used=len({event.worker.slot for message in ledger.messages.values() for event in message.processed}),
         keys_split=_keys_split(ledger),
@@ -57,11 +54,7 @@ def measure(ledger: Ledger) -> Measures:
 def lag_over_time(ledger: Ledger) -> list[tuple[float, int]]:
     """How many messages were stored and waiting to be processed, at each time that this changed."""
     changes = sorted(change for start, end in _waits(ledger) for change in ((start, 1), (end, -1)))
-    series, waiting = [], 0
-    for t, step in changes:
-        waiting += step
-        series.append((t, waiting))
-    return series
+    return list(zip((t for t, _ in changes), accumulate(step for _, step in changes), strict=True))
 
 
 def _final_lag(ledger: Ledger) -> int | None:
@@ -72,13 +65,13 @@ def _final_lag(ledger: Ledger) -> int | None:
 
 
 def _keys_split(ledger: Ledger) -> int:
-    homes = {
+    placements = {
         (message.key_of(copy), copy.partition.number)
         for message in ledger.messages.values()
         for copy in message.copies
         if message.key_of(copy) and copy.partition.topic == ledger.topic
     }
-    return sum(partitions > 1 for partitions in Counter(key for key, _ in homes).values())
+    return sum(partitions > 1 for partitions in Counter(key for key, _ in placements).values())
 
 
 def _waits(ledger: Ledger) -> list[tuple[float, float]]:

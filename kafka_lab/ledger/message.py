@@ -54,9 +54,8 @@ class MessageRecord:
 
     def key_at(self, event: ev.RecordEvent) -> str:
         """The key of the record that a consumer had. Until the lab has read that record, the key last sent."""
-        place = (event.topic, event.partition, event.offset)
         for copy in reversed(self.copies):
-            if (copy.partition.topic, copy.partition.number, copy.record.offset) == place:
+            if copy.position == (event.topic, event.partition, event.offset):
                 return self.key_of(copy)
         for call in reversed(self.events):
             if isinstance(call, ev.Produced) and call.topic == event.topic and call.key is not None:
@@ -74,7 +73,7 @@ class MessageRecord:
             self.stage_effects += 1
 
     def _note_producer(self, event: ev.WorkerEvent) -> None:
-        if isinstance(event, ev.Sent | ev.Produced) and event.worker != self.sender:
+        if isinstance(event, (ev.Sent, ev.Produced)) and event.worker != self.sender:
             self.sender, self.unanswered, self.report = event.worker, 0, None
         match event:
             case ev.Produced():

@@ -36,6 +36,14 @@ class Copy:
         return self.transaction in ("none", "commit")
 
     @property
+    def readable(self) -> bool:
+        return self.counts and not self.gone
+
+    @property
+    def position(self) -> tuple[str, int, int]:
+        return self.partition.topic, self.partition.number, self.record.offset
+
+    @property
     def compacted(self) -> bool:
         return any(removal.cause == "compaction" for removal in self.removals)
 

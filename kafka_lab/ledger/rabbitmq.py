@@ -94,10 +94,9 @@ class Queue(Storage):
     def judge(self, message: MessageRecord) -> tuple[Fate, Place]:
         alive, settled = self._run.alive, self._run.stage == "settled"
         id, delivery = message.id, self.dispatched.get(message.id)
-        being_sent = message.unanswered > 0 and message.sender in alive and not settled
         if message.rejected:
             return "discarded", ""
-        if being_sent:
+        if self._run.being_sent(message):
             return "pending", ""
         if message.error:
             return "failed", ""

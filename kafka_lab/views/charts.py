@@ -6,13 +6,12 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from kafka_lab.views.colours import COLOURS, INK
 from kafka_lab.views.figures import plain, styled
-from kafka_lab.views.grid import colour_of, ink_on
+from kafka_lab.views.grid import COLOURS, INK, colour_of, ink_on
 from kafka_lab.views.report import Report
 
 Runs = Sequence[tuple[str, str, Report]]
-
+"""Each is its scenario, its label and its report."""
 _PATTERNS = {"lost": "x", "duplicated": "/", "failed": ".", "reordered": "|"}
 
 
@@ -35,8 +34,8 @@ def bars(runs: Runs, harms: Sequence[str]) -> go.Figure:
     for column, measure, title in ((2, "latency_ms", "median latency, ms"), (3, "throughput", "messages a second")):
         values = [getattr(report.measures, measure) for _, _, report in runs]
         text = ["" if value is None else f"{value:,.{int(value < 100)}f}" for value in values]
-        look = {"marker_color": COLOURS["delivered"], "showlegend": False, "width": 0.4}
-        figure.add_bar(x=values, name=title, text=text, row=1, col=column, **look, **common)
+        outcome = {"marker_color": COLOURS["delivered"], "showlegend": False, "width": 0.4}
+        figure.add_bar(x=values, name=title, text=text, row=1, col=column, **outcome, **common)
         figure.update_xaxes(title_text=title, range=[0, 1.45 * max(value or 1 for value in values)], col=column)
     figure.update_yaxes(type="category", autorange="reversed", showgrid=False, ticklabelstandoff=14)
     return figure.update_layout(uniformtext={"minsize": 12, "mode": "show"}, showlegend=bool(most))
@@ -44,22 +43,22 @@ def bars(runs: Runs, harms: Sequence[str]) -> go.Figure:
 
 def matrix(runs: Runs, harms: Sequence[str]) -> go.Figure:
     """Settings against faults. A cell has the colour of its worst harm, and says what happened and what it cost."""
-    looks = ["delivered", *harms]
+    outcomes = ["delivered", *harms]
     scenarios = list(dict.fromkeys(scenario for scenario, _, _ in runs))
     labels = list(dict.fromkeys(label for _, label, _ in runs))
     colours = [[0] * len(labels) for _ in scenarios]
     notes = []
     for scenario, label, report in runs:
         happened = [(harm, count) for harm in harms if (count := getattr(report.counts, harm))]
-        look = happened[0][0] if happened else "delivered"
+        outcome = happened[0][0] if happened else "delivered"
         row, column = scenarios.index(scenario), labels.index(label)
-        colours[row][column] = looks.index(look)
+        colours[row][column] = outcomes.index(outcome)
         text = "<br>".join(f"{count:,} {harm.replace('_', ' ')}" for harm, count in happened[:2]) or "all delivered"
-        text = f"<b>{text}</b><br><span style='font-size:11px'>{_price(report)}</span>"
-        notes.append({"x": column, "y": row, "text": text, "showarrow": False, "font": {"color": ink_on(look)}})
-    scale = [[(n + edge) / len(looks), colour_of(look)] for n, look in enumerate(looks) for edge in (0, 1)]
-    cells = go.Heatmap(z=colours, zmin=-0.5, zmax=len(looks) - 0.5, colorscale=scale, showscale=False, xgap=4, ygap=4)
-    figure = styled(go.Figure(cells.update(hoverinfo="skip")), "", "", height=90 + 62 * len(scenarios))
+        text = f"<b>{text}</b><br><span style='font-size:11px'>{_cost(report)}</span>"
+        notes.append({"x": column, "y": row, "text": text, "showarrow": False, "font": {"color": ink_on(outcome)}})
+    scale = [[(n + edge) / len(outcomes), colour_of(outcome)] for n, outcome in enumerate(outcomes) for edge in (0, 1)]
+    cells = go.Heatmap(z=colours, zmin=-0.5, zmax=len(outcomes) - 0.5, colorscale=scale, xgap=4, ygap=4)
+    figure = styled(go.Figure(cells.update(showscale=False, hoverinfo="skip")), "", "", height=90 + 62 * len(scenarios))
     bare = {"showgrid": False, "zeroline": False, "fixedrange": True, "tickfont": {"color": INK, "size": 14}}
     headings = [_wrapped(label, max(100 // len(labels), 12)) for label in labels]
     figure.update_xaxes(tickvals=list(range(len(labels))), ticktext=headings, side="top", tickangle=0, **bare)
@@ -68,7 +67,7 @@ def matrix(runs: Runs, harms: Sequence[str]) -> go.Figure:
     return figure.update_layout(annotations=notes, showlegend=False, margin_b=10)
 
 
-def _price(report: Report) -> str:
+def _cost(report: Report) -> str:
     latency, throughput = report.measures.latency_ms, report.measures.throughput
     if not report.settled:
         return "did not settle"

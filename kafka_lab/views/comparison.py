@@ -6,21 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from kafka_lab.errors import BadInput, did_you_mean
 from kafka_lab.views.rendering import printable, render
 from kafka_lab.views.report import Report
+from kafka_lab.views.summary import MARKS
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-HARMS = (
-    "lost",
-    "duplicated",
-    "failed",
-    "discarded",
-    "pending",
-    "reordered",
-    "failed_but_delivered",
-    "aborted_but_processed",
-    "effects_repeated",
-)
+HARMS = ("lost", "duplicated", "failed", "discarded", "pending", *MARKS)
 
 
 class Row(NamedTuple):
@@ -58,8 +49,8 @@ class Comparison:
         """Bars of harm and cost for one scenario, and for several a chart of settings against faults."""
         from kafka_lab.views import charts  # Plotly is slow to import.
 
-        runs = [(row.scenario, row.label, row.report) for row in self._rows]
-        return charts.matrix(runs, HARMS) if len({row.scenario for row in self}) > 1 else charts.bars(runs, self._harms)
+        several = len({row.scenario for row in self}) > 1
+        return charts.matrix(self._rows, HARMS) if several else charts.bars(self._rows, self._harms)
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """One flat record a run, as `pandas.DataFrame` takes them."""

@@ -61,7 +61,7 @@ class Line:
 
     def why(self) -> Story:
         """The story of a message that the worst kill here harmed, or of the one that was in hand."""
-        return _story_of(self._crashes[0])
+        return _story(self._crashes[0].ledger, self._crashes[0].kill.visit.done)
 
 
 class _Row(NamedTuple):
@@ -97,20 +97,20 @@ class CrashMap:
         return self.__rich__().plain
 
     def __rich__(self) -> Text:
-        told = [Text(self._headline, "bold"), Text(self._subtitle, "dim")]
-        told += [Text(printable(warning), "bold") for warning in self._warnings()]
+        parts = [Text(self._headline, "bold"), Text(self._subtitle, "dim")]
+        parts += [Text(printable(warning), "bold") for warning in self._warnings()]
         width = max([len(_label(line)) + 2 for line in self.lines], default=0)
         for _, rows in self._blocks:
-            told.append(Text())
+            parts.append(Text())
             for number, text, line in rows:
                 sign, style = _MARKS[line.mark] if line else ("", "")
                 margin = f"{sign} {_label(line)}" if line else ""
-                told.append(Text.assemble((margin.ljust(width), style), (f" {number:>3}  ", "dim"), printable(text)))
+                parts.append(Text.assemble((margin.ljust(width), style), (f" {number:>3}  ", "dim"), printable(text)))
         if (worst := self._worst) and worst.mark != "safe":
             crash = worst._crashes[0]
-            told += [Text(), Text(f"Killed before line {worst.number} of {worst.function}{_when(crash)}:", "bold")]
-            told += [Text(printable(each)) for each in (_doubt(crash) or repr(worst.why())).splitlines()]
-        return Text("\n").join(told)
+            parts += [Text(), Text(f"Killed before line {worst.number} of {worst.function}{_when(crash)}:", "bold")]
+            parts += [Text(printable(each)) for each in (_doubt(crash) or repr(worst.why())).splitlines()]
+        return Text("\n").join(parts)
 
     def _repr_html_(self) -> str:
         return self._html(None)
@@ -161,7 +161,7 @@ class CrashMap:
 
     def _warnings(self) -> Iterator[str]:
         ledger = self._crashes.unharmed
-        harms = [f"{len(ids):,} {words}" for look, words, ids in summary.findings(ledger) if look in _HARMS]
+        harms = [f"{len(ids):,} {words}" for outcome, words, ids in summary.findings(ledger) if outcome in _HARMS]
         if harms:
             yield f"With no crash at all: {', '.join(harms)}. The marks include that. {_story(ledger).headline}"
         yield from summary.warnings(ledger)
@@ -173,10 +173,6 @@ def embedded(map: CrashMap, opened: Line | None) -> str:
 
 
 _HARMS: tuple[Fate, ...] = ("lost", "duplicated", "pending")
-
-
-def _story_of(crash: Crash) -> Story:
-    return _story(crash.ledger, crash.kill.visit.done)
 
 
 def _story(ledger: Ledger, done: int = 0) -> Story:
@@ -219,9 +215,8 @@ def _label(line: Line) -> str:
 
 
 def _when(crash: Crash) -> str:
-    position = {"": "", "first": ", in the first batch", "middle": ", in the middle of a batch"}.get(
-        crash.position, f", at the {crash.position} of a batch"
-    )
+    special = {"": "", "first": ", in the first batch", "middle": ", in the middle of a batch"}
+    position = special.get(crash.position, f", at the {crash.position} of a batch")
     return position + (f", once {crash.kill.visit.in_background}" if crash.kill.late else "")
 
 
@@ -238,7 +233,7 @@ def _kill_in_html(crash: Crash, line: Line) -> dict[str, Any]:
         "when": (_when(crash).removeprefix(", ") or f"after {counted(crash.kill.visit.done, 'message')}").capitalize(),
         "mark": _mark(crash),
         "harm": ", ".join(harms) or ("not known" if _doubt(crash) else "no harm"),
-        "looks": [look for _, look in grid.grid(ledger, rows=2).cells],
+        "outcomes": [outcome for _, outcome in grid.grid(ledger, rows=2).cells],
         "story": line.why() if crash is line._crashes[0] and ledger.messages else None,
     }
 

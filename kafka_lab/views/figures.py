@@ -7,7 +7,7 @@ from plotly.subplots import make_subplots
 
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views import series
-from kafka_lab.views.colours import COLOURS, INK, RULE
+from kafka_lab.views.grid import COLOURS, INK, RULE, colour_of
 
 _DASHES = ("solid", "dash", "dot", "dashdot")
 
@@ -34,19 +34,6 @@ def plain(text: object) -> str:
     return str(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("$", "&#36;")
 
 
-def timeline(ledger: Ledger) -> go.Figure:
-    """Lost, duplicated and failed messages over time, with the faults marked."""
-    return _plot(ledger, series.harm(ledger), "messages")
-
-
-def lag(ledger: Ledger) -> go.Figure:
-    return _plot(ledger, series.lag(ledger), "stored, not yet processed")
-
-
-def attempts(ledger: Ledger) -> go.Figure:
-    return _plot(ledger, series.attempts(ledger), "back-off before the attempt (ms)")
-
-
 def beside_metrics(
     ledger: Ledger, panels: Mapping[str, Mapping[str, list[tuple[float, float]]]], alerts: Mapping[str, float]
 ) -> go.Figure:
@@ -57,16 +44,15 @@ def beside_metrics(
         for number, (name, samples) in enumerate(found.items()):
             line = {"color": COLOURS["delivered"], "width": 2, "dash": _DASHES[number % len(_DASHES)]}
             x, y = zip(*samples, strict=True)
-            figure.add_scatter(
-                x=x, y=y, name=plain(name), showlegend=bool(name), mode="lines", line=line, row=row, col=1
-            )
+            scatter = go.Scatter(x=x, y=y, name=plain(name), showlegend=bool(name), mode="lines", line=line)
+            figure.add_trace(scatter, row=row, col=1)
     for trace in series.harm(ledger):
         figure.add_trace(_scatter(trace), row=len(titles), col=1)
     styled(figure, "", "", height=70 + 170 * len(titles)).update_annotations(x=0, xanchor="left", font_size=13)
     peak = max([1.0, *(y for samples in next(iter(panels.values())).values() for _, y in samples)])
     figure.update_yaxes(range=[0, peak * (1.05 + 0.25 * min(len(alerts), 4))], row=1, col=1)
     marks = [(1, number, f"▲ {name}", t) for number, (name, t) in enumerate(alerts.items())]
-    marks += [(len(titles), number, strike.text, strike.t) for number, strike in enumerate(series.strikes(ledger))]
+    marks += [(len(titles), number, fault.text, fault.t) for number, fault in enumerate(series.fault_spans(ledger))]
     for row, number, text, t in marks:
         figure.add_vline(t, line={"color": INK, "width": 1, "dash": "dot"}, row=row, col=1)
         place = {"x": t, "y": 1 - 0.14 * (number % 4), "yref": "y domain", "yanchor": "top", "row": row, "col": 1}
@@ -79,39 +65,36 @@ def beside_metrics(
     return figure.update_layout(legend={"y": -0.25 / len(titles), "yanchor": "top"})
 
 
-def _plot(ledger: Ledger, traces: list[series.Trace], unit: str) -> go.Figure:
+def over_time(ledger: Ledger, traces: list[series.Trace], unit: str) -> go.Figure:
     """The faults' labels take turns on four rows above the data, so that those close in time stay readable."""
     figure = go.Figure([_scatter(trace) for trace in traces])
     most = max([5, *(y for trace in traces for _, y in trace.points)])
     end = series.end(traces)
-    strikes = [strike for strike in series.strikes(ledger) if strike.t <= end]
+    faults = [fault for fault in series.fault_spans(ledger) if fault.t <= end]
     line, tall = {"color": INK, "width": 1, "dash": "dot"}, {"y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
     return styled(figure, "seconds", unit, height=320).update_layout(
         xaxis_range=[0, 1.01 * end],
-        yaxis_range=[-0.04 * most, (1.1 + 0.13 * min(len(strikes), 4)) * most],
-        shapes=[{"type": "line", "x0": strike.t, "x1": strike.t, "line": line, **tall} for strike in strikes],
+        yaxis_range=[-0.04 * most, (1.1 + 0.13 * min(len(faults), 4)) * most],
+        shapes=[{"type": "line", "x0": fault.t, "x1": fault.t, "line": line, **tall} for fault in faults],
         annotations=[
             {
-                "x": strike.t,
+                "x": fault.t,
                 "y": 1 - 0.08 * (number % 4),
                 "yref": "paper",
                 "yanchor": "top",
-                "xanchor": "right" if strike.t > 0.75 * end else "left",
-                "text": plain(strike.text),
+                "xanchor": "right" if fault.t > 0.75 * end else "left",
+                "text": plain(fault.text),
                 "showarrow": False,
                 "font": {"size": 12},
             }
-            for number, strike in enumerate(strikes)
+            for number, fault in enumerate(faults)
         ],
     )
 
 
 def _scatter(trace: series.Trace) -> go.Scatter:
     x, y = zip(*trace.points, strict=True)
-    scatter, colour = (
-        go.Scatter(x=x, y=y, name=plain(trace.name)),
-        COLOURS[trace.colour.replace("aborted", "aborted_but_processed")],
-    )
+    scatter, colour = go.Scatter(x=x, y=y, name=plain(trace.name)), colour_of(trace.colour)
     if trace.style in ("x", "circle"):
         return scatter.update(mode="markers", marker={"symbol": trace.style, "size": 9, "color": colour})
     if trace.style == "area":

@@ -5,21 +5,18 @@ import gzip
 import json
 from dataclasses import asdict
 
-from jinja2 import Template
-
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import measure
 from kafka_lab.views.glossary import definitions
-from kafka_lab.views.playground import bundle, replay
+from kafka_lab.views.playground import replay
 from kafka_lab.views.playground.labels import name_of, value_of
-from kafka_lab.views.playground.logs import Json
-from kafka_lab.views.playground.snapshot import outcome
-from kafka_lab.views.playground.timeline import plots
-from kafka_lab.views.series import spread
+from kafka_lab.views.playground.snapshot import Json, outcome
+from kafka_lab.views.rendering import assets, render, script
+from kafka_lab.views.series import plots, spread
 from kafka_lab.views.summary import all_settings
 
-MOST_STORIES = 1500
-MOST_EVENTS_SEARCHED = 20_000_000
+MAX_STORIES = 1500
+MAX_EVENTS_SEARCHED = 20_000_000
 """Each story searches the history, so a long history gets fewer."""
 _STARTED_LATER = ("app.consumers", "0")
 """A step starts the consumer. In a heading, it would read as if there were none."""
@@ -40,36 +37,32 @@ MEASURES = {
 def page(ledger: Ledger) -> str:
     steps = replay.steps(ledger)
     final = steps[-1]["picture"]
-    selected = replay.most_telling(ledger, final)
-    room = min(MOST_STORIES, max(MOST_EVENTS_SEARCHED // len(ledger.events), 30))
+    selected = replay.default_message(ledger, final)
+    limit = min(MAX_STORIES, max(MAX_EVENTS_SEARCHED // len(ledger.events), 30))
     run = {
         "steps": steps,
         "timeline": plots(ledger),
         "selected": selected,
-        "stories": {id: replay.story(ledger, id) for id in _worth_telling(final, selected, room)},
+        "stories": {id: replay.story(ledger, id) for id in _story_ids(final, selected, limit)},
         "definitions": definitions(),
     }
-    opening = [
-        setting for config in ledger.configs[:1] for setting in config.chosen.items() if setting != _STARTED_LATER
-    ]
-    chosen = [f"{name_of(key)}={value_of(value)}" for key, value in opening]
+    first = ledger.configs[0].chosen if ledger.configs else {}
+    chosen = [f"{name_of(key)}={value_of(value)}" for key, value in first.items() if (key, value) != _STARTED_LATER]
     recorded = f"Recorded {ledger.started.started[:10]}".strip()
-    template: Template = Template(bundle.assets("page.html"), autoescape=True)
-    return template.render(
-        began=ledger.started,
+    return render(
+        "page.html",
+        started=ledger.started,
         subtitle=" · ".join([recorded, ledger.started.scenario, f"{ledger.started.client} client", *chosen]),
         outcome=outcome(ledger),
         settings=all_settings(ledger),
-        measures=[
-            (MEASURES[name], f"{value:,}") for name, value in asdict(measure(ledger)).items() if value is not None
-        ],
+        measures=[(MEASURES[name], f"{n:,}") for name, n in asdict(measure(ledger)).items() if n is not None],
         run=base64.b64encode(gzip.compress(json.dumps(run).encode(), mtime=0)).decode(),
-        style=bundle.assets("picture.css"),
-        script=bundle.script("page.js"),
+        style=assets("picture.css"),
+        script=script("page.js"),
     )
 
 
-def _worth_telling(picture: Json, selected: int | None, room: int) -> list[int]:
+def _story_ids(picture: Json, selected: int | None, limit: int) -> list[int]:
     """Every message of a small run. Of a large one, the ends of each stretch, then the harmed, then a sample."""
     ends = [id for first, count, *_ in picture["grid"] for id in (first, first + count - 1)]
     harmed: list[int] = []
@@ -77,6 +70,6 @@ def _worth_telling(picture: Json, selected: int | None, room: int) -> list[int]:
     for first, count, fate, mark, _ in picture["grid"]:
         (plain if fate == "delivered" and not mark else harmed).extend(range(first, first + count))
     ids = [] if selected is None else [selected]
-    ids += spread(ends, room // 3)
-    ids += spread(harmed, room) + spread(plain, max(room - len(harmed), 2))
-    return list(dict.fromkeys(ids))[:room]
+    ids += spread(ends, limit // 3)
+    ids += spread(harmed, limit) + spread(plain, max(limit - len(harmed), 2))
+    return list(dict.fromkeys(ids))[:limit]

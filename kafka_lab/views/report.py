@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from rich.text import Text
 
@@ -16,17 +16,22 @@ from kafka_lab.explain import disturbances
 from kafka_lab.explain.story import Story, why
 from kafka_lab.history.events import Configured
 from kafka_lab.history.file import read_history
-from kafka_lab.ledger.counts import Counts
+from kafka_lab.ledger.counts import Counts, Fate
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import Measures, measure
-from kafka_lab.views import grid, summary
+from kafka_lab.views import grid, series, summary
 from kafka_lab.views.page_file import write_page
 from kafka_lab.views.rendering import printable, render
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-_FATES = ("delivered", "duplicated", "lost", "failed", "discarded", "pending")
+_FATES = get_args(Fate)
+_PLOTS = {
+    "timeline": (series.harm, "messages"),
+    "lag": (series.lag, "stored, not yet processed"),
+    "attempts": (series.attempts, "back-off before the attempt (ms)"),
+}
 
 
 class Report:
@@ -75,13 +80,9 @@ class Report:
         """The messages behind one of the counts, such as `failed` or `reordered`."""
         known = list(asdict(self.counts))
         if count not in known:
-            raise BadInput(
-                f"There is no count {count!r}.{did_you_mean(str(count), known)} It can be {', '.join(known)}."
-            )
-        verdicts = ((id, message.verdict) for id, message in self._ledger.messages.items())
-        return sorted(
-            id for id, verdict in verdicts if count in ("sent", verdict.fate) or getattr(verdict, count, False)
-        )
+            hint = did_you_mean(str(count), known)
+            raise BadInput(f"There is no count {count!r}.{hint} It can be {', '.join(known)}.")
+        return sorted(self._ledger.messages) if count == "sent" else self._ledger.ids(count)
 
     def why(self, id: int | None = None) -> Story:
         """One message's story. With no id, that of a message which came to the worst harm."""
@@ -93,10 +94,10 @@ class Report:
         """`timeline` (harm over time), `lag` (the consumer's backlog) or `attempts` (requests and their back-off)."""
         from kafka_lab.views import figures  # Plotly is slow to import, and the terminal has no use for it.
 
-        plots = {"timeline": figures.timeline, "lag": figures.lag, "attempts": figures.attempts}
-        if kind not in plots:
+        if kind not in _PLOTS:
             raise BadInput(f"There is no plot {kind!r}: it is timeline, lag or attempts.")
-        return plots[kind](self._ledger)
+        traces_of, unit = _PLOTS[kind]
+        return figures.over_time(self._ledger, traces_of(self._ledger), unit)
 
     def save(self, file: str | PathLike[str]) -> Path:
         """Writes one HTML file that opens offline, with the step-through and the stories. It replaces only a page."""
@@ -131,25 +132,23 @@ class Report:
 
     def __rich__(self) -> Text:
         ledger, cells = self._ledger, grid.grid(self._ledger, rows=12)
-        lines = [
-            Text(printable(ledger.started.question or self.scenario), "bold"),
-            Text(printable(self._subtitle), "dim"),
-        ]
+        question = ledger.started.question or self.scenario
+        lines = [Text(printable(question), "bold"), Text(printable(self._subtitle), "dim")]
         lines += [Text(printable(warning), "bold") for warning in summary.warnings(ledger)]
         lines += [Text(), Text(", ".join(f"{count:,} {name}" for name, count in self._totals), "bold")]
-        for look, words, ids in summary.findings(ledger):
-            sign = (grid.SIGNS[look], f"bold {grid.colour_of(look)}")
+        for outcome, words, ids in summary.findings(ledger):
+            sign = (grid.SIGNS[outcome], f"bold {grid.colour_of(outcome)}")
             lines.append(Text.assemble("  ", sign, f"  {len(ids):,} {words}: {summary.ranges(ids)}"))
         if cells.cells:
             lines += [Text(), grid.as_text(cells)]
-            lines += [Text(f"         Each sign is the worst of {cells.each} messages.", "dim")] * (cells.each > 1)
+            if cells.each > 1:
+                lines.append(Text(f"         Each sign is the worst of {cells.each} messages.", "dim"))
             headline, *rest = map(printable, repr(self.why()).splitlines())
             lines += [Text(), Text(headline, "bold"), *map(Text, rest)]
         chosen, *implied = summary.settings_in_words(ledger)
         facts = [("Settings", chosen), *(("", line) for line in implied), ("Measured", summary.cost(self.measures))]
-        lines.append(Text())
-        lines += [Text.assemble((f"{name:<10}", "dim"), printable(fact)) for name, fact in facts]
-        lines.append(Text.assemble(("History   ", "dim"), printable(str(self.history))))
+        facts.append(("History", str(self.history)))
+        lines += [Text(), *(Text.assemble((f"{name:<10}", "dim"), printable(fact)) for name, fact in facts)]
         return Text("\n").join(lines)
 
     def _repr_html_(self) -> str:
@@ -162,8 +161,15 @@ class Report:
             warnings=list(summary.warnings(ledger)),
             totals=[(name, count, grid.colour_of(name) if name in _FATES else "") for name, count in self._totals],
             findings=[
-                (grid.SIGNS[look], grid.colour_of(look), grid.ink_on(look), len(ids), words, summary.ranges(ids))
-                for look, words, ids in summary.findings(ledger)
+                (
+                    grid.SIGNS[outcome],
+                    grid.colour_of(outcome),
+                    grid.ink_on(outcome),
+                    len(ids),
+                    words,
+                    summary.ranges(ids),
+                )
+                for outcome, words, ids in summary.findings(ledger)
             ],
             picture=base64.b64encode(grid.as_svg(cells).encode()).decode(),
             each=cells.each,

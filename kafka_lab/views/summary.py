@@ -6,6 +6,7 @@ from itertools import groupby
 
 from kafka_lab.explain import disturbances
 from kafka_lab.explain.explainer import explainer_of
+from kafka_lab.explain.words import with_detail
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.counts import Fate, Place
 from kafka_lab.ledger.ledger import Ledger
@@ -28,22 +29,19 @@ MARKS = {
     "aborted_but_processed": "aborted, yet processed",
     "effects_repeated": "had their outside effect repeated",
 }
-_MOST_RANGES = 6
-_MOST_EXCEPTIONS = 5
+_MAX_RANGES = 6
+_MAX_EXCEPTIONS = 5
 
 
 def findings(ledger: Ledger) -> list[tuple[str, str, list[int]]]:
     """All but plain delivery: the fate or mark, its words, and the ids."""
     found: list[tuple[str, str, list[int]]] = [(fate, text, ledger.ids(fate, place)) for fate, place, text in HARMS]
-    for mark, text in MARKS.items():
-        found.append(
-            (mark, text, sorted(id for id, message in ledger.messages.items() if getattr(message.verdict, mark)))
-        )
+    found += [(mark, text, ledger.ids(mark)) for mark, text in MARKS.items()]
     return [finding for finding in found if finding[2]]
 
 
 def most_telling(ledger: Ledger) -> int | None:
-    """The message to tell the story of: one from the middle of the worst harm."""
+    """The message whose story to show: one from the middle of the worst harm."""
     return next((ids[len(ids) // 2] for _, _, ids in findings(ledger)), slowest(ledger))
 
 
@@ -55,8 +53,8 @@ def slowest(ledger: Ledger) -> int | None:
 def ranges(ids: Iterable[int]) -> str:
     """`3, 100-199`"""
     runs = [[id for _, id in run] for _, run in groupby(enumerate(ids), lambda pair: pair[1] - pair[0])]
-    told = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_MOST_RANGES]]
-    return ", ".join(told + ["..."] * (len(runs) > _MOST_RANGES))
+    texts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_MAX_RANGES]]
+    return ", ".join([*texts, "..."] if len(runs) > _MAX_RANGES else texts)
 
 
 def unsettled_because(ledger: Ledger) -> str:
@@ -67,16 +65,15 @@ def unsettled_because(ledger: Ledger) -> str:
 
 def warnings(ledger: Ledger) -> Iterator[str]:
     if disturbed := disturbances.in_words(ledger):
-        more = f" It was disturbed {counted(len(disturbed) - 1, 'more time')}." * (len(disturbed) > 1)
+        more = f" It was disturbed {counted(len(disturbed) - 1, 'more time')}." if len(disturbed) > 1 else ""
         yield (
             f"This run was disturbed. {disturbed[0]}{more} A busy machine is the usual cause. "
             "The counts are true, but they may not be the scenario's doing."
         )
     if not ledger.settled:
         yield f"The run did not settle, so these counts are not final. {unsettled_because(ledger)}"
-    for event in ledger.events:
-        if isinstance(event, ev.WaitTimedOut):
-            yield f"A step stopped waiting for {event.waited_for}: {event.saw}."
+    for event in ledger.events_of(ev.WaitTimedOut):
+        yield f"A step stopped waiting for {event.waited_for}: {event.saw}."
     if ledger.settled and (pending := ledger.counts().pending):
         yield (
             f"The consumer ended with {counted(pending, 'message')} that it had not processed and not "
@@ -87,20 +84,17 @@ def warnings(ledger: Ledger) -> Iterator[str]:
 
 def exceptions(ledger: Ledger) -> Iterator[str]:
     """Each exception that an app raised, once. A run can settle in spite of them, since a crashed app is restarted."""
-    crashes = Counter(
-        (event.worker.role, event.at, event.detail)
-        for event in ledger.events
-        if isinstance(event, ev.WorkerChanged) and event.state == "crashed"
-    )
-    told = [
-        f"The {role} crashed{f' {count} times' * (count > 1)}{f' at {at}' * bool(at)}{f': {detail}' * bool(detail)}"
+    changes = ledger.events_of(ev.WorkerChanged)
+    crashes = Counter((each.worker.role, each.at, each.detail) for each in changes if each.state == "crashed")
+    texts = [
+        with_detail(f"The {role} crashed{f' {count} times' if count > 1 else ''}{f' at {at}' if at else ''}", detail)
         for (role, at, detail), count in crashes.items()
     ]
-    notices = (event for event in ledger.events if isinstance(event, ev.ClientNotice) and event.kind == "raised")
-    told += dict.fromkeys(f"The {event.worker.role} {event.text}" for event in notices)
-    yield from (f"{text.rstrip('.')}." for text in told[:_MOST_EXCEPTIONS])
-    if len(told) > _MOST_EXCEPTIONS:
-        yield f"The history has {counted(len(told) - _MOST_EXCEPTIONS, 'other exception')}."
+    notices = (event for event in ledger.events_of(ev.ClientNotice) if event.kind == "raised")
+    texts += dict.fromkeys(f"The {event.worker.role} {event.text}" for event in notices)
+    yield from (f"{text.rstrip('.')}." for text in texts[:_MAX_EXCEPTIONS])
+    if len(texts) > _MAX_EXCEPTIONS:
+        yield f"The history has {counted(len(texts) - _MAX_EXCEPTIONS, 'other exception')}."
 
 
 def settings_in_words(ledger: Ledger) -> Iterator[str]:
@@ -113,9 +107,8 @@ def settings_in_words(ledger: Ledger) -> Iterator[str]:
 def all_settings(ledger: Ledger) -> list[tuple[str, str, str]]:
     """Those in force at the end, each with its value and where that came from. What somebody chose comes first."""
     settings = ledger.settings
-    origins = (
-        dict.fromkeys(settings.lab, "set by the lab") | settings.implied | dict.fromkeys(settings.chosen, "chosen")
-    )
+    origins = dict.fromkeys(settings.lab, "set by the lab") | settings.implied
+    origins |= dict.fromkeys(settings.chosen, "chosen")
     values = settings.lab | settings.chosen | settings.effective
     keys = sorted(values, key=lambda key: (key not in settings.chosen, key))
     return [(key, values[key], origins.get(key, "default")) for key in keys]

@@ -1,6 +1,6 @@
 import pytest
-from pictured import failover, opening, timed
 from playwright.sync_api import expect
+from timed_history import failover, opening, timed
 
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.page import page
@@ -59,7 +59,7 @@ def test_a_word_is_defined_on_hover_and_on_focus(tab, show):
 
 def test_what_a_user_wrote_stays_text(tab, show):
     text = "Is <b id=mine>1 < 2</b> & </script> {{ safe }}?"
-    show(failover(question=text, said=text))
+    show(failover(question=text, caption=text))
     expect(tab.get_by_role("heading")).to_have_text(text)
     tab.get_by_role("slider").fill("2")
     expect(tab.locator(".kl-caption")).to_contain_text(text)

@@ -1,4 +1,4 @@
-from pictured import CONSUMER, PRODUCER, TOPIC, failover, opening, stored, timed
+from timed_history import CONSUMER, PRODUCER, TOPIC, failover, opening, stored, timed
 from written_history import started
 
 from kafka_lab.explain.captions import moments
@@ -10,7 +10,7 @@ def texts(*parts, partitions=1):
     return [moment.text for moment in moments(timed(opening(partitions=partitions), stored([0], 0), *parts))][2:]
 
 
-def test_a_failover_is_told_change_by_change_with_its_traffic_folded():
+def test_a_failover_is_described_change_by_change_with_its_traffic_folded():
     assert [moment.text for moment in moments(failover())] == [
         "The run begins with an empty topic.",
         "The producer sends messages 0 to 9. Brokers 1, 2 and 3 each store 10 records. 10 are acknowledged. "
@@ -52,20 +52,20 @@ def test_changes_at_one_time_share_a_step():
     assert texts(outage) == ["Broker 1 loses power. Broker 2 loses power."]
 
 
-def test_a_repeated_refusal_is_told_once_until_the_next_fault():
+def test_a_repeated_refusal_is_described_once_until_the_next_fault():
     refused = ev.ProduceRefused(worker=PRODUCER, broker=1, error="NOT_ENOUGH_REPLICAS")
-    told = texts(refused, refused, ev.NodeChanged(node=3, state="frozen"), refused)
-    assert told == ["Broker 1 refuses a write with NOT_ENOUGH_REPLICAS.", "Broker 3 is frozen.", told[0]]
+    captions = texts(refused, refused, ev.NodeChanged(node=3, state="frozen"), refused)
+    assert captions == ["Broker 1 refuses a write with NOT_ENOUGH_REPLICAS.", "Broker 3 is frozen.", captions[0]]
 
 
 def test_with_several_partitions_a_caption_says_which():
-    told = texts(
+    captions = texts(
         ev.PartitionState(topic=TOPIC, partition=1, leader=ev.NO_LEADER, isr=(1,)),
         ev.PartitionState(topic=TOPIC, partition=1, leader=3, epoch=2, isr=(3,)),
         ev.Assigned(worker=CONSUMER, topic=TOPIC, partitions=(1,)),
         partitions=2,
     )
-    assert told == [
+    assert captions == [
         "Partition 1 has no leader.",
         "Broker 3 becomes leader of partition 1 in epoch 2, although it was out of sync.",
         "The consumer now reads partition 1.",
@@ -82,7 +82,7 @@ def test_a_worker_has_a_number_once_its_role_has_several():
 
 
 def test_the_end_is_the_last_step_even_after_a_trickle_of_free_play():
-    began = started(scenario="free-play", topics={"main": TOPIC}, free_play=True)
-    history = [began, ev.Settling(t=1), ev.Committed(t=2, topic=TOPIC, offset=7), ev.RunEnded(t=3, settled=True)]
-    told = [moment.text for moment in moments(history)]
-    assert told[-2:] == ["The group commits offset 7.", "The run has settled, and the counts are final."]
+    first = started(scenario="free-play", topics={"main": TOPIC}, free_play=True)
+    history = [first, ev.Settling(t=1), ev.Committed(t=2, topic=TOPIC, offset=7), ev.RunEnded(t=3, settled=True)]
+    captions = [moment.text for moment in moments(history)]
+    assert captions[-2:] == ["The group commits offset 7.", "The run has settled, and the counts are final."]

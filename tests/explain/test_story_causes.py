@@ -7,7 +7,7 @@ from kafka_lab.explain.story import why
 from kafka_lab.history import events as ev
 
 
-def told(history):
+def story_of(history):
     return str(why(history.ledger, 0))
 
 
@@ -16,33 +16,33 @@ def test_retries_are_named_only_if_they_ran_out(refusals, named):
     history = History({"producer.retries": "3"}).send()
     for _ in range(refusals):
         history.add(ev.ProduceRefused(worker=PRODUCER, broker=1, error="NOT_ENOUGH_REPLICAS"))
-    assert ("used up retries=3" in told(history.fail(error="Not enough in-sync replicas"))) == named
+    assert ("used up retries=3" in story_of(history.fail(error="Not enough in-sync replicas"))) == named
 
 
 def test_the_delivery_timeout():
     history = History({"producer.delivery.timeout.ms": "2000"}).send().fail(error="Message timed out")
-    assert "after delivery.timeout.ms=2000" in told(history)
+    assert "after delivery.timeout.ms=2000" in story_of(history)
 
 
 def test_a_leader_that_dies_before_it_has_stored_the_message():
     history = History().send().node(1).elect(2).store(on=[2, 3]).ack()
-    assert "was killed. The client had no acknowledgement yet" in told(history)
+    assert "was killed. The client had no acknowledgement yet" in story_of(history)
 
 
 def test_a_graceful_shutdown_hands_over_before_the_broker_is_down():
     history = History({"producer.acks": "1"}).send().store(on=[1]).ack().elect(2).node(1, cause="stopped").settle()
-    assert "Broker 1 began a graceful shutdown" in told(history)
+    assert "Broker 1 began a graceful shutdown" in story_of(history)
 
 
 @pytest.mark.parametrize(("cause", "reason"), [("power-cut", "forced to disk"), ("killed", "page cache does not die")])
 def test_why_a_message_outlives_all_its_brokers(cause, reason):
     history = History().write().node(3, cause=cause).node(1, cause=cause).node(2, cause=cause).process()
-    assert "Brokers 1, 2 and 3" in told(history) and reason in told(history)
+    assert "Brokers 1, 2 and 3" in story_of(history) and reason in story_of(history)
 
 
 def test_a_frozen_consumer_outstays_its_session():
     history = History({"consumer.session.timeout.ms": "5"}).write().receive().worker(CONSUMER, "frozen")
-    story = told(history.process(worker="consumer-2").worker(CONSUMER, "thawed").record(ev.Processed))
+    story = story_of(history.process(worker="consumer-2").worker(CONSUMER, "thawed").record(ev.Processed))
     assert "no heartbeat for session.timeout.ms=5" in story and "woke up and processed it again" in story
 
 
@@ -50,15 +50,15 @@ def test_a_frozen_consumer_outstays_its_session():
 def test_the_poll_interval_is_named_only_if_it_ran_out(limit, named):
     history = History({"consumer.max.poll.interval.ms": limit}).write().process()
     history.add(ev.ClientNotice(worker=CONSUMER, kind="evicted", text="was put out")).process()
-    assert ("max.poll.interval.ms" in told(history)) == named
+    assert ("max.poll.interval.ms" in story_of(history)) == named
 
 
 def test_a_database_row_that_is_seen_before_its_read_is_one_read():
-    story = told(History().write().record(ev.Processed).receive().settle())
+    story = story_of(History().write().record(ev.Processed).receive().settle())
     assert "read it and processed it" in story and "again" not in story
 
 
 def test_a_key_that_moved_with_the_number_of_partitions():
     history = History({"topic.partitions": "2"}).write(key="ben").configure({"topic.partitions": "3"})
     history.write(1, key="ben", partition=2).process(1, partition=2).process()
-    assert "grown from 2 to 3 partitions" in told(history)
+    assert "grown from 2 to 3 partitions" in story_of(history)

@@ -8,7 +8,7 @@ from kafka_lab.explain.story import why
 from kafka_lab.history import events as ev
 from kafka_lab.views import summary
 
-HEIR = "consumer-1.2"
+SUCCESSOR = "consumer-1.2"
 MANUAL = {"consumer.enable.auto.commit": "false", "consumer.auto.offset.reset": "earliest"}
 AUTOMATIC = MANUAL | {"consumer.enable.auto.commit": "true"}
 LINE = "line 7 of billing (consumer.commit())"
@@ -42,51 +42,55 @@ def holds(history, worker=CONSUMER, **fields):
 @pytest.mark.parametrize(("offset", "place"), [(-2, "the start"), (0, "offset 0")])
 def test_an_apps_own_rewind_is_not_blamed_on_the_commit(offset, place):
     history = (
-        all_committed().replace_consumer().add(ev.SeekCalled(worker=HEIR, partition=0, offset=offset, call="assign"))
+        all_committed()
+        .replace_consumer()
+        .add(ev.SeekCalled(worker=SUCCESSOR, partition=0, offset=offset, call="assign"))
     )
-    history.process(worker=HEIR).commit(1).process(1, 1, worker=HEIR)
+    history.process(worker=SUCCESSOR).commit(1).process(1, 1, worker=SUCCESSOR)
     check(history, f"moved itself to {place} of partition 0 with assign()", "committed offset 3", id=1, never=["still"])
 
 
 def test_a_seek_in_another_partition_explains_nothing():
-    history = three().process().replace_consumer().add(ev.SeekCalled(worker=HEIR, partition=1, offset=0))
-    check(history.process(worker=HEIR), "had committed no offset", never=["moved itself"])
+    history = three().process().replace_consumer().add(ev.SeekCalled(worker=SUCCESSOR, partition=1, offset=0))
+    check(history.process(worker=SUCCESSOR), "had committed no offset", never=["moved itself"])
 
 
 def test_the_committed_offset_is_the_one_from_which_the_reader_began():
     history = three().process().commit(1).process(1, 1).process(2, 2).replace_consumer()
-    check(history.process(1, 1, worker=HEIR).commit(2).process(2, 2, worker=HEIR), "was still 1,", id=2)
+    check(history.process(1, 1, worker=SUCCESSOR).commit(2).process(2, 2, worker=SUCCESSOR), "was still 1,", id=2)
 
 
 def test_a_commit_that_the_lab_sees_late():
-    history = three().process().process(1, 1).replace_consumer().process(1, 1, worker=HEIR).commit(1)
+    history = three().process().process(1, 1).replace_consumer().process(1, 1, worker=SUCCESSOR).commit(1)
     check(history, "was still 1,", id=1)
 
 
 def test_a_repeat_with_no_known_cause_says_so():
-    history = all_committed().replace_consumer().process(worker=HEIR).commit(1).process(1, 1, worker=HEIR)
+    history = all_committed().replace_consumer().process(worker=SUCCESSOR).commit(1).process(1, 1, worker=SUCCESSOR)
     check(history, "does not show why the new consumer went back to offset 0", id=1, never=["still"])
 
 
 def test_deleted_offsets():
-    history = all_committed().worker(CONSUMER, "finished").add(ev.OffsetDeleted(topic="main")).process(worker=HEIR)
+    history = all_committed().worker(CONSUMER, "finished").add(ev.OffsetDeleted(topic="main")).process(worker=SUCCESSOR)
     check(history, "committed offset was deleted", "no longer had a committed offset", never=["still"])
     assert any("committed offset is deleted" in moment.text for moment in moments(history.events))
 
 
 def test_deleted_offsets_and_a_start_at_the_end():
     history = History({"consumer.auto.offset.reset": "latest"}).write().process().commit(1).worker(CONSUMER, "finished")
-    holds(history.write(1, 1).add(ev.OffsetDeleted(topic="main")), HEIR).settle()
+    holds(history.write(1, 1).add(ev.OffsetDeleted(topic="main")), SUCCESSOR).settle()
     check(history, "had its committed offset deleted, and auto.offset.reset=latest", id=1)
 
 
 def test_a_committed_offset_that_was_set_back():
-    check(all_committed().replace_consumer().commit(0).process(worker=HEIR), "went back from 3 to 0", never=["still"])
+    check(
+        all_committed().replace_consumer().commit(0).process(worker=SUCCESSOR), "went back from 3 to 0", never=["still"]
+    )
 
 
 def test_a_commit_of_the_messages_own_offset():
     history = three().process().add(ev.CommitCalled(worker=CONSUMER, partition=0, offset=0)).commit(0)
-    check(history.replace_consumer().process(worker=HEIR), "names the next message to read", "was still 0")
+    check(history.replace_consumer().process(worker=SUCCESSOR), "names the next message to read", "was still 0")
 
 
 def test_two_consumers_that_assign_one_partition():
@@ -137,20 +141,28 @@ def test_a_pause_that_never_ends():
 def test_a_resend_by_the_consumer():
     history = History(MANUAL).write(key="k").write(1, 1, "k").receive().record(ev.HandlerFailed)
     history.produce(worker=CONSUMER).store(0, 2, producer_id=7).process(1, 1).process(0, 2).settle()
-    told = ["The consumer sent it to its own topic again", "as a new record, at offset 2", "its later record"]
-    check(history, *told, never=["Idempotence", "into the log first", "retried"])
+    fragments = ["The consumer sent it to its own topic again", "as a new record, at offset 2", "its later record"]
+    check(history, *fragments, never=["Idempotence", "into the log first", "retried"])
 
 
 def test_a_message_that_a_restart_would_read_again():
     history = three().process().commit(1).receive(1, 1).add(ev.Settling()).add(ev.Closing(worker=CONSUMER, asked=True))
     history.worker(CONSUMER, "finished").add(ev.RunEnded(settled=True))
-    told = ["is pending", "a restart would read it again", "The run was over", "shut down at the end of the run"]
-    check(history, *told, "committed offset 1, so a restart", id=1, never=["did not settle", "exited", "called close"])
+    fragments = ["is pending", "a restart would read it again", "The run was over", "shut down at the end of the run"]
+    check(
+        history,
+        *fragments,
+        "committed offset 1, so a restart",
+        id=1,
+        never=["did not settle", "exited", "called close"],
+    )
 
 
 def test_a_kill_rolls_back_the_row_and_the_replacement_skips_the_message():
     history = ends(three().receive().record(ev.Inserted), "killed", at="line 6 of billing (database.commit())")
-    history.worker(HEIR, "started").receive(worker=HEIR).add(ev.CommitCalled(worker=HEIR, partition=0, offset=1))
+    history.worker(SUCCESSOR, "started").receive(worker=SUCCESSOR).add(
+        ev.CommitCalled(worker=SUCCESSOR, partition=0, offset=1)
+    )
     check(
         history.commit(1).settle(),
         "the consumer was killed before the work was done, and the new consumer read it and skipped it",
@@ -163,11 +175,11 @@ def test_a_kill_rolls_back_the_row_and_the_replacement_skips_the_message():
     )
 
 
-def test_a_committed_row_is_not_said_to_be_rolled_back():
+def test_a_committed_row_is_not_claimed_to_be_rolled_back():
     check(three().receive().record(ev.Processed).record(ev.Inserted).replace_consumer(), never=["transaction"])
 
 
-def test_a_kill_after_later_messages_is_told_and_not_blamed():
+def test_a_kill_after_later_messages_is_described_and_not_blamed():
     history = three().receive().process(1, 1).commit(2).replace_consumer().settle()
     check(history, "read it and never processed it", "killed, having processed later", never=["before the work"])
 
@@ -187,7 +199,7 @@ def test_an_apps_name_says_nothing_and_a_resend_without_the_source_does():
 
 def test_crashes_show_in_the_story_and_the_report_of_a_run_that_settled():
     history = History({"consumer.auto.offset.reset": "latest"})
-    for worker in (CONSUMER, HEIR, "consumer-1.3"):
+    for worker in (CONSUMER, SUCCESSOR, "consumer-1.3"):
         ends(history, "crashed", worker, at=LINE, detail="No offset stored")
     holds(history.write(), "consumer-1.4").settle()
     check(history, f"{LINE}: No offset stored.", "crashed 3 times")
@@ -228,9 +240,9 @@ def test_a_repeat_is_charged_to_the_consumer_that_did_not_commit_or_that_went_ba
     def processed():
         return History(AUTOMATIC).write().configure(MANUAL).process()
 
-    assert harm_by_era(processed().replace_consumer().configure(AUTOMATIC).process(worker=HEIR)) == [0, 1, 0]
-    rewound = processed().commit(1).configure(AUTOMATIC).add(ev.SeekCalled(worker=HEIR, partition=0, offset=0))
-    assert harm_by_era(rewound.process(worker=HEIR)) == [0, 0, 1]
+    assert harm_by_era(processed().replace_consumer().configure(AUTOMATIC).process(worker=SUCCESSOR)) == [0, 1, 0]
+    rewound = processed().commit(1).configure(AUTOMATIC).add(ev.SeekCalled(worker=SUCCESSOR, partition=0, offset=0))
+    assert harm_by_era(rewound.process(worker=SUCCESSOR)) == [0, 0, 1]
 
 
 def test_a_brokers_loss_stays_with_the_settings_at_sending():
@@ -238,11 +250,11 @@ def test_a_brokers_loss_stays_with_the_settings_at_sending():
     assert harm_by_era(history.settle()) == [1, 0]
 
 
-def test_a_consumer_that_paused_and_went_on_polling_is_not_said_to_have_stopped():
+def test_a_consumer_that_paused_and_went_on_polling_is_not_claimed_to_have_stopped():
     history = three({"consumer.max.poll.interval.ms": "5"}).receive()
     history.add(ev.ClientNotice(worker=CONSUMER, kind="paused", text="paused partition 0", partitions=(0,)))
     history.record(ev.Processed).add(ev.ClientNotice(worker=CONSUMER, kind="commit-failed", text="could not commit"))
-    check(history.process(worker=HEIR), "paused partition 0", "could not commit", never=["max.poll.interval.ms"])
+    check(history.process(worker=SUCCESSOR), "paused partition 0", "could not commit", never=["max.poll.interval.ms"])
 
 
 def test_a_message_whose_request_had_left_was_not_waiting_out_linger_ms():
@@ -254,6 +266,6 @@ def test_a_share_groups_repeat_with_no_known_cause_says_so():
     check(three({"app.group": "share"}).process().process(), "does not show why", never=["committed"])
 
 
-def test_an_app_that_may_still_have_held_a_message_is_not_said_to_have_gone_on():
+def test_an_app_that_may_still_have_held_a_message_is_not_claimed_to_have_gone_on():
     history = three(AUTOMATIC).receive().commit(1).add(ev.Settling()).worker(CONSUMER, "finished")
     check(history.add(ev.RunEnded(settled=True)), "Auto-commit", "shut down at the end of the run", never=["went on"])

@@ -9,7 +9,7 @@ from kafka_lab.explain.captions import moments
 from kafka_lab.explain.disturbances import in_words
 from kafka_lab.explain.story import why
 from kafka_lab.history import events as ev
-from kafka_lab.ledger.disturbances import AFTERMATH, disturbances
+from kafka_lab.ledger.disturbances import FAULT_EFFECT_S, disturbances
 from kafka_lab.views.report import Report
 
 
@@ -72,7 +72,7 @@ UNPLANNED = {
     "a stop that came later": (lambda c: c.depose().add(ev.StopRequested(node=1)).node(1, cause="stopped"), DEPOSED),
     "a kill of another": (lambda c: c.node(2).isr(1, 3).fence(3).isr(1), [("fenced", 3), ("out-of-sync", 3)]),
     "a kill that is over": (lambda c: c.node(1).node(1, "up", "started").depose(), DEPOSED),
-    "a fault long healed": (lambda c: c.link("cluster").lift().after(AFTERMATH + 1).depose(), DEPOSED),
+    "a fault long healed": (lambda c: c.link("cluster").lift().after(FAULT_EFFECT_S + 1).depose(), DEPOSED),
     "a fault on replication alone": (lambda c: c.link("replication", action="hold").depose(), DEPOSED),
     "a fault on clients": (lambda c: c.link("client").depose(), DEPOSED),
     "a fault on another follower": (lambda c: c.link("cluster", 2).isr(1, 3).isr(1), [("out-of-sync", 3)]),

@@ -91,9 +91,9 @@ def test_what_a_dead_consumer_held_is_lost_only_if_the_broker_had_let_go():
 def test_a_repeat_is_the_producer_s_only_if_it_was_published_twice():
     resent = OnQueue().send().arrive().report(error="broke").produce().arrive().ack()
     assert resent.dispatch().process(0, 1).dispatch().process(0, 2).fate() == ("duplicated", "producer")
-    heir = {"worker": "consumer-1.2"}
-    again = OnQueue().confirmed().dispatch().process(0, 1).replace_consumer().dispatch(redelivered=True, **heir)
-    assert again.process(0, 1, **heir).fate() == ("duplicated", "consumer")
+    successor = {"worker": "consumer-1.2"}
+    again = OnQueue().confirmed().dispatch().process(0, 1).replace_consumer().dispatch(redelivered=True, **successor)
+    assert again.process(0, 1, **successor).fate() == ("duplicated", "consumer")
     assert "killed before its ack" in again.story() and "marked as redelivered" in again.story()
 
 
@@ -104,9 +104,9 @@ def test_a_run_that_did_not_settle_calls_no_queued_message_lost():
 def test_the_history_is_saved_and_told_without_kafka_s_words(tmp_path):
     history = OnQueue().confirmed().add(ev.QueueDepth(ready=1)).restart(ready=1).dispatch().process().settle()
     assert read_history(history.save(tmp_path / "run.jsonl")) == history.events
-    told = " ".join(moment.text for moment in moments(history.events)) + history.story()
-    assert "The broker is killed" in told
-    assert [word for word in ("topic", "offset", "partition", "Broker 1") if word in told] == []
+    text = " ".join(moment.text for moment in moments(history.events)) + history.story()
+    assert "The broker is killed" in text
+    assert [word for word in ("topic", "offset", "partition", "Broker 1") if word in text] == []
 
 
 def acknowledged():

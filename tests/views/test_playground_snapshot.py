@@ -1,6 +1,6 @@
 import json
 
-from pictured import CONSUMER, PRODUCER, TOPIC, configured, failover, opening, read, stored, timed
+from timed_history import CONSUMER, PRODUCER, TOPIC, configured, failover, opening, read, stored, timed
 
 from kafka_lab.history import events as ev
 from kafka_lab.history.participants import ParticipantId
@@ -76,7 +76,7 @@ def test_each_lane_has_its_reader():
         ev.Assigned(worker=CONSUMER, topic=TOPIC, partitions=(0,)),
         ev.Assigned(worker=ParticipantId("consumer-2.3"), topic=TOPIC, partitions=(1,)),
     )
-    assert [lane["readers"] for lane in snapshot(Ledger.of(history))["lanes"]] == [["consumer-1"], ["consumer-2"]]
+    assert [lane["readers"] for lane in snapshot(Ledger.of(history))["lanes"]] == [["consumer 1"], ["consumer 2"]]
 
 
 def test_a_snapshot_does_not_grow_with_the_number_of_messages():
@@ -86,7 +86,7 @@ def test_a_snapshot_does_not_grow_with_the_number_of_messages():
 def test_too_many_steps_are_thinned_and_keep_both_ends():
     history = timed(opening(), *(ev.Caption(text=f"Step {n}.") for n in range(1000)))
     steps = replay.steps(Ledger.of(history))
-    assert len(steps) == replay.MOST_STEPS
+    assert len(steps) == replay.MAX_STEPS
     assert (steps[0]["t"], steps[-1]["text"]) == (0, "Step 999.")
 
 
@@ -95,3 +95,16 @@ def test_lag_is_what_the_consumer_has_yet_to_read_and_leaves_out_markers():
     history = timed(opening(), stored(range(5), 0), read(range(3), 0)[:-1], marker, ev.Watermark(topic=TOPIC, high=6))
     (lane,) = snapshot(Ledger.of(history))["lanes"]
     assert (lane["committed"], lane["lag"]) == (None, 2)
+
+
+def test_a_fault_shows_on_its_own_worker_and_not_on_one_with_a_longer_number():
+    history = timed(
+        opening(),
+        ev.WorkerChanged(worker="consumer-10", state="started", client="java"),
+        ev.FaultChanged(name="slow-1", active=True, action="slow", worker=CONSUMER),
+    )
+    assert [(each["name"], each["client"], each["fault"]) for each in snapshot(Ledger.of(history))["workers"]] == [
+        ("Producer 1", "librdkafka", None),
+        ("Consumer 1", "librdkafka", "slow"),
+        ("Consumer 10", "Java client", None),
+    ]

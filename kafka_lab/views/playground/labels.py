@@ -46,13 +46,12 @@ def differences(setups: Sequence[Mapping[str, str]]) -> list[str]:
     ):
         if key in varied and follows in varied and _go_together(key, follows, setups):
             varied.remove(key)
-    return [
-        ", ".join(
-            [setup.get("client", "")] * mixed
-            + [f"{name_of(key)}={value_of(setup[key])}" for key in varied if key in setup]
-        )
-        for setup in setups
-    ]
+
+    def label(setup: Mapping[str, str]) -> str:
+        parts = [f"{name_of(key)}={value_of(setup[key])}" for key in varied if key in setup]
+        return ", ".join([setup.get("client", ""), *parts] if mixed else parts)
+
+    return [label(setup) for setup in setups]
 
 
 def _go_together(key: str, other: str, setups: Sequence[Mapping[str, str]]) -> bool:

@@ -13,7 +13,7 @@ from kafka_lab.runner.run import Run
 from kafka_lab.runtime.waiting import NotYet, wait_until
 
 FRAME_SECONDS = 0.1
-REST = 3
+IDLE_FACTOR = 3
 """After a picture, rest this many times as long as it took, so that a large run still gets most of the processor."""
 
 _newest: list[Run] = []
@@ -21,7 +21,7 @@ _newest: list[Run] = []
 
 
 class Player:
-    def __init__(self, plan: Plan, paint: Callable[["Player"], None], ended: Callable[["Player"], None]) -> None:
+    def __init__(self, plan: Plan, draw: Callable[["Player"], None], ended: Callable[["Player"], None]) -> None:
         self.run = Run(plan)
         self.problem = ""
         """What went wrong last, in the run or in an action."""
@@ -29,7 +29,7 @@ class Player:
         """The labels of the actions that are not done yet, the running one first."""
         self.done = 0
         self.over = threading.Event()
-        self._paint, self._ended = paint, ended
+        self._draw, self._ended = draw, ended
         self._actions: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._wake = threading.Event()
         self._ahead: list[Run] = []
@@ -48,9 +48,9 @@ class Player:
         """Actions run in the order of the clicks: a fault never overtakes the switch that was flipped before it."""
         self.queued.append(label)
         self._actions.put(action)
-        self.repaint()
+        self.redraw()
 
-    def repaint(self) -> None:
+    def redraw(self) -> None:
         self._wake.set()
 
     def join(self, timeout: float | None = None) -> bool:
@@ -61,16 +61,16 @@ class Player:
     def _play(self) -> None:
         try:
             while self._ahead:
-                self._await_turn(self._ahead.pop())
+                self._wait_for(self._ahead.pop())
             self.run.play()
         except LabError as error:
             self.problem = str(error)
         finally:
             self.over.set()
             self._actions.put(None)
-            self.repaint()
+            self.redraw()
 
-    def _await_turn(self, ahead: Run) -> None:
+    def _wait_for(self, ahead: Run) -> None:
         """Views ask for the cluster in the order in which they were started, so Run All plays from top to bottom."""
         wait_until("the view above", lambda: ahead.phase != "starting" or NotYet("it is starting"), timeout=inf)
 
@@ -85,12 +85,12 @@ class Player:
             finally:
                 self.queued.popleft()
                 self.done += 1
-                self.repaint()
+                self.redraw()
 
     def _watch(self) -> None:
         while not self.over.is_set():
             self._wake.clear()
             began = time.monotonic()
-            self._paint(self)
-            self._wake.wait(max(FRAME_SECONDS, REST * (time.monotonic() - began)))
+            self._draw(self)
+            self._wake.wait(max(FRAME_SECONDS, IDLE_FACTOR * (time.monotonic() - began)))
         self._ended(self)

@@ -7,27 +7,29 @@ from typing import Any
 import ipywidgets as w
 
 from kafka_lab.clients.profiles import KAFKA_CLIENTS
+from kafka_lab.history.brokers import KAFKA
 from kafka_lab.scenarios.settings import INT, SECTIONS, SETTINGS
 from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.values import DEFAULT
 from kafka_lab.views.playground.choices import CLIENT
 from kafka_lab.views.playground.labels import name_of, value_of
 
+_REPLICAS = tuple(str(count + 1) for count in range(len(KAFKA.cluster.brokers)))
 _STOPS = {
     CLIENT: KAFKA_CLIENTS,
     "producer.retries": ("0", "3", str(INT)),
-    "topic.min.insync.replicas": ("1", "2", "3"),
-    "topic.replication.factor": ("1", "2", "3"),
+    "topic.min.insync.replicas": _REPLICAS,
+    "topic.replication.factor": _REPLICAS,
 }
 _CLIENT_HELP = "The library that the producers and consumers use. Each has its own defaults."
-MOST_LETTERS, MOST_LETTERS_UNDER_MORE = 34, 16
+MAX_CHARS, MAX_CHARS_UNDER_MORE = 34, 16
 """Values that take more than this in all go into a list, not a row of buttons."""
 
 
 class Switch:
-    def __init__(self, key: str, suggested: Iterable[str], flip: Callable[[str, str], None], room: int) -> None:
-        self.key, self._flip, self._showing = key, flip, False
-        values = None if key == CLIENT else SETTINGS[key].values
+    def __init__(self, key: str, suggested: Iterable[str], flip: Callable[[str, str], None], limit: int) -> None:
+        self.key, self._flip, self._updating = key, flip, False
+        values = self._values = None if key == CLIENT else SETTINGS[key].values
         self._stops = list(_STOPS.get(key, ()))
         if isinstance(values, tuple) and key.startswith("app.") and suggested:
             self._stops = [value for value in values if value in suggested]
@@ -37,7 +39,7 @@ class Switch:
             self._stops = sorted({*self._stops, *suggested} - {DEFAULT}, key=int)
         if not self._stops:
             self.control = w.Text(continuous_update=False, placeholder=DEFAULT)
-        elif sum(len(value_of(stop)) for stop in self._stops) <= room:
+        elif sum(len(value_of(stop)) for stop in self._stops) <= limit:
             self.control = w.ToggleButtons()
         else:
             self.control = w.Dropdown()
@@ -52,7 +54,7 @@ class Switch:
         self.box.layout.display = "none" if value is None else None
         if value is None:
             return
-        self._showing = True
+        self._updating = True
         try:
             if self._stops:
                 if value not in self._stops:
@@ -66,12 +68,11 @@ class Switch:
             else:
                 self.control.value = value_of(value) if value else ""
         finally:
-            self._showing = False
+            self._updating = False
 
     def _moved(self, change: Any) -> None:
-        if not self._showing:
-            value = change.new.strip() or DEFAULT
-            values = None if self.key == CLIENT else SETTINGS[self.key].values
+        if not self._updating:
+            value, values = change.new.strip() or DEFAULT, self._values
             self._flip(self.key, str(values[-1]) if value == "∞" and isinstance(values, range) else value)
 
 
@@ -86,8 +87,8 @@ class Switches:
         """`suggested` holds the values that are worth a button, for a number or among many apps."""
         self._flip, self._clients = flip, clients
         self._setup: Setup | None = None
-        shown = dict.fromkeys([*keys, *[CLIENT] * (len(clients) > 1)])
-        self.switches = {key: Switch(key, suggested.get(key, ()), flip, MOST_LETTERS) for key in shown}
+        shown = dict.fromkeys([*keys, CLIENT] if len(clients) > 1 else keys)
+        self.switches = {key: Switch(key, suggested.get(key, ()), flip, MAX_CHARS) for key in shown}
         more = w.ToggleButton(description="More ▾", tooltip="Every other setting")
         more.observe(self._toggle, "value")
         self.row = w.HBox([*_groups(self.switches.values()), more], _dom_classes=["kl-switches"])
@@ -102,7 +103,7 @@ class Switches:
         """Fifty switches are made only for those who ask for them."""
         if not self.more.children and self._setup:
             others = {
-                key: Switch(key, (), self._flip, MOST_LETTERS_UNDER_MORE)
+                key: Switch(key, (), self._flip, MAX_CHARS_UNDER_MORE)
                 for key, setting in SETTINGS.items()
                 if key not in self.switches and any(setting.default(client) is not None for client in self._clients)
             }

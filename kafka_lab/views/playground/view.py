@@ -2,12 +2,13 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
 from typing import Any
 
 import ipywidgets as w
+from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from kafka_lab.clients.profiles import KAFKA_CLIENTS
@@ -16,20 +17,22 @@ from kafka_lab.history.brokers import BROKERS
 from kafka_lab.history.events import RunStarted
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.scenarios import validation
+from kafka_lab.scenarios.conditions import Count, Counted, State
 from kafka_lab.scenarios.model import Scenario
-from kafka_lab.scenarios.steps import Heal, Step
-from kafka_lab.views.playground import cells, clicks
-from kafka_lab.views.playground.canvas import Canvas
+from kafka_lab.scenarios.steps import STEPS, Heal, Hold, Kill, Step, Wait
+from kafka_lab.views.playground.canvas import Canvas, CanvasUpdater
 from kafka_lab.views.playground.choices import CLIENT, Choices
 from kafka_lab.views.playground.labels import differences, name_of, value_of
-from kafka_lab.views.playground.painter import Painter
 from kafka_lab.views.playground.player import Player
+from kafka_lab.views.playground.replay import static_form
 from kafka_lab.views.playground.snapshot import harm, snapshot
-from kafka_lab.views.playground.static import static_form
 from kafka_lab.views.playground.switches import Switches
 
 RUNS_KEPT = 6
-MOST_LETTERS = 32
+MAX_CHARS = 32
+MESSAGES_BEHIND = 25
+_closers: dict[str, list[Callable[[], None]]] = {}
+"""By cell id, what closes the playgrounds that the cell shows."""
 
 
 class Playground:
@@ -40,13 +43,13 @@ class Playground:
         self._scenario, self._played = choices.scenario, self._plan.setup
         self._question = self._scenario.question or self._scenario.name
         self._player: Player | None = None
-        self._dismissed: Player | None = None
-        self._painter: Painter | None = None
+        self._last_player: Player | None = None
+        self._updater: CanvasUpdater | None = None
         self._runs: list[tuple[dict[str, str], str, int]] = []
         self._static: Any = None
         self._closed = False
         self._lock = threading.RLock()
-        """Clicks and the painting thread both change the widgets."""
+        """Clicks and the drawing thread both change the widgets."""
 
         self._canvas = Canvas(self._clicked)
         self._switches = Switches(controls, self._scenario.clients, _suggested(self._scenario), self._flip)
@@ -69,15 +72,15 @@ class Playground:
 
     def wait(self, timeout: float | None = None) -> bool:
         """Blocks until the run has ended and its picture is final. False if the time ran out first."""
-        player = self._player or self._dismissed
+        player = self._player or self._last_player
         return player is None or player.join(timeout)
 
     def close(self) -> None:
         """Ends the run at once, and takes the view away."""
         with self._lock:
-            self._dismissed, self._player, self._closed = self._player or self._dismissed, None, True
-        if self._dismissed:
-            self._dismissed.run.cancel()
+            self._last_player, self._player, self._closed = self._player or self._last_player, None, True
+        if self._last_player:
+            self._last_player.run.cancel()
         _close(self._widget)
         self._canvas.close()
 
@@ -90,7 +93,7 @@ class Playground:
             display(bundle, raw=True)  # type: ignore[no-untyped-call]
         self._static = display(self._in_words(), raw=True, display_id=True)  # type: ignore[no-untyped-call]
         if self._player is None and not self._closed:
-            cells.close_on_rerun(self.close)
+            _close_on_rerun(self.close)
             self._start()
 
     def _in_words(self) -> dict[str, str]:
@@ -101,11 +104,11 @@ class Playground:
 
     def _start(self) -> None:
         with self._lock:
-            old, self._player, self._painter = self._player, Player(self._plan, self._paint, self._ended), None
+            old, self._player, self._updater = self._player, Player(self._plan, self._draw, self._ended), None
             self._played = self._plan.setup
             if old:
                 old.run.cancel()
-            self._say("")
+            self._notify("")
             self._clear()
             self._player.start()
             self._refresh()
@@ -131,10 +134,10 @@ class Playground:
                 choices = self._choices.flipped(key, value)
                 plan = choices.plan()
             except BadInput as error:
-                self._say(f"You cannot have {name_of(key)}={value_of(value)} here: {error}")
+                self._notify(f"You cannot have {name_of(key)}={value_of(value)} here: {error}")
             else:
                 self._choices, self._plan = choices, plan
-                self._say(" ".join(plan.setup.implied.values()))
+                self._notify(" ".join(plan.setup.implied.values()))
                 self._apply(key)
             self._switches.show(self._plan.setup)
             self._refresh()
@@ -151,15 +154,15 @@ class Playground:
             validation.change(player.run.setup, {key: self._plan.setup[key] for key in settings if _is_fixed(key)})
         except BadInput:
             self._start()
-            self._say(f"A running topic or group cannot take this change to {name_of(key)}, so a new run begins.")
+            self._notify(f"A running topic or group cannot take this change to {name_of(key)}, so a new run begins.")
         else:
             client = self._choices.client if key == CLIENT else None
             player.do(f"Changing {name_of(key)}", partial(player.run.change, settings, client))
 
     def _clicked(self, action: str, value: int) -> None:
         if action == "select":
-            if self._painter:
-                self._painter.select(value)
+            if self._updater:
+                self._updater.select(value)
         elif action == "press":
             self._act(self._scenario.buttons[value].label, self._scenario.buttons[value].steps, traffic=True)
         elif action == "heal":
@@ -167,7 +170,7 @@ class Playground:
         else:
             lanes = self._canvas.live["picture"]["lanes"]
             leads = any(lane["leader"] == value and len(lane["isr"]) > 1 for lane in lanes)
-            steps = clicks.broker_steps(action, value, leads)
+            steps = _broker_steps(action, value, leads)
             self._act(f"Broker {value}: {action.replace('-', ' ')}", steps, traffic=len(steps) > 1)
 
     def _act(self, label: str, steps: Sequence[Step], traffic: bool = False) -> None:
@@ -175,32 +178,32 @@ class Playground:
         if player := self._player:
             if traffic:
                 player.run.pause(False)
-            self._say("")
+            self._notify("")
             player.do(label, partial(player.run.act, steps))
             self._refresh()
 
-    # The painting thread
+    # The drawing thread
 
-    def _paint(self, player: Player) -> None:
+    def _draw(self, player: Player) -> None:
         with self._lock:
             if player is not self._player:
                 return
-            if self._painter is None and player.run.ledger is not None:
-                self._painter = Painter(self._canvas, player.run.ledger, player.run.lock)
-            if self._painter:
-                self._painter.paint()
+            if self._updater is None and player.run.ledger is not None:
+                self._updater = CanvasUpdater(self._canvas, player.run.ledger, player.run.lock)
+            if self._updater:
+                self._updater.update()
             if player.problem:
-                self._say(player.problem)
+                self._notify(player.problem)
                 player.problem = ""
             self._refresh()
 
     def _ended(self, player: Player) -> None:
         with self._lock:
-            self._paint(player)
+            self._draw(player)
             if player is not self._player:
                 return
-            if self._painter and (ledger := player.run.ledger):
-                self._painter.finish()
+            if self._updater and (ledger := player.run.ledger):
+                self._updater.finish()
                 self._remember(ledger)
             self._refresh()
             if self._static:
@@ -223,21 +226,13 @@ class Playground:
     # Widgets
 
     def _clear(self) -> None:
-        name, broker = self._scenario.name, BROKERS[self._scenario.broker]
-        blank = Ledger(
-            RunStarted(
-                scenario=name,
-                broker=broker.name,
-                cluster=broker.cluster,
-                client=self._choices.client,
-                topics={"main": ""},
-            )
-        )
+        broker = BROKERS[self._scenario.broker]
+        blank = Ledger(RunStarted(scenario="", broker=broker.name, cluster=broker.cluster, topics={"main": ""}))
         with self._canvas.hold_sync():
             self._canvas.live = {"picture": snapshot(blank), "caption": [None, self._scenario.happens]}
             self._canvas.steps, self._canvas.story, self._canvas.timeline = [], None, None
 
-    def _say(self, text: str) -> None:
+    def _notify(self, text: str) -> None:
         tag = "pre" if "\n" in text else "p"
         self._notice.value = f'<{tag} role="alert">{escape(text)}</{tag}>' if text else ""
         self._notice.layout.display = None if text else "none"
@@ -255,19 +250,18 @@ class Playground:
             self._pause.layout.display = None if live else "none"
             self._pause.description = "Resume" if player and player.run.paused else "Pause"
             self._pause.disabled = bool(busy)
-            self._main.description = "Finish and count" if live else "Stop" if running else self._invitation()
+            self._main.description = "Finish and count" if live else "Stop" if running else self._start_label()
             printed = player.run.printed if player else ""
             self._printed.value = f"<b>Your app printed</b><pre>{escape(printed)}</pre>" if printed else ""
             self._printed.layout.display = None if printed else "none"
 
-    def _invitation(self) -> str:
+    def _start_label(self) -> str:
         """After a flip, the button says what the next run will do differently."""
         if self._scenario.free_play or self._player is None:
             return "Start"
         change = differences([each.effective | {CLIENT: each.client} for each in (self._played, self._plan.setup)])[1]
-        return (
-            f"Run again with {change if len(change) <= MOST_LETTERS else 'these settings'}" if change else "Run again"
-        )
+        change = change if len(change) <= MAX_CHARS else "these settings"
+        return f"Run again with {change}" if change else "Run again"
 
     def _state(self) -> str:
         if self._player is None:
@@ -304,3 +298,27 @@ def _close(widget: Any) -> None:
     for part in (getattr(widget, "style", None), widget.layout, widget):
         if part is not None:
             part.close()
+
+
+def _close_on_rerun(close: Callable[[], None]) -> None:
+    """Calls `close` when the running cell starts again, since that drops its output and tells nobody."""
+    shell: Any = get_ipython()
+    request = shell.get_parent() if hasattr(shell, "get_parent") else {}
+    if cell := request.get("metadata", {}).get("cellId"):
+        if _before_cell not in shell.events.callbacks["pre_run_cell"]:
+            shell.events.register("pre_run_cell", _before_cell)
+        _closers.setdefault(cell, []).append(close)
+
+
+def _before_cell(info: Any) -> None:
+    for close in _closers.pop(info.cell_id, ()):
+        close()
+
+
+def _broker_steps(action: str, broker: int, leads: bool) -> list[Step]:
+    """On a quiet machine followers are hardly ever behind, so a leader's Kill lets them fall behind first."""
+    step = (Kill if action == "kill-now" else STEPS[action]).model_validate(f"broker-{broker}")
+    if action != "kill" or not leads:
+        return [step]
+    behind = (Wait(conditions=(each,)) for each in (Counted(Count.SENT, MESSAGES_BEHIND), State.ANSWERED_OR_BLOCKED))
+    return [Hold(link="replication"), *behind, step, Heal(what="links")]

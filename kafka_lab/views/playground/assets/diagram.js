@@ -17,10 +17,7 @@ const TOPICS = { main: "", input: "input topic, ", audit: "audit topic, ", "dead
 
 function diagram(picture, view) {
   const side = (roles) => picture.workers.filter((worker) => roles.includes(worker.role));
-  const hits = (links, roles) =>
-    picture.faults.filter(
-      ({ link, worker }) => links.includes(link) && (!worker || roles.some((role) => worker.startsWith(role))),
-    );
+  const hits = (links, roles) => picture.faults.filter(({ link, role }) => links.includes(link) && (!role || roles.includes(role)));
   const [senders, readers] = [["producer"], ["stage", "consumer"]];
   const column = (roles, absent) =>
     h(
@@ -58,13 +55,12 @@ function workerBox(worker, picture, view) {
   const alone = picture.workers.filter(({ role }) => role === worker.role).length === 1;
   const name = alone ? worker.name.replace(" 1", "") : worker.name;
   const dead = ["killed", "crashed"].includes(worker.state);
-  const faulty = picture.faults.find((fault) => !fault.link && fault.worker && worker.seat.startsWith(fault.worker));
   const trouble =
     worker.state === "stalled" && worker.at !== null
       ? `in message ${worker.at}`
-      : (WORKER_STATES[worker.state] ?? { slow: "slow handler", fail: "failing handler" }[faulty?.action]);
+      : (WORKER_STATES[worker.state] ?? { slow: "slow handler", fail: "failing handler" }[worker.fault]);
   const purpose = worker.role === "stage" ? "input" : "main";
-  const lanes = picture.lanes.filter((lane) => lane.purpose === purpose && (alone || lane.readers.includes(worker.seat)));
+  const lanes = picture.lanes.filter((lane) => lane.purpose === purpose && (alone || lane.readers.includes(worker.slot)));
   const full = Math.max(50, Math.min(picture.counts.sent / 3, 500));
   const lines = [];
   if (worker.role === "producer") {
@@ -82,9 +78,9 @@ function workerBox(worker, picture, view) {
   } else if (!lanes.length && worker.state === "started") lines.push(h(".muted", {}, "no partition"));
   return h(
     `.box.${dead ? "absent" : ""}`,
-    { "data-worker": worker.seat },
+    { "data-worker": worker.slot },
     h("b", {}, view.term(name, worker.role)),
-    trouble ? h(".trouble", {}, trouble) : h(".muted", {}, worker.client === "java" ? "Java client" : view.term(worker.client)),
+    trouble ? h(".trouble", {}, trouble) : h(".muted", {}, view.words(worker.client)),
     lines,
   );
 }
@@ -158,7 +154,7 @@ function queueBox({ queue, brokers: [broker], counts }, view) {
     h(
       "",
       {},
-      h("b", {}, view.term("RabbitMQ", "rabbitmq")),
+      h("b", {}, view.term(queue.broker)),
       " ",
       broker.state === "up" ? h("span.muted", {}, view.words(queue.kind)) : h("span.trouble", {}, nodeState(broker)),
     ),
@@ -173,7 +169,7 @@ function brokersAsColumns(picture, view) {
   const place = (row, column) => ({ style: `grid-row:${row};grid-column:${column}` });
   return h(
     `.columns.${picture.lanes.length > 4 ? "dense" : ""}`,
-    {},
+    { style: `--brokers:${picture.brokers.length}` },
     picture.brokers.map((broker, column) => [
       h(`.box.${broker.state === "down" ? "absent" : ""}`, place(`1/${rows + 1}`, column + 1)),
       h(
@@ -185,7 +181,7 @@ function brokersAsColumns(picture, view) {
       ),
     ]),
     picture.lanes.map((lane, n) => [
-      h(".lane", place(2 + 2 * n, "1/4"), laneTitle(lane, view)),
+      h(".lane", place(2 + 2 * n, "1/-1"), laneTitle(lane, view)),
       picture.brokers.map((broker, column) =>
         h(
           `.replica.${lane.leader === broker.id ? "leading" : ""}`,
@@ -199,7 +195,7 @@ function brokersAsColumns(picture, view) {
 }
 
 function laneTitle(lane, view) {
-  const readers = lane.readers.map((seat) => seat.replace("-", " ")).join(", ");
+  const readers = lane.readers.join(", ");
   const committed = lane.committed === null ? "no commit yet" : `▼ committed ${lane.committed}`;
   const progress = lane.lag === null ? "" : `${committed} · lag ${number(lane.lag)}`;
   return [

@@ -1,4 +1,4 @@
-// The scripts in this folder are joined into one module by bundle.py, so they share one scope and import nothing.
+// The scripts in this folder are joined into one module by rendering.py, so they share one scope and import nothing.
 
 const SVG_TAGS = new Set(["svg", "path", "rect", "line", "text"]);
 

@@ -7,8 +7,8 @@ const PLACES = {
 
 function countTiles({ counts, places }, view) {
   const where = (fate) => {
-    const found = Object.entries(places[fate]).filter(([, count]) => count);
-    return found.map(([place, count]) => `${found.length > 1 ? `${number(count)} ` : ""}${PLACES[fate][place]}`).join(", ");
+    const found = places.filter(([its, , count]) => its === fate && count);
+    return found.map(([, place, count]) => `${found.length > 1 ? `${number(count)} ` : ""}${PLACES[fate][place]}`).join(", ");
   };
   const tile = (name, tone, glyph, label) =>
     h(
@@ -73,17 +73,17 @@ function storyPanel(story, selected, until, view) {
   const seen = new Set();
   const line = ([t, text]) =>
     h(`li.${t > until ? "later" : ""}`, {}, h("span.muted", {}, seconds(t)), h("span", {}, view.words(text, seen)));
-  const told = story && selected !== null;
+  const shown = story && selected !== null;
   return h(
     "section.story",
     { "aria-label": "One message's story" },
     h(
       ".follow",
       {},
-      h("b", { "aria-live": "polite" }, told ? story.headline : "Click any message to follow it."),
+      h("b", { "aria-live": "polite" }, shown ? story.headline : "Click any message to follow it."),
       h("label.muted", {}, "Message ", h("input", { type: "number", min: 0, "data-do": "follow" })),
     ),
-    h("ol", { tabindex: told ? 0 : null }, told && story.lines.map(line)),
+    h("ol", { tabindex: shown ? 0 : null }, shown && story.lines.map(line)),
   );
 }
 

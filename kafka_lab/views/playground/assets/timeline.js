@@ -7,24 +7,24 @@ const isScatter = ({ style }) => style === "x" || style === "circle";
 
 /** Where everything goes, in pixels. The sketch and plotly both follow it, so one gives way to the other unnoticed. */
 function layOutPlot(timeline, { traces, end }, width) {
-  const strikes = timeline.strikes.filter(({ t }) => t <= end).map((strike) => ({ ...strike, until: Math.min(strike.until, end) }));
+  const faults = timeline.faults.filter(({ t }) => t <= end).map((fault) => ({ ...fault, until: Math.min(fault.until, end) }));
   const [left, right, top, bottom] = [PLOT.left, Math.max(width - PLOT.right, 80), PLOT.top, PLOT.height - PLOT.bottom];
   const most = Math.max(4, ...traces.flatMap(({ points }) => points.map(([, value]) => value)));
   const range = [-0.04 * most, 1.06 * most];
   const x = (t) => left + (t / end) * (right - left);
   const y = (value) => bottom - ((value - range[0]) / (range[1] - range[0])) * (bottom - top);
 
-  // Where labels compete, what befell a process beats a fault on a link, and the newer beats the older.
+  // Where labels compete, what happened to a process beats a fault on a link, and the newer beats the older.
   const taken = Array.from({ length: LABEL_ROWS }, () => []);
-  const labelled = strikes.toSorted((a, b) => a.on_link - b.on_link || b.t - a.t).map((strike) => {
-    const wide = strike.text.length * 6.8;
-    for (const from of [x(strike.t) + 4, x(strike.t) - 4 - wide].filter((from) => from >= 0 && from + wide <= width)) {
+  const labelled = faults.toSorted((a, b) => a.on_link - b.on_link || b.t - a.t).map((fault) => {
+    const wide = fault.text.length * 6.8;
+    for (const from of [x(fault.t) + 4, x(fault.t) - 4 - wide].filter((from) => from >= 0 && from + wide <= width)) {
       const row = taken.findLastIndex((spans) => spans.every(([a, b]) => from > b + 8 || from + wide < a - 8));
       if (row < 0) continue;
       taken[row].push([from, from + wide]);
-      return { ...strike, line: 13 * row + 1, before: from < x(strike.t) };
+      return { ...fault, line: 13 * row + 1, before: from < x(fault.t) };
     }
-    return { ...strike, line: null };
+    return { ...fault, line: null };
   });
 
   let lowest = Infinity;
@@ -33,7 +33,7 @@ function layOutPlot(timeline, { traces, end }, width) {
     .filter(({ text }, n, all) => all.findIndex((other) => other.text === text) === n)
     .sort((a, b) => a.last - b.last)
     .map((name) => ({ ...name, y: (lowest = Math.min(y(name.last), lowest - 14)) }));
-  return { left, right, top, bottom, most, range, x, y, end, traces, strikes: labelled, names };
+  return { left, right, top, bottom, most, range, x, y, end, traces, faults: labelled, names };
 }
 
 function ticks(limit) {
@@ -43,7 +43,7 @@ function ticks(limit) {
 }
 
 function plotSketch(timeline, plot, cursor, width) {
-  const { left, right, top, bottom, most, x, y, end, traces, strikes, names } = layOutPlot(timeline, plot, width);
+  const { left, right, top, bottom, most, x, y, end, traces, faults, names } = layOutPlot(timeline, plot, width);
   const shape = ({ style, points }) => {
     const each = (draw) => points.map(([t, value]) => draw(x(t), y(value))).join("");
     if (style === "x") return each((a, b) => `M${a - 3.5} ${b - 3.5}l7 7m0 -7l-7 7`);
@@ -53,11 +53,11 @@ function plotSketch(timeline, plot, cursor, width) {
   return h(
     "svg.sketch",
     { role: "img", "aria-label": `${plot.name} over time, in ${plot.unit}`, width, height: PLOT.height },
-    strikes.map(({ t, until, line }) => [
+    faults.map(({ t, until, line }) => [
       h("rect", { x: x(t), y: top, width: Math.max(x(until) - x(t), 0), height: bottom - top }),
-      h("line.strike", { x1: x(t), x2: x(t), y1: line ?? top, y2: bottom }),
+      h("line.onset", { x1: x(t), x2: x(t), y1: line ?? top, y2: bottom }),
     ]),
-    strikes.map(({ t, text, line, before }) =>
+    faults.map(({ t, text, line, before }) =>
       line !== null && h("text", { x: x(t) + (before ? -4 : 4), y: line + 10, "text-anchor": before && "end" }, text),
     ),
     ticks(most).map((value) => [
@@ -75,7 +75,7 @@ function plotSketch(timeline, plot, cursor, width) {
 
 /** The same plot as plotly's data and layout, which add the values on hover, and zoom. */
 function plotlyFigure(timeline, plot, cursor, width, { colour, family }) {
-  const { top, bottom, most, range, end, traces, strikes, names } = layOutPlot(timeline, plot, width);
+  const { top, bottom, most, range, end, traces, faults, names } = layOutPlot(timeline, plot, width);
   const plain = (text) => text.replace(/[&<>$]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   const share = (pixels) => (bottom - pixels) / (bottom - top);
   const upright = (t, y1, line) => ({ type: "line", x0: t, x1: t, yref: "paper", y0: 0, y1, line });
@@ -104,14 +104,14 @@ function plotlyFigure(timeline, plot, cursor, width, { colour, family }) {
     xaxis: { ...axis, range: [0, end], showgrid: false, ticksuffix: " s", nticks: 6 },
     yaxis: { ...axis, range, tickvals: ticks(most), tickformat: ",", fixedrange: true },
     shapes: [
-      ...strikes.flatMap(({ t, until, line }) => [
+      ...faults.flatMap(({ t, until, line }) => [
         { ...upright(t, 1, { width: 0 }), type: "rect", x1: until, fillcolor: "rgba(128,136,150,0.11)", layer: "below" },
         { ...upright(t, share(line ?? top), { color: colour("muted"), width: 1, dash: "2px,3px" }), layer: "below" },
       ]),
       ...(cursor === null || cursor > end ? [] : [upright(cursor, 1, { color: colour("ink"), width: 2 })]),
     ],
     annotations: [
-      ...strikes.filter(({ line }) => line !== null).map(({ t, text, line, before }) => ({
+      ...faults.filter(({ line }) => line !== null).map(({ t, text, line, before }) => ({
         ...note, x: t, y: share(line + 6), text: plain(text), bgcolor: colour("paper"),
         xanchor: before ? "right" : "left", xshift: before ? -3 : 3,
       })),

@@ -62,14 +62,14 @@ def timed(*parts):
     ]
 
 
-def failover(n=10, question="Is it safe?", said="Watch the leader."):
+def failover(n=10, question="Is it safe?", caption="Watch the leader."):
     """Three batches of `n`. The second is acknowledged by the leader alone, which then dies."""
     first, second, third = range(n), range(n, 2 * n), range(2 * n, 3 * n)
     hold = ev.FaultChanged(name="hold-1", active=True, action="hold", link="replication", text="replication is held")
     return timed(
         opening(question),
         stored(first, 0) + read(first, 0),
-        ev.Caption(text=said),
+        ev.Caption(text=caption),
         hold,
         stored(second, n, brokers=(1,)),
         ev.NodeChanged(node=1, state="down", cause="killed"),
