@@ -6,7 +6,7 @@ from kafka_lab.clients.profiles import kafka
 from kafka_lab.clients.profiles.kafka import DELIVERY_TIMEOUT, IDEMPOTENCE, IN_FLIGHT, LINGER, TRANSACTIONAL_ID
 from kafka_lab.clients.profiles.profile import ClientConfig, Conflict
 
-_TRANSACTION_TIMEOUT = "producer.transaction.timeout.ms"
+_TRANSACTION_TIMEOUT, _SOCKET_TIMEOUT = "producer.transaction.timeout.ms", "producer.socket.timeout.ms"
 _PER_TOPIC = ("acks", "auto.offset.reset", "delivery.timeout.ms", "request.timeout.ms", "partitioner")
 
 
@@ -24,7 +24,7 @@ class Librdkafka(kafka.KafkaProfile):
         DELIVERY_TIMEOUT: "300000",
         "producer.batch.size": "1000000",
         "producer.batch.num.messages": "10000",
-        "producer.socket.timeout.ms": "60000",
+        _SOCKET_TIMEOUT: "60000",
         "producer.queue.buffering.max.messages": "100000",
         "producer.partitioner": "consistent_random",
         "consumer.enable.auto.offset.store": "true",
@@ -71,6 +71,9 @@ class Librdkafka(kafka.KafkaProfile):
         if config[TRANSACTIONAL_ID]:
             config.imply(IDEMPOTENCE, "true", "A transactional.id turns idempotence on.")
             config.imply(DELIVERY_TIMEOUT, config[_TRANSACTION_TIMEOUT], "It cannot outlast the transaction's timeout.")
+            limit = config.number(_TRANSACTION_TIMEOUT)
+            shorter = None if limit is None else str(int(limit) - 100)
+            config.imply(_SOCKET_TIMEOUT, shorter, "A request must end before its transaction does.")
         if config[IDEMPOTENCE] != "false":
             config.imply(IN_FLIGHT, config[IDEMPOTENCE] and "5", "Idempotence limits the requests in flight to 5.")
         linger, timeout = config.number(LINGER), config.number(DELIVERY_TIMEOUT)
@@ -80,10 +83,12 @@ class Librdkafka(kafka.KafkaProfile):
     def conflicts(self, config: ClientConfig) -> Iterator[Conflict]:
         yield from super().conflicts(config)
         timeout = config.number(DELIVERY_TIMEOUT) or 0  # To librdkafka, 0 is for ever.
-        if 0 < timeout <= (config.number(LINGER) or 0):
+        if 0 < timeout <= (config.number(LINGER) or 0):  # If no per-topic setting is given, only produce() raises.
             yield Conflict((DELIVERY_TIMEOUT, LINGER), "It must be greater than linger.ms.")
-        if config[TRANSACTIONAL_ID] and timeout > (config.number(_TRANSACTION_TIMEOUT) or timeout):
-            yield Conflict((DELIVERY_TIMEOUT, _TRANSACTION_TIMEOUT), "It must not outlast the transaction.")
+        if config[TRANSACTIONAL_ID] and (limit := config.number(_TRANSACTION_TIMEOUT)):
+            for key, slack in ((DELIVERY_TIMEOUT, 0), (_SOCKET_TIMEOUT, 100)):
+                if (config.number(key) or 0) > limit + slack:
+                    yield Conflict((key, _TRANSACTION_TIMEOUT), "It must not outlast the transaction.")
         session = config.number(kafka.SESSION) or 0
         if config[kafka.PROTOCOL] != "consumer" and (config.number(kafka.POLL_INTERVAL) or session) < session:
             yield Conflict((kafka.POLL_INTERVAL, kafka.SESSION), "It must be at least as long as the session.")
