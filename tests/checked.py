@@ -7,7 +7,6 @@ from textwrap import dedent
 
 import pytest
 
-from kafka_lab.api.check import request
 from kafka_lab.config_check.configuration import read
 from kafka_lab.config_check.sources import from_bytes
 from kafka_lab.errors import BadInput
@@ -34,22 +33,22 @@ class Case:
 CASES = {each.name: Case(each, json.loads((each / "expected.json").read_text())) for each in sorted(FOLDER.iterdir())}
 
 
-def reading(files, client=None, profile=None, pick=(), given=None):
+def read_config(files, client=None, profile=None, pick=(), given=None):
     """`files` maps names to contents. A text alone counts as pasted."""
     files = files if isinstance(files, dict) else {"the pasted text": files}
     contents = {name: each if isinstance(each, bytes) else dedent(each).encode() for name, each in files.items()}
-    return read(request([from_bytes(*each) for each in contents.items()], client, profile, pick, given or {}))
+    return read([from_bytes(*each) for each in contents.items()], client, profile, pick, given or {})
 
 
-def values(found, *keys):
-    return [found.value(key) for key in keys]
+def values(config, *keys):
+    return [config.value(key) for key in keys]
 
 
 def refusal(files, **options):
     with pytest.raises(BadInput) as refused:
-        reading(files, **options)
+        read_config(files, **options)
     return str(refused.value)
 
 
-def warned(found, *words):
-    return any(all(word in warning for word in words) for warning in found.warnings)
+def warned(config, *words):
+    return any(all(word in warning for word in words) for warning in config.warnings)

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from kafka_lab.config_check.configuration import SECTIONS, CheckRequest, Configuration, read
+from kafka_lab.config_check.configuration import Configuration, read
+from kafka_lab.config_check.findings import try_all
 from kafka_lab.config_check.result import Check
-from kafka_lab.config_check.sources import Source, from_files, from_text
-from kafka_lab.config_check.trying import try_all
-from kafka_lab.config_check.values import given_value
+from kafka_lab.config_check.sources import from_files, from_text
 from kafka_lab.errors import BadInput
-from kafka_lab.scenarios.values import clean_client, find, in_section
+from kafka_lab.scenarios.values import in_section
 from kafka_lab.views.progress import showing_progress
 
 if TYPE_CHECKING:
@@ -46,25 +45,10 @@ def check(
     if not isinstance(text, str | None):
         raise BadInput(f"text takes a file's content as a string, and got a {type(text).__name__}.")
     sources = from_files(files) + ([] if text is None else [from_text(text)])
-    reading = read(request(sources, client, profile, [pick] if isinstance(pick, str) else pick, settings))
-    return Check(reading) if dry_run else tried(reading)
+    config = read(sources, client, profile, [pick] if isinstance(pick, str) else pick, settings)
+    return Check(config) if dry_run else tried(config)
 
 
-def request(
-    sources: list[Source], client: str | None, profile: str | None, picks: Iterable[str], settings: Settings
-) -> CheckRequest:
-    given = {}
-    for key, value in settings.items():
-        setting = find(key)
-        if not setting.on_kafka:
-            raise BadInput(f"{setting.key} is a setting for RabbitMQ, and a check is about Kafka.")
-        if setting.section not in SECTIONS:
-            raise BadInput(f"A check takes producer., consumer. and topic. settings, and chooses {setting.key} itself.")
-        given[setting.key] = given_value(setting, value)
-    on = clean_client(client) if client else None
-    return CheckRequest(tuple(sources), on, str(profile).strip() if profile else None, tuple(map(str, picks)), given)
-
-
-def tried(reading: Configuration) -> Check:
+def tried(config: Configuration) -> Check:
     with showing_progress() as progress:
-        return Check(reading, try_all(reading, progress))
+        return Check(config, try_all(config, progress))

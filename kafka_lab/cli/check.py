@@ -36,7 +36,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Try your own configuration under faults, and get fixes."""
-    from kafka_lab.api.check import request, tried
+    from kafka_lab.api.check import tried
     from kafka_lab.config_check.configuration import read
     from kafka_lab.config_check.result import HARMS, Check, check_is_no_input
     from kafka_lab.config_check.sources import from_files
@@ -46,14 +46,14 @@ def check(
         raise BadInput("--fail-on takes lost, duplicated, or both with a comma.")
     if harms and dry_run:
         raise BadInput("--fail-on needs findings, and --dry-run tries nothing. Leave one of them out.")
-    reading = read(request(from_files(files), client, profile, picks or [], pairs_of(settings or [])))
+    config = read(from_files(files), client, profile, picks or [], pairs_of(settings or []))
     if html:
-        check_is_no_input(html.expanduser(), reading)
+        check_is_no_input(html.expanduser(), config)
         check_page_path(html.expanduser())
-    for part in reading.parts.values():
+    for part in config.parts.values():
         if harms and part.open_question:  # Nobody reads the warnings of a build that passes.
             raise BadInput(part.open_question)
-    result = Check(reading) if dry_run else tried(reading)
+    result = Check(config) if dry_run else tried(config)
     answer_with_page(as_json, result.to_dict(), result.__rich__(), result.save, html)
     if any(finding.harm in harms for finding in result.findings):
         raise typer.Exit(FOUND)

@@ -9,11 +9,10 @@ from typing import Any
 
 import traitlets
 
-from kafka_lab.api.check import request
 from kafka_lab.config_check.configuration import read
+from kafka_lab.config_check.findings import try_all
 from kafka_lab.config_check.result import Check
 from kafka_lab.config_check.sources import PASTED, from_bytes
-from kafka_lab.config_check.trying import try_all
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.run import Run
@@ -37,12 +36,12 @@ class Box(Live, script=_SCRIPT, style=_STYLE):
         """The latest check."""
         self._run: Run | None = None
         self._stopping = threading.Event()
-        self.on_msg(self._hear)
+        self.on_msg(self._on_message)
 
     def __repr__(self) -> str:
         return "A box for your configuration files. It needs a running notebook."
 
-    def _hear(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+    def _on_message(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
         if message["action"] == "stop":
             self._stopping.set()
             if self._run:
@@ -63,12 +62,12 @@ class Box(Live, script=_SCRIPT, style=_STYLE):
             if not all(equals for _, equals, _ in pairs):
                 raise BadInput("--set takes KEY=VALUE, such as topic.min.insync.replicas=2, with spaces between them.")
             picks, settings = message["pick"].replace(",", " ").split(), {key: value for key, _, value in pairs}
-            reading = read(request(sources, message["client"], message["profile"], picks, settings))
-            self._show(Check(reading))
+            config = read(sources, message["client"], message["profile"], picks, settings)
+            self._show(Check(config))
             if message["action"] == "check":
-                results = try_all(reading, self._say, self._new_run)
-                self._unless_stopped()
-                self._show(Check(reading, results))
+                results = try_all(config, self._show_progress, self._new_run)
+                self._raise_if_stopped()
+                self._show(Check(config, results))
         except LabError as error:
             self.problem = _STOPPED if self._stopping.is_set() else str(error)
         finally:
@@ -76,15 +75,15 @@ class Box(Live, script=_SCRIPT, style=_STYLE):
 
     def _new_run(self, plan: Plan, progress: Progress) -> Run:
         self._run = Run(plan, progress)
-        self._unless_stopped()
+        self._raise_if_stopped()
         return self._run
 
-    def _unless_stopped(self) -> None:
+    def _raise_if_stopped(self) -> None:
         if self._stopping.is_set():
             raise LabError(_STOPPED)
 
     def _show(self, result: Check) -> None:
         self.result, self.html = result, result._repr_html_()
 
-    def _say(self, status: str, fraction: float | None) -> None:
+    def _show_progress(self, status: str, fraction: float | None) -> None:
         self.status, self.fraction = status, fraction or 0

@@ -1,27 +1,28 @@
 """From files to one producer, one consumer and one topic, each with its effective settings. It needs no cluster."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.config_check import effective
+from kafka_lab.config_check.contents import find_parts
 from kafka_lab.config_check.effective import Values
-from kafka_lab.config_check.found import CLIENT_ROLES, Part, Role, label
-from kafka_lab.config_check.gathering import gather
-from kafka_lab.config_check.sources import MAX_FILES, Source, setting_elsewhere
-from kafka_lab.config_check.vocabulary import ALIASES, READ
+from kafka_lab.config_check.parts import CLIENT_ROLES, ROLES, SECTIONS, Part, Role, entries_of, label
+from kafka_lab.config_check.sources import MAX_FILES, ConfigFile, setting_in_code
+from kafka_lab.config_check.values import given_setting
+from kafka_lab.config_check.vocabulary import ALIASES, READ_KEYS
 from kafka_lab.errors import BadInput
 from kafka_lab.phrases import listing
-
-SECTIONS = ("producer", "consumer", "topic")
+from kafka_lab.scenarios.values import clean_client
 
 
 @dataclass(frozen=True)
 class CheckRequest:
     """The files, and what the user says of all that they leave open."""
 
-    sources: tuple[Source, ...]
+    sources: tuple[ConfigFile, ...]
     client: str | None = None
     profile: str | None = None
     picks: tuple[str, ...] = ()
@@ -35,76 +36,84 @@ class Configuration:
     client: str | None
     """None if the files describe no client."""
     because: str
-    parts: dict[Role, Part]
+    parts: dict[str, Part]
     settings: dict[str, Values]
     """By section. One that no file describes is missing."""
     warnings: list[str]
 
     def value(self, key: str) -> str | None:
         section, _, name = key.partition(".")
-        found = self.settings.get(section, {}).get(name)
-        return found.value if found else None
+        setting = self.settings.get(section, {}).get(name)
+        return setting.value if setting else None
+
+    def part_of(self, section: str) -> Part:
+        """A topic that no file describes has its broker's defaults."""
+        return self.parts.get(section) or self.parts["broker"]
 
 
-def read(request: CheckRequest) -> Configuration:
+def read(
+    sources: list[ConfigFile],
+    client: str | None,
+    profile: str | None,
+    picks: Iterable[str],
+    settings: Mapping[str, object],
+) -> Configuration:
+    """The arguments are as the user gave them."""
+    given = dict(given_setting(key, value) for key, value in settings.items())
+    client = clean_client(client) if client else None
+    profile = str(profile).strip() if profile else None
+    return read_request(CheckRequest(tuple(sources), client, profile, tuple(map(str, picks)), given))
+
+
+def read_request(request: CheckRequest) -> Configuration:
     if len(request.sources) > MAX_FILES:
         raise BadInput(f"A check takes at most {MAX_FILES} files. Give it those of one service.")
     warnings: list[str] = []
-    found = gather(list(request.sources), request.profile, warnings)
-    if not found:
+    described = find_parts(list(request.sources), request.profile, warnings)
+    if not described:
         names = listing([source.name for source in request.sources], "or")
-        raise BadInput(
-            f"There are no Kafka settings in {names}. {' '.join(warnings[:3])}{' ' * bool(warnings)}"
-            "docs/own-configuration.md lists the forms that the check reads."
-        )
-    if unknown := [pick for pick in request.picks if not any(_is_picked(part, (pick,)) for part in found)]:
-        names = listing([part.name for part in found])
+        hints = [*warnings[:3], "docs/own-configuration.md lists the forms that the check reads."]
+        raise BadInput(f"There are no Kafka settings in {names}. {' '.join(hints)}")
+    if unknown := [pick for pick in request.picks if not any(_is_picked(part, (pick,)) for part in described)]:
+        names = listing([part.name for part in described])
         raise BadInput(f"--pick {label(unknown[0], 'NAME')} matches nothing. The files have {names}.")
-    parts: dict[Role, Part] = {}
-    for role in (*CLIENT_ROLES, "topic", "broker"):
-        if part := _choose(role, _worth_reading(found), request.picks, warnings):
+    parts: dict[str, Part] = {}
+    for role in ROLES:
+        if part := _choose(role, _candidates(described), request.picks, warnings):
             parts[role] = part
     warnings += [
-        f"The {part.role} at {part.name} is not tried: {part.hidden}."
-        for part in found
-        if part.faint and part.hidden and part.role != "broker" and part is not parts.get(part.role)
+        f"The {part.role} at {part.name} is not tried: {part.why_partial}."
+        for part in described
+        if part.connection_only and part.why_partial and part.role != "broker" and part is not parts.get(part.role)
     ]
-    if any(part.faint and not part.hidden for role, part in parts.items() if role in CLIENT_ROLES):
+    if any(part.connection_only and not part.why_partial for role, part in parts.items() if role in CLIENT_ROLES):
         warnings.append("The files only say how to connect. So you run on defaults, unless your code sets more.")
-    given = {
-        each: {key.partition(".")[2]: value for key, value in request.given.items() if key.startswith(each)}
-        for each in SECTIONS
-    }
-    for role in (*CLIENT_ROLES, "topic"):
+    given: dict[str, dict[str, str]] = {}
+    for role in SECTIONS:
+        given[role] = {key.partition(".")[2]: value for key, value in request.given.items() if key.startswith(role)}
         if given[role] and role not in parts and not (role == "topic" and "broker" in parts):
-            parts[role] = _only_given(role)
-    client, because = _client([parts[role] for role in CLIENT_ROLES if role in parts], found, request.client)
+            parts[role] = Part(role, role, [], partial(setting_in_code, role), grouped=True)
+    client, because = _client([parts[role] for role in CLIENT_ROLES if role in parts], described, request.client)
     settings: dict[str, Values] = {}
     for role in CLIENT_ROLES:
         if client and role in parts:
             settings[role] = effective.of_client(parts[role], PROFILES[client], given[role], warnings)
     if "topic" in parts or "broker" in parts:
         settings["topic"] = effective.of_topic(parts.get("topic"), parts.get("broker"), given["topic"], warnings)
-    warnings += _oddities(request.sources, settings)
+    warnings += _encoding_warnings(request.sources, settings)
     return Configuration(request, client, because, parts, settings, list(dict.fromkeys(warnings)))
 
 
-def _only_given(role: Role) -> Part:
-    return Part(
-        role, role, [], lambda key, value: setting_elsewhere(f"the {role}'s configuration", key, value), grouped=True
-    )
-
-
-def _worth_reading(parts: list[Part]) -> list[Part]:
+def _candidates(parts: list[Part]) -> list[Part]:
     """Connection settings alone stand for a client on its defaults only when nothing says more."""
-    telling = {part.role for part in parts if not part.faint}
-    clients = bool(telling & set(CLIENT_ROLES))
+    described = {part.role for part in parts if not part.connection_only}
+    clients = bool(described & set(CLIENT_ROLES))
     return [
         part
         for part in parts
-        if not part.faint
-        or (part.role not in telling and (part.role == "broker" or bool(part.hidden)))
-        or (part.role != "broker" and not clients and not (telling and part.style == "loose"))
+        if not part.connection_only
+        or (part.role not in described and (part.role == "broker" or bool(part.why_partial)))
+        or (part.role != "broker" and not clients and not (described and part.style == "loose"))
     ]
 
 
@@ -121,36 +130,38 @@ def _choose(role: Role, parts: list[Part], picks: tuple[str, ...], warnings: lis
     names = [part.name for part in candidates]
     if len(set(names)) < len(names) and role != "topic":  # Files of one name, in different directories.
         names = [part.entries[0].source.name if part.entries else part.name for part in candidates]
-    if all(_gist(part) == _gist(candidates[0]) for part in candidates):
+    if all(_comparable(part) == _comparable(candidates[0]) for part in candidates):
         if role != "broker" and len(set(names)) > 1:
             warnings.append(f"The {role}s {listing(names)} have the same settings. A fix is shown for the first.")
         return candidates[0]
     keys = [key for part in candidates for key in {entry.key for entry in part.entries}]
     files = {part.entries[-1].source.name for part in candidates if part.entries}
     fit = len(set(names)) == 1 if role == "topic" else len(set(keys)) == len(keys) and len(files) == len(candidates)
-    if fit and all(part.layer for part in candidates):
+    if fit and all(part.mergeable for part in candidates):
         if role != "topic":
             warnings.append(
                 f"{listing(names)} share no key, and were read as one {role}. To take one alone, use --pick."
             )
         client = next((part for part in candidates if part.client), candidates[-1])
-        entries = [entry for part in candidates for entry in part.entries]
-        said = [warning for part in candidates for warning in part.warnings]
+        entries = entries_of(candidates)
+        both = [warning for part in candidates for warning in part.warnings]
         last = next((part for part in candidates if part.style == "loose"), candidates[-1])
-        return replace(last, entries=entries, client=client.client, because=client.because, shared=True, warnings=said)
+        return replace(last, entries=entries, client=client.client, because=client.because, shared=True, warnings=both)
     how = "Choose one with --pick NAME" if len({part.name for part in candidates}) > 1 else "Check one file at a time"
     raise BadInput(f"There are {len(candidates)} {role}s with different settings: {listing(names, most=40)}. {how}.")
 
 
-def _gist(part: Part) -> object:
+def _comparable(part: Part) -> object:
     on_broker = part.role in ("topic", "broker")
-    values = {ALIASES.get(each.key, each.key): each.value for each in part.entries if on_broker or each.key in READ}
+    values = {
+        ALIASES.get(each.key, each.key): each.value for each in part.entries if on_broker or each.key in READ_KEYS
+    }
     if values.get("transactional.id"):
         values["transactional.id"] = "set"
-    return values, part.presets, part.client, bool(part.hidden)
+    return values, part.presets, part.client, bool(part.why_partial)
 
 
-def _client(parts: list[Part], found: list[Part], asked: str | None) -> tuple[str | None, str]:
+def _client(parts: list[Part], all_parts: list[Part], asked: str | None) -> tuple[str | None, str]:
     if not parts:
         return asked, "given with --client" if asked else "no file describes a client"
     certain = {part.client: part for part in parts if part.certain and part.client}
@@ -162,25 +173,25 @@ def _client(parts: list[Part], found: list[Part], asked: str | None) -> tuple[st
         return client, part.because
     if asked:
         return asked, "given with --client"
-    witnesses = parts + [part for part in found if part.faint and part.style == "exact"]
-    likely = {part.client: part.because for part in witnesses if part.client}
+    evidence = parts + [part for part in all_parts if part.connection_only and part.style == "exact"]
+    likely = {part.client: part.because for part in evidence if part.client}
     strange = next((part.because for part in parts if part.because and not part.client), "")
     if len(likely) == 1 and not strange:
         return next(iter(likely.items()))
     raise BadInput(
-        f"The files do not settle which client to try{f': {strange}' * bool(strange)}. The two have different "
+        f"The files do not settle which client to try{strange and f': {strange}'}. The two have different "
         "defaults, so say it with --client java, or with --client librdkafka for confluent-kafka and kcat."
     )
 
 
-def _oddities(sources: tuple[Source, ...], settings: dict[str, Values]) -> Iterator[str]:
+def _encoding_warnings(sources: tuple[ConfigFile, ...], settings: dict[str, Values]) -> Iterator[str]:
     entries = [value.entry for values in settings.values() for value in values.values() if value.entry]
     for source in sources:
         first = next((each for each in entries if each.source is source and each.line == 1), None)
-        if "byte-order mark" in source.oddities and first and re.match(r"[\w.%-]+ *=", source.text):
+        if source.byte_order_mark and first and re.match(r"[\w.%-]+ *=", source.text):
             yield (
                 f"{first.where}: the file begins with a byte-order mark. The check reads {first.key} as it was meant, "
                 "and Java takes the mark for part of the key and ignores the setting. Save the file without one."
             )
-        if "no-break space" in source.oddities:
+        if source.no_break_spaces:
             yield f"{source.name} has no-break spaces. The check reads them as spaces, and your service will not."

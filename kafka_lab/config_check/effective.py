@@ -8,8 +8,8 @@ from typing import Literal
 
 from kafka_lab.clients.profiles import kafka
 from kafka_lab.clients.profiles.profile import ClientConfig, ClientProfile
-from kafka_lab.config_check import strays, values
-from kafka_lab.config_check.found import Entry, Part
+from kafka_lab.config_check import unknown_keys, values
+from kafka_lab.config_check.parts import ConfigEntry, Part
 from kafka_lab.config_check.placeholders import is_template
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios.settings import SETTINGS
@@ -17,7 +17,7 @@ from kafka_lab.scenarios.settings import SETTINGS
 Origin = Literal["file", "default", "implied", "unknown"]
 IDEMPOTENCE = "enable.idempotence"
 IN_FLIGHT = "max.in.flight.requests.per.connection"
-GIVEN = "given with --set"
+_GIVEN = "given with --set"
 _TOPIC_DEFAULTS = {each.name: each.by_broker["kafka"] for each in SETTINGS.values() if each.section == "topic"}
 _TOPIC_DEFAULTS["replication.factor"] = "1"  # The lab's own is 3.
 
@@ -28,7 +28,7 @@ class Value:
     origin: Origin
     source: str = ""
     """The file and line, or the reason."""
-    entry: Entry | None = field(default=None, compare=False, repr=False)
+    entry: ConfigEntry | None = field(default=None, compare=False, repr=False)
     guess: str | None = None
     passed: bool = False
     """The client is handed it, rather than working it out."""
@@ -48,56 +48,56 @@ def of_client(part: Part, client: ClientProfile, given: Mapping[str, str], warni
     for key in given.keys() - read.keys():
         raise BadInput(f"--set {part.role}.{key}: {client.title} has no such setting.")
     entries = [entry.passed_as(client.canonical_name(entry.key)) for entry in part.entries]
-    warnings += [*part.warnings, *strays.in_client(part, [each for each in entries if each.key not in read], client)]
+    warnings += part.warnings
+    warnings += unknown_keys.in_client(part, [entry for entry in entries if entry.key not in read], client)
     chosen = _last_of_each([entry for entry in entries if entry.key in read], warnings)
-    found: Values = {}
+    settings: Values = {}
     for key, default in read.items():
         if key in given:
-            found[key] = Value(given[key], "file", GIVEN, passed=True)
+            settings[key] = Value(given[key], "file", _GIVEN, passed=True)
         elif entry := chosen.get(key):
-            found[key] = _from_entry(entry, partial(values.for_client, client, part.role), client.title, warnings)
-            if values.is_misread(client, part.role, entry, value := found[key].value):
+            settings[key] = _from_entry(entry, partial(values.for_client, client, part.role), client.title, warnings)
+            if values.is_misread(client, part.role, entry, value := settings[key].value):
                 warnings.append(
                     f"{entry.where}: {client.title} reads {key} as {value}, and drops whatever follows the digits."
                 )
         elif key in part.presets:
             preset, why = part.presets[key]
-            found[key] = Value(preset, "implied", why, passed=True)
+            settings[key] = Value(preset, "implied", why, passed=True)
         else:
-            found[key] = Value(None, "unknown", part.hidden) if part.hidden else Value(default, "default")
-    if part.hidden:
-        warnings.append(f"The {part.role}'s other settings are unknown: {part.hidden}.")
-    _apply_rules(found, part, client, warnings)
-    return found
+            settings[key] = Value(None, "unknown", part.why_partial) if part.why_partial else Value(default, "default")
+    if part.why_partial:
+        warnings.append(f"The {part.role}'s other settings are unknown: {part.why_partial}.")
+    _apply_rules(settings, part, client, warnings)
+    return settings
 
 
 def of_topic(topic: Part | None, broker: Part | None, given: Mapping[str, str], warnings: list[str]) -> Values:
     """What a topic does not set, it has from its broker."""
-    found: Values = {}
+    settings: Values = {}
     for part in filter(None, (broker, topic)):
         warnings += part.warnings
         for key, entry in _last_of_each([e for e in part.entries if e.key in _TOPIC_DEFAULTS], warnings).items():
-            found[key] = _from_entry(entry, values.for_topic, "Kafka", warnings)
-    found |= {key: Value(value, "file", GIVEN, passed=True) for key, value in given.items()}
-    for key in _TOPIC_DEFAULTS.keys() - found.keys():
-        if topic and topic.hidden:
-            found[key] = Value(None, "unknown", topic.hidden)
-        elif broker and not broker.hidden:
-            found[key] = Value(_TOPIC_DEFAULTS[key], "default", "the broker's own default", passed=True)
+            settings[key] = _from_entry(entry, values.for_topic, "Kafka", warnings)
+    settings |= {key: Value(value, "file", _GIVEN, passed=True) for key, value in given.items()}
+    for key in _TOPIC_DEFAULTS.keys() - settings.keys():
+        if broker and not broker.why_partial:
+            settings[key] = Value(_TOPIC_DEFAULTS[key], "default", "the broker's own default", passed=True)
         else:
-            found[key] = Value(None, "unknown", broker.hidden if broker else "the topic inherits it from its cluster")
-    replicas, least = found["replication.factor"].value, found["min.insync.replicas"].value
+            why = broker.why_partial if broker else "the topic inherits it from its cluster"
+            settings[key] = Value(None, "unknown", why)
+    replicas, least = settings["replication.factor"].value, settings["min.insync.replicas"].value
     if replicas and least and int(least) >= int(replicas) and least != "1":
         capped = "Kafka 4 caps it there, and older brokers refuse every write with acks=all. Even so, one"
         warnings.append(
             f"min.insync.replicas={least} is {'above' if int(least) > int(replicas) else 'equal to'} the replication "
             f"factor. {capped if int(least) > int(replicas) else 'So one'} broker that is down stops those writes."
         )
-    return {key: found[key] for key in _TOPIC_DEFAULTS}
+    return {key: settings[key] for key in _TOPIC_DEFAULTS}
 
 
-def _last_of_each(entries: list[Entry], warnings: list[str]) -> dict[str, Entry]:
-    chosen: dict[str, Entry] = {}
+def _last_of_each(entries: list[ConfigEntry], warnings: list[str]) -> dict[str, ConfigEntry]:
+    chosen: dict[str, ConfigEntry] = {}
     for entry in entries:
         earlier = chosen.get(entry.key)
         if earlier and earlier.value != entry.value and earlier.source.name == entry.source.name:
@@ -106,7 +106,7 @@ def _last_of_each(entries: list[Entry], warnings: list[str]) -> dict[str, Entry]
     return chosen
 
 
-def _from_entry(entry: Entry, parse: Callable[[str, str], str], who: str, warnings: list[str]) -> Value:
+def _from_entry(entry: ConfigEntry, parse: Callable[[str, str], str], who: str, warnings: list[str]) -> Value:
     if entry.value is not None and is_template(entry.value):
         entry = replace(entry, value=None, why="it is a placeholder")
     if entry.value is None and entry.key == "transactional.id":
@@ -114,28 +114,28 @@ def _from_entry(entry: Entry, parse: Callable[[str, str], str], who: str, warnin
     if entry.value is None:
         warnings.append(f"{entry.where}: {entry.key} is unknown, since {entry.why}.")
         guess = None
-        with suppress(values.Refused):
+        with suppress(values.InvalidValue):
             guess = None if entry.guess is None else parse(entry.key, entry.guess)
         return Value(None, "unknown", f"{entry.where}: {entry.why}", entry, guess)
     try:
         value = parse(entry.key, entry.value)
-    except values.Refused as takes:
+    except values.InvalidValue as takes:
         raise BadInput(f"{entry.where}: {values.refusal(who, entry.key, entry.value, takes)}") from None
     if entry.key == "transactional.id" and entry.why:
         value = value and "(set)"
     return Value(value, "file", f"{entry.where}, {entry.why}" if entry.why else entry.where, entry, passed=True)
 
 
-def _apply_rules(found: Values, part: Part, client: ClientProfile, warnings: list[str]) -> None:
+def _apply_rules(settings: Values, part: Part, client: ClientProfile, warnings: list[str]) -> None:
     """Puts in what the client implies, and raises BadInput for what it refuses."""
     prefix = f"{part.role}."
-    given = [prefix + name for name, value in found.items() if value.origin != "default"]
-    config = ClientConfig({prefix + name: value.value for name, value in found.items()}, given)
+    given = [prefix + name for name, value in settings.items() if value.origin != "default"]
+    config = ClientConfig({prefix + name: value.value for name, value in settings.items()}, given)
     if not part.grouped and not any(entry.key == "group.id" for entry in part.entries):
         config.values[kafka.GROUP_ID] = ""
     client.add_implications(config)
     for key, why in config.implied.items():
-        found[key.removeprefix(prefix)] = Value(config[key], "unknown" if config[key] is None else "implied", why)
+        settings[key.removeprefix(prefix)] = Value(config[key], "unknown" if config[key] is None else "implied", why)
     if kafka.IDEMPOTENCE in config.implied and config[kafka.IDEMPOTENCE] == "false":
         cause = kafka.against_idempotence(config)
         warnings.append(f"{cause} silently turns {IDEMPOTENCE} off, which {client.title} otherwise has on.")
@@ -143,8 +143,8 @@ def _apply_rules(found: Values, part: Part, client: ClientProfile, warnings: lis
         names = [key.removeprefix(prefix) for key in conflict.keys]
         if kafka.GROUP_ID not in conflict.keys:
             pair = " together with ".join(
-                f"{key}={found[key].value} ({found[key].source or 'default'})" for key in names
+                f"{key}={settings[key].value} ({settings[key].source or 'default'})" for key in names
             )
             raise BadInput(f"The {part.role} would not start: {client.title} refuses {pair}. {conflict.why}")
-        value = found[names[0]]
+        value = settings[names[0]]
         warnings.append(f"{value.source}: {client.title} refuses {names[0]}={value.value} unless code adds a group.id.")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from kafka_lab.config_check.found import Entry
+from kafka_lab.config_check.parts import ConfigEntry
 from kafka_lab.errors import BadInput
 
-Lookup = Callable[[str], Entry | None]
+Lookup = Callable[[str], ConfigEntry | None]
 
 FALLBACK = "the fallback for"
 _INNERMOST = re.compile(r"\$\{([^{}]*)\}")
@@ -15,26 +15,26 @@ _BARE = re.compile(r"(?<!\$)\$([A-Za-z_]\w*)(?![\w$.])")
 _TEMPLATE = re.compile(
     r"\$\{|\{\{|\{%|#\{|\$\(|^\s*([@%$_])\1?[\w.-]+\1\1?\s*$|^\s*<[^<>]+>\s*$|^\s*\$[A-Za-z_]\w*\s*$"
 )
-_MOST_STEPS = 100
+_MAX_STEPS = 100
 _MISSING = "\0"
 
 
-def filled(entry: Entry, lookup: Lookup, shell: bool = False) -> Entry:
+def filled(entry: ConfigEntry, lookup: Lookup, shell: bool = False) -> ConfigEntry:
     """A default follows `:` in Spring and Quarkus, and `:-` or `-` in a shell and in Compose."""
     if entry.value is None or "$" not in entry.value:
         return entry
     missing: list[str] = []
     defaulted: list[str] = []
     text = _BARE.sub(r"${\1}", entry.value) if shell else entry.value
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         match = _INNERMOST.search(text)
         if match is None or len(text) > 10_000:
             break
         name, joint, default = [*re.split(r"(:?[-?+])" if shell else "(:)", match[1], maxsplit=1), "", ""][:3]
-        found = lookup(name)
-        if found and found.value is not None and (found.value or joint != ":-") and "+" not in joint:
-            new = found.value
-        elif joint in (":", ":-", "-") and not (found and found.value is None):
+        target = lookup(name)
+        if target and target.value is not None and (target.value or joint != ":-") and "+" not in joint:
+            new = target.value
+        elif joint in (":", ":-", "-") and not (target and target.value is None):
             new = default
             defaulted.append(name)
         else:
@@ -42,14 +42,14 @@ def filled(entry: Entry, lookup: Lookup, shell: bool = False) -> Entry:
             missing.append(name)
         text = text[: match.start()] + new + text[match.end() :]
     else:
-        raise BadInput(f"{entry.where}: its placeholders go round in a circle, or over {_MOST_STEPS} steps.")
+        raise BadInput(f"{entry.where}: its placeholders go round in a circle, or over {_MAX_STEPS} steps.")
     if _MISSING in text:
         return replace(entry, value=None, why=f"it comes from {variable(missing[-1])}, which no file here sets")
     why = f"{FALLBACK} {variable(defaulted[-1])}, which no file here sets" if defaulted else ""
     return replace(entry, value=text, why=why or "from a placeholder")
 
 
-def named_in(entries: list[Entry]) -> set[str]:
+def named_in(entries: list[ConfigEntry]) -> set[str]:
     return {name for entry in entries for name in re.findall(r"\$\{?([\w.-]+)", entry.value or "")}
 
 

@@ -1,36 +1,62 @@
 """What a check came to, as data, as text and as a page."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from jinja2 import Environment
 from rich.text import Text
 
-from kafka_lab.config_check import limits, showing
-from kafka_lab.config_check.configuration import SECTIONS, Configuration
-from kafka_lab.config_check.trying import Finding
+from kafka_lab.clients.profiles import PROFILES
+from kafka_lab.config_check import notes
+from kafka_lab.config_check.configuration import Configuration
+from kafka_lab.config_check.findings import Finding
+from kafka_lab.config_check.parts import SECTIONS
+from kafka_lab.config_check.trials import ADVICE, BASELINE
 from kafka_lab.errors import BadInput
+from kafka_lab.explain.story import Story
+from kafka_lab.ledger.counts import Counts
+from kafka_lab.phrases import counted, listing
+from kafka_lab.views import grid
 from kafka_lab.views.page_file import write_page
+from kafka_lab.views.rendering import printable, templates_of
 
 HARMS = ("lost", "duplicated")
+HEADINGS = {
+    "beyond_settings": "What only code or hardware can cure",
+    "assumed": "Assumed",
+    "not_tried": "Not tried",
+    "void": "Void tries",
+}
+_WORDS = {
+    "lost": "lost",
+    "duplicated": "duplicated",
+    "failed": "failed, with an error for your code to handle",
+    "reordered": "out of order",
+    "aborted_but_processed": "processed although aborted",
+}
+_DECIDING = {key for settings in BASELINE.values() for key in settings} | {"retries", "delivery.timeout.ms"}
+_DECIDING.add("enable.auto.offset.store")
 
 
 class Check:
     """The effective settings of a team's files, and what the faults did under them. It displays itself."""
 
-    def __init__(self, reading: Configuration, results: list[Finding] | None = None) -> None:
-        self._reading = reading
-        self.client = reading.client
+    def __init__(self, config: Configuration, results: list[Finding] | None = None) -> None:
+        self._config = config
+        self.client = config.client
         """None if the files describe only a topic."""
         self.settings = {
             f"{section}.{key}": value.value
-            for section, values in reading.settings.items()
+            for section, values in config.settings.items()
             for key, value in values.items()
         }
         """Under `section.key`. An unknown value is None."""
-        self.warnings = reading.warnings
+        self.warnings = config.warnings
         self.tried = results is not None
         self._results = results or []
         harmed = [each for each in self._results if each.harmed]
@@ -45,31 +71,32 @@ class Check:
     def save(self, file: str | PathLike[str]) -> Path:
         """Writes one HTML file that opens offline. It replaces only a page."""
         path = Path(file).expanduser()
-        check_is_no_input(path, self._reading)
-        return write_page(path, showing.as_html(self, self._reading, self._notes, page=True))
+        check_is_no_input(path, self._config)
+        return write_page(path, self._html("page.html"))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         data: dict[str, Any] = {"client": self.client}
         for section in SECTIONS:
-            values = self._reading.settings.get(section, {})
+            values = self._config.settings.get(section, {})
             data[section] = {key: {"value": value.value, "origin": value.origin} for key, value in values.items()}
         data["warnings"] = self.warnings
         if self.tried:
-            data |= {
-                kind: list(map(_as_dict, getattr(self, kind)))
-                for kind in ("findings", "cautions", "passed", "unsettled")
-            }
+            for kind in ("findings", "cautions", "passed", "unsettled"):
+                data[kind] = list(map(_as_dict, getattr(self, kind)))
         return data | self._notes
 
     def __repr__(self) -> str:
         return self.__rich__().plain
 
     def __rich__(self) -> Text:
-        return showing.as_text(self, self._reading, self._notes)
+        return Text("\n").join(_text_lines(self, self._config))
 
     def _repr_html_(self) -> str:
-        return showing.as_html(self, self._reading, self._notes)
+        return self._html("check.html")
+
+    def _html(self, template: str) -> str:
+        return _environment().get_template(template).render(check=self, config=self._config, notes=self._notes)
 
     @property
     def _notes(self) -> dict[str, list[str]]:
@@ -78,26 +105,25 @@ class Check:
         void = [f"{each.scenario}: {text}" for each in self._results for text in each.void]
         return {
             **({"void": void} if void else {}),
-            "beyond_settings": list(limits.beyond_settings(self._reading, self._results)),
-            "assumed": list(limits.assumptions(self._reading)),
-            "not_tried": list(limits.not_tried(self._reading)),
+            "beyond_settings": list(notes.beyond_settings(self._config, self._results)),
+            "assumed": list(notes.assumptions(self._config)),
+            "not_tried": list(notes.not_tried(self._config)),
         }
 
 
-def check_is_no_input(path: Path, reading: Configuration) -> None:
-    for source in reading.request.sources:
+def check_is_no_input(path: Path, config: Configuration) -> None:
+    for source in config.request.sources:
         with suppress(OSError):
             if source.path and path.samefile(source.path):
-                raise BadInput(
-                    f"{path} is one of the files to check. Give the page a name of its own, such as check.html."
-                )
+                hint = "Give the page a name of its own, such as check.html."
+                raise BadInput(f"{path} is one of the files to check. {hint}")
 
 
 def _as_dict(finding: Finding) -> dict[str, Any]:
     data = {"scenario": finding.scenario, "counts": asdict(finding.counts), "history": str(finding.report.history)}
     if not finding.harmed:
         return data | {"reason": finding.doubt}
-    after, story = finding.report_after_fix, showing.story_of(finding)
+    after, story = finding.report_after_fix, story_of(finding)
     return data | {
         "harm": finding.harm,
         "assuming": finding.assuming,
@@ -110,3 +136,106 @@ def _as_dict(finding: Finding) -> dict[str, Any]:
         "history_after_fix": after and str(after.history),
         "proved": finding.proved,
     }
+
+
+def verdict(check: Check) -> str:
+    if not check.tried:
+        return "These are the effective settings. No fault was tried."
+    certain = [each for each in check.findings if not each.assuming]
+    if harms := {each.harm for each in certain or check.findings}:
+        does = " and ".join(word for harm, word in (("lost", "lose"), ("duplicated", "duplicate")) if harm in harms)
+        return f"These settings can {does} messages{'' if certain else ', if the unknown ones are as assumed'}."
+    if check.unsettled:
+        return "The check is not complete: a run was inconclusive."
+    faults = len(check.passed) + len(check.cautions)
+    return f"In {counted(faults, 'fault')}, these settings lost and duplicated no more than the safe baseline."
+
+
+def subtitle(config: Configuration) -> str:
+    files = listing([source.name for source in config.request.sources])
+    if not config.client:
+        return f"Read from {files}."
+    return f"Read from {files}. The client is {PROFILES[config.client].short_title}: {config.because}."
+
+
+def title(config: Configuration, section: str) -> str:
+    part = config.part_of(section)
+    kind = "Topic defaults of the broker" if part.role == "broker" else section.title()
+    files = {section, *(source.base for source in config.request.sources)}
+    return kind if part.name in files or part.name == "app" else f"{kind} {part.name}"
+
+
+def rows(config: Configuration, section: str, everything: bool = False) -> Iterator[tuple[str, str, str]]:
+    """Without `everything`, the settings that decide about harm and those that the files set."""
+    dump = config.part_of(section).style == "dump"
+    for key, value in config.settings[section].items():
+        if everything or key in _DECIDING or (not dump and (value.entry or value.passed) and value.origin != "default"):
+            origin = value.source if value.origin == "file" else ": ".join(filter(None, (value.origin, value.source)))
+            yield key, "?" if value.value is None else value.value or "(none)", origin
+
+
+def headline(finding: Finding) -> str:
+    assumed = listing(f"{key} is {value}" for key, value in finding.assuming.items())
+    condition = f", if {assumed}" if assumed else ""
+    return f"{finding.harmed:,} of {finding.counts.sent:,} messages {_WORDS[finding.harm]}{condition}"
+
+
+def story_of(finding: Finding) -> Story:
+    ids = finding.report.ids(finding.harm)
+    return finding.report.why(ids[len(ids) // 2])
+
+
+def advice(finding: Finding) -> list[str]:
+    return [ADVICE[name] for key in finding.fix if (name := key.partition(".")[2]) in ADVICE]
+
+
+def proof(finding: Finding) -> str:
+    after = finding.report_after_fix
+    if after is None:
+        return "The check knows no setting that would cure this."
+    if finding.doubt:
+        return f"The fix is not proved. {finding.doubt}"
+    outcome = "Proved" if finding.proved else "Not enough"
+    return f"{outcome}: the same fault with this change gave {totals(after.counts)}."
+
+
+def totals(counts: Counts) -> str:
+    others = [f", {count:,} {harm}" for harm in ("failed", "reordered") if (count := getattr(counts, harm))]
+    return f"{counts.lost:,} lost and {counts.duplicated:,} duplicated of {counts.sent:,}{''.join(others)}"
+
+
+def _text_lines(check: Check, config: Configuration) -> Iterator[Text]:
+    def line(text: str, style: str = "") -> Text:
+        return Text(printable(text), style)
+
+    def block(heading: str, body: list[Text], style: str = "bold") -> list[Text]:
+        return [Text(), line(heading, style), *(Text("  ") + each for each in body)] if body else []
+
+    yield from (line(verdict(check), "bold"), line(subtitle(config), "dim"))
+    for section in config.settings:
+        table = [tuple(map(printable, row)) for row in rows(config, section)]
+        keys, values = (max(len(row[column]) for row in table) for column in (0, 1))
+        body = [Text.assemble(f"{key:<{keys}}  {value:<{values}}  ", (origin, "dim")) for key, value, origin in table]
+        yield from block(title(config, section), body)
+    yield from block("Warnings", [line(f"! {warning}") for warning in check.warnings])
+    for finding in (*check.findings, *check.cautions):
+        body = [line(finding.happens), *(line(each, "dim") for each in repr(story_of(finding)).splitlines())]
+        for edit in finding.edits:
+            body += [line(f"{edit.where}:"), *(line(f"  {each}", "bold") for each in edit.text.split("\n"))]
+        body += map(line, (*advice(finding), proof(finding)))
+        yield from block(f"{finding.scenario}: {headline(finding)}", body, f"bold {grid.colour_of(finding.harm)}")
+    for heading, results in (("Inconclusive", check.unsettled), ("No worse than the safe baseline", check.passed)):
+        texts = [f"{each.scenario}: {each.happens} {each.doubt or totals(each.counts) + '.'}" for each in results]
+        yield from block(heading, list(map(line, texts)))
+    for kind, sentences in check._notes.items():
+        yield from block(HEADINGS[kind], [line(f"- {sentence}") for sentence in sentences])
+    if check.tried:
+        yield from (Text(), line(verdict(check), "bold"))
+
+
+@cache
+def _environment() -> Environment:
+    pages = templates_of("kafka_lab.config_check")
+    words = (verdict, subtitle, title, rows, headline, story_of, advice, proof, totals)
+    pages.globals.update({each.__name__: each for each in words}, HEADINGS=HEADINGS, colour_of=grid.colour_of)
+    return pages

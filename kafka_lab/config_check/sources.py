@@ -20,11 +20,12 @@ PASTED = "the pasted text"
 
 
 @dataclass(frozen=True)
-class Source:
+class ConfigFile:
     name: str
     text: str = field(repr=False)
-    oddities: tuple[str, ...] = ()
-    """Characters that were read as their author meant them, and that the real program may take literally."""
+    byte_order_mark: bool = False
+    no_break_spaces: bool = False
+    """Both are read as their author meant them, and the real program may take them literally."""
     inner: str = ""
     """The name of a file that a ConfigMap holds. The rest of the text is then blank."""
     path: Path | None = None
@@ -41,6 +42,10 @@ class Source:
 
     def at(self, line: int) -> str:
         return f"{self.name}, line {line}"
+
+    def label(self, line: int) -> str:
+        """What the user picks a client by that has no name but its line."""
+        return f"{self.base}:{line}" if "." in self.base else f"line-{line}"
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -60,17 +65,17 @@ class Edit:
     """The stretch of the source that goes, and what comes in its place."""
 
 
-def changing(source: Source, start: int, end: int, new: str, text: str = "") -> Edit:
+def changing(source: ConfigFile, start: int, end: int, new: str, text: str = "") -> Edit:
     """A setting that has a line to itself is shown with its indentation, so that it can be pasted over that line."""
     line, text = source.line_at(start), text or new
     before = source.text[source.start_of(line) : start]
-    alone = before.strip() == "-" * text.startswith("- ")
+    alone = before.strip() == ("-" if text.startswith("- ") else "")
     where = f"In {source.name}, change {'' if alone else 'the setting on '}line {line} to"
-    margin = before[: len(before) - len(before.lstrip())] * alone
+    margin = before[: len(before) - len(before.lstrip())] if alone else ""
     return Edit(source.name, line, "change", where, margin + text, (start, end, new))
 
 
-def adding_after(source: Source, offset: int, lines: str) -> Edit:
+def adding_after(source: ConfigFile, offset: int, lines: str) -> Edit:
     """Below the line that `offset` is in."""
     end = source.text.find("\n", offset)
     end, line = len(source.text) if end < 0 else end, source.line_at(offset)
@@ -82,7 +87,11 @@ def setting_elsewhere(where: str, key: str, value: str) -> Edit:
     return Edit("", 0, "set", f"In {where}, set", f"{key}={value}")
 
 
-def edited(source: Source, edits: Iterable[Edit]) -> Source:
+def setting_in_code(section: str, key: str, value: str) -> Edit:
+    return setting_elsewhere(f"the {section}'s configuration", key, value)
+
+
+def edited(source: ConfigFile, edits: Iterable[Edit]) -> ConfigFile:
     text = source.text
     splices = {edit.splice for edit in edits if edit.file == source.name and edit.splice}
     for start, end, new in sorted(splices, reverse=True):
@@ -90,7 +99,7 @@ def edited(source: Source, edits: Iterable[Edit]) -> Source:
     return replace(source, text=text)
 
 
-def from_files(files: Iterable[str | PathLike[str]]) -> list[Source]:
+def from_files(files: Iterable[str | PathLike[str]]) -> list[ConfigFile]:
     """`-` is standard input."""
     sources = []
     for file in files:
@@ -111,7 +120,7 @@ def from_files(files: Iterable[str | PathLike[str]]) -> list[Source]:
     return list({source.name: source for source in sources}.values())
 
 
-def from_bytes(name: str, content: bytes) -> Source:
+def from_bytes(name: str, content: bytes) -> ConfigFile:
     if len(content) > MAX_BYTES:
         raise BadInput(
             f"{name} is larger than 1 MB, the limit for a configuration file. "
@@ -123,13 +132,13 @@ def from_bytes(name: str, content: bytes) -> Source:
         text = text.replace("\0", "")
     if "\0" in text:
         raise BadInput(f"{name} is not a text file, so it has no Kafka settings to read.")
-    oddities = ["byte-order mark"] * (encoding == "utf-8-sig") + ["no-break space"] * ("\N{NO-BREAK SPACE}" in text)
+    no_break_spaces = "\N{NO-BREAK SPACE}" in text
     text = text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{ZERO WIDTH NO-BREAK SPACE}", "")
     # What was copied from a chat or a wiki comes inside a Markdown fence.
     if text.lstrip().startswith("```"):
         text = re.sub(r"(?m)^ *```[\w+-]* *$", "", text)
-    return Source(printable(name), text, tuple(oddities))
+    return ConfigFile(printable(name), text, encoding == "utf-8-sig", no_break_spaces)
 
 
-def from_text(text: str, name: str = PASTED) -> Source:
+def from_text(text: str, name: str = PASTED) -> ConfigFile:
     return from_bytes(name, text[: MAX_BYTES + 1].encode(errors="replace"))

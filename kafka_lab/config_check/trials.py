@@ -13,8 +13,8 @@ from kafka_lab.scenarios import library
 from kafka_lab.scenarios.model import Scenario
 from kafka_lab.scenarios.settings import INT
 
-View = Mapping[str, str]
-"""One section's settings as a run has them, and `early` and `transactions` for what the other files add."""
+RunSettings = Mapping[str, str]
+"""One section's settings as a run has them, and `transactions` if the team's producer uses them."""
 
 BASELINE = {
     "producer": {"acks": "all", IDEMPOTENCE: "true"},
@@ -30,19 +30,23 @@ _THREE_COPIES = {"min.insync.replicas": "2", "replication.factor": "3"}
 
 
 @dataclass(frozen=True)
-class Trial:
+class FaultTrial:
     name: str
     section: str
     harm: str
     """The count that it is judged by. The baseline has none of it."""
     cures: Mapping[str, str]
     """The changes that a fix is chosen from."""
-    is_safe: Callable[[View], bool]
-    applies: Callable[[View], bool] = lambda _: True
+    is_safe: Callable[[RunSettings], bool]
+    applies: Callable[[RunSettings], bool] = lambda _: True
     needs: Mapping[str, str] = field(default_factory=dict)
     """Settings of its section without which the fault would not be set up, or would have another cause."""
     incidental: str = ""
     """A cure that has no part in this harm, and that the other cure is of little use without."""
+    beneath: Mapping[str, str] = field(default_factory=dict)
+    """Settings under `section.key` that its run has unless the team's files set them."""
+    crashes_consumer: bool = False
+    """Its result depends on the consumer's loop, and has duplicates under any settings."""
 
     @property
     def scenario(self) -> Scenario:
@@ -50,43 +54,49 @@ class Trial:
         return library.load(own if own.is_file() else self.name)
 
 
-def _acks_all(view: View) -> bool:
+def _acks_all(view: RunSettings) -> bool:
     return view["acks"] == "all"
 
 
-def _idempotent(view: View) -> bool:
+def _idempotent(view: RunSettings) -> bool:
     return view[IDEMPOTENCE] == "true"
 
 
-def _patient(view: View) -> bool:
+def _keeps_retrying(view: RunSettings) -> bool:
     return int(view["retries"]) > _FEW_RETRIES and int(view["delivery.timeout.ms"]) >= _SHORT_TIMEOUT_MS
 
 
-def _commits_after_work(view: View) -> bool:
+def _commits_after_work(view: RunSettings) -> bool:
     return view["enable.auto.commit"] == "false" or view.get("enable.auto.offset.store") == "false"
 
 
-def _replicated(view: View) -> bool:
-    return int(view["replication.factor"]) > 1
+def _clean_elections(view: RunSettings) -> bool:
+    return int(view["replication.factor"]) > 1 and view[UNCLEAN] == "false"
 
 
-def _three_copies(view: View) -> bool:
+def _unclean_elections(view: RunSettings) -> bool:
+    return int(view["replication.factor"]) > 1 and view[UNCLEAN] == "true"
+
+
+def _three_copies(view: RunSettings) -> bool:
     return int(view["replication.factor"]) >= 3 and int(view["min.insync.replicas"]) >= 2
 
 
 TRIALS = (
-    Trial("fire-and-forget", "producer", "lost", {"acks": "all"}, _acks_all, lambda view: view["acks"] == "0"),
-    Trial("leader-dies", "producer", "lost", {"acks": "all"}, _acks_all),
-    Trial("lost-ack", "producer", "duplicated", _IDEMPOTENT, _idempotent, lambda view: view["acks"] != "0"),
-    Trial(
+    FaultTrial("fire-and-forget", "producer", "lost", {"acks": "all"}, _acks_all, lambda view: view["acks"] == "0"),
+    FaultTrial("leader-dies", "producer", "lost", {"acks": "all"}, _acks_all),
+    FaultTrial("lost-ack", "producer", "duplicated", _IDEMPOTENT, _idempotent, lambda view: view["acks"] != "0"),
+    FaultTrial(
         "retries-run-out",
         "producer",
         "failed",
         {"retries": str(INT), "delivery.timeout.ms": "120000"},
-        _patient,
-        lambda view: _acks_all(view) and not _patient(view),
+        _keeps_retrying,
+        lambda view: _acks_all(view) and not _keeps_retrying(view),
+        # The lab's own short back-off would use the retries up sooner.
+        beneath={"producer.retry.backoff.ms": "100", "producer.retry.backoff.max.ms": "1000"},
     ),
-    Trial(
+    FaultTrial(
         "retry-reorder",
         "producer",
         "reordered",
@@ -94,15 +104,16 @@ TRIALS = (
         _idempotent,
         lambda view: _acks_all(view) and not _idempotent(view) and view[IN_FLIGHT] != "1" and view["retries"] != "0",
     ),
-    Trial(
+    FaultTrial(
         "consumer-crash",
         "consumer",
         "lost",
         {"enable.auto.offset.store": "false", "enable.auto.commit": "false"},
         _commits_after_work,
         needs={"auto.offset.reset": "earliest", "auto.commit.interval.ms": "100"},
+        crashes_consumer=True,
     ),
-    Trial(
+    FaultTrial(
         "offset-reset",
         "consumer",
         "lost",
@@ -110,7 +121,7 @@ TRIALS = (
         lambda view: view["auto.offset.reset"] == "earliest",
         lambda view: view["auto.offset.reset"] in ("earliest", "latest"),
     ),
-    Trial(
+    FaultTrial(
         "aborted-transaction",
         "consumer",
         "aborted_but_processed",
@@ -118,31 +129,18 @@ TRIALS = (
         lambda view: view["isolation.level"] == "read_committed",
         lambda view: "transactions" in view,
         needs={"auto.offset.reset": "earliest"},
+        beneath={"producer.transactional.id": "check"},
     ),
-    Trial("disk-lost", "topic", "lost", _THREE_COPIES, _three_copies, incidental="topic.min.insync.replicas"),
-    Trial(
-        "lone-replica",
-        "topic",
-        "lost",
-        _THREE_COPIES,
-        _three_copies,
-        lambda view: _replicated(view) and view[UNCLEAN] == "false",
-    ),
-    Trial(
-        "shrunken-isr",
-        "topic",
-        "lost",
-        _THREE_COPIES,
-        _three_copies,
-        lambda view: _replicated(view) and view[UNCLEAN] == "true",
-    ),
-    Trial(
+    FaultTrial("disk-lost", "topic", "lost", _THREE_COPIES, _three_copies, incidental="topic.min.insync.replicas"),
+    FaultTrial("lone-replica", "topic", "lost", _THREE_COPIES, _three_copies, _clean_elections),
+    FaultTrial("shrunken-isr", "topic", "lost", _THREE_COPIES, _three_copies, _unclean_elections),
+    FaultTrial(
         "unclean-election",
         "topic",
         "lost",
         {UNCLEAN: "false"},
         lambda view: view[UNCLEAN] == "false",
-        lambda view: _replicated(view) and view[UNCLEAN] == "true",
+        _unclean_elections,
         needs=_THREE_COPIES,
     ),
 )

@@ -4,12 +4,12 @@ import re
 from typing import Any
 
 from kafka_lab.clients.profiles.profile import ClientProfile
-from kafka_lab.config_check.found import Entry
+from kafka_lab.config_check.parts import SECTIONS, ConfigEntry
 from kafka_lab.config_check.vocabulary import keys_of
 from kafka_lab.errors import BadInput
 from kafka_lab.phrases import listing
-from kafka_lab.scenarios.settings import INT, LONG, SETTINGS, Setting
-from kafka_lab.scenarios.values import DEFAULT, clean_value
+from kafka_lab.scenarios.settings import INT, LONG, SETTINGS
+from kafka_lab.scenarios.values import DEFAULT, clean_value, find
 
 _SAME = {"smallest": "earliest", "beginning": "earliest", "largest": "latest", "end": "latest"}
 _ASSIGNORS = {
@@ -32,7 +32,7 @@ _HARMLESS = (
 )
 
 
-class Refused(Exception):
+class InvalidValue(Exception):
     """Its text completes "it takes"."""
 
 
@@ -51,22 +51,26 @@ def for_topic(key: str, raw: str) -> str:
     if key == "cleanup.policy":
         policies = sorted(set(_comma_separated(raw)))
         if not set(policies) <= {"compact", "delete"}:
-            raise Refused("delete, compact, or both with a comma")
+            raise InvalidValue("delete, compact, or both with a comma")
         return ",".join(policies)
     return _one_of(raw.lower(), ["true", "false"])
 
 
-def given_value(setting: Setting, raw: object) -> str:
+def given_setting(key: str, raw: object) -> tuple[str, str]:
     """One that the user gives beside the files. Their cluster may be larger than the lab's."""
+    setting = find(key)
+    if not setting.on_kafka:
+        raise BadInput(f"{setting.key} is a setting for RabbitMQ, and a check is about Kafka.")
+    if setting.section not in SECTIONS:
+        raise BadInput(f"A check takes producer., consumer. and topic. settings, and chooses {setting.key} itself.")
     if setting.name in ("replication.factor", "partitions") and re.fullmatch(r"[1-9]\d{0,3}", str(raw)):
-        return str(raw)
-    value = clean_value(setting, raw)
-    if value == DEFAULT:
+        return setting.key, str(raw)
+    if (value := clean_value(setting, raw)) == DEFAULT:
         raise BadInput(f"{setting.key} needs the value that your service has, since defaults differ.")
-    return value
+    return setting.key, value
 
 
-def is_misread(client: ClientProfile, role: str, entry: Entry, value: str | None) -> bool:
+def is_misread(client: ClientProfile, role: str, entry: ConfigEntry, value: str | None) -> bool:
     """C reads `30s` as 30 and `010` as 8."""
     if client.value_syntax != "c" or value in (None, "all") or entry.value is None:
         return False
@@ -92,11 +96,11 @@ def refusal(who: str, name: str, raw: str, takes: object) -> str:
 def _as_java(key: str, about: dict[str, Any], raw: str) -> str:
     if key == "transactional.id":
         if not raw:
-            raise Refused("a name that is not empty")
+            raise InvalidValue("a name that is not empty")
         return raw
     if key == "partition.assignment.strategy":
         if any("." not in name for name in _comma_separated(raw)):
-            raise Refused("the full names of assignor classes")
+            raise InvalidValue("the full names of assignor classes")
         return ",".join(_ASSIGNORS.get(name, "custom") for name in _comma_separated(raw))
     if about["type"] == "integer":
         return _whole(raw, *about["takes"])
@@ -112,7 +116,7 @@ def _as_c(key: str, about: dict[str, Any], raw: str) -> str:
     if key == "partition.assignment.strategy":
         names = _comma_separated(raw)
         if not (set(names) <= {"range", "roundrobin"} or names == ["cooperative-sticky"]):
-            raise Refused("range and roundrobin, or cooperative-sticky alone")
+            raise InvalidValue("range and roundrobin, or cooperative-sticky alone")
         return ",".join(names)
     if key == "partitioner":
         return _one_of(raw, list(SETTINGS["producer.partitioner"].values or ()))
@@ -131,10 +135,10 @@ def _as_c(key: str, about: dict[str, Any], raw: str) -> str:
     elif match := re.match(r"\s*[-+]?(0[0-7]{0,30}|([1-9]\d{0,30}))", raw, re.ASCII):
         number = int(match[0], 10 if match[2] else 8)
     if key == "acks" and number not in (-1, 0, 1):
-        raise Refused("0, 1 or all, since brokers turn down every other number")
+        raise InvalidValue("0, 1 or all, since brokers turn down every other number")
     low, high = about["takes"]
     if number is None or not low <= number <= high:
-        raise Refused(f"a number from {low} to {high}")
+        raise InvalidValue(f"a number from {low} to {high}")
     return str(int(number) if number == int(number) else number)
 
 
@@ -147,12 +151,12 @@ def _comma_separated(raw: str) -> list[str]:
 
 def _whole(raw: str, low: int, high: int) -> str:
     if not (re.fullmatch(r"[-+]?\d{1,25}", raw) and low <= int(raw) <= high):
-        raise Refused(f"a whole number from {max(low, -1)} to {high}, with no unit")
+        raise InvalidValue(f"a whole number from {max(low, -1)} to {high}, with no unit")
     return str(int(raw))
 
 
 def _one_of(word: str, words: list[Any]) -> str:
     if word not in words:
         lower = ", in lower case" if word.lower() in words else ""
-        raise Refused(listing(words, "or") + lower)
+        raise InvalidValue(listing(words, "or") + lower)
     return word

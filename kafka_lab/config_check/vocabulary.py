@@ -20,11 +20,11 @@ ALIASES = {
     alias: SETTINGS[key].name for each in PROFILES.values() for key, names in each.aliases.items() for alias in names
 }
 """The clients' own spellings of the settings that the check reads."""
-READ = frozenset(ALIASES) | {
+READ_KEYS = frozenset(ALIASES) | {
     each.name for each in SETTINGS.values() if each.section in ("producer", "consumer") and each.on_kafka
 }
 """The clients' keys whose values the check looks at."""
-TELLING = (
+DECISIVE_KEYS = (
     "acks",
     "enable.idempotence",
     "enable.auto.commit",
@@ -84,25 +84,25 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", name)]
 
 
-def squashed(name: str) -> str:
+def normalized(name: str) -> str:
     return re.sub(r"[^a-z0-9]", "", name.lower())
 
 
 def meant(name: str, known: Iterable[str]) -> str | None:
     """The known key that `name` is a slip for. It errs on the side of None, since apps have keys of their own."""
-    return _meant(squashed(name), frozenset(known)) if len(name) < 80 else None
+    return _meant(normalized(name), frozenset(known)) if len(name) < 80 else None
 
 
 @lru_cache(maxsize=1000)
 def _meant(name: str, known: frozenset[str]) -> str | None:
-    spellings = {squashed(key): key for key in known}
-    spellings |= {squashed(alias): key for alias, key in ALIASES.items() if key in known}
+    spellings = {normalized(key): key for key in known}
+    spellings |= {normalized(alias): key for alias, key in ALIASES.items() if key in known}
     spellings = {slip: key for slip, key in _MEANT.items() if key in known} | spellings
     close = get_close_matches(name, spellings, n=1, cutoff=0.87)
     return spellings[close[0]] if close else None
 
 
-def spoken(name: str) -> str:
+def masked(name: str) -> str:
     """A key, fit to be shown. A stray line can make a key of a password, so only Kafka's own words are repeated."""
     if len(name) > 150 or not re.fullmatch(r"""[\w.%\[\]"-]+""", name):
         return "a key"
@@ -121,5 +121,5 @@ def _is_known(word: str) -> bool:
 @cache
 def _words() -> frozenset[str]:
     keys = CLIENT_KEYS | TOPIC_KEYS | BROKER_KEYS
-    known = {word for key in keys for word in (*words(key), squashed(key))} | set(_FRAMEWORK_WORDS.split())
+    known = {word for key in keys for word in (*words(key), normalized(key))} | set(_FRAMEWORK_WORDS.split())
     return frozenset(known - {"password", "secret"})

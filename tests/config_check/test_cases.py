@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from checked import CASES, reading, refusal
+from checked import CASES, read_config, refusal
 from terminal import kafka_lab
 
 from kafka_lab.config_check.result import Check
@@ -52,7 +52,7 @@ def test_it_reads_the_same_however_it_was_saved(case, save):
     if "error" in case.expected:
         assert case.expected["error"] in refusal(files, **case.options)
     else:
-        assert_as_expected(Check(reading(files, **case.options)).to_dict(), case.expected)
+        assert_as_expected(Check(read_config(files, **case.options)).to_dict(), case.expected)
 
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if "error" not in case.expected])
@@ -60,11 +60,11 @@ def test_it_reads_the_same_however_it_was_saved(case, save):
 def test_it_reads_the_same_without_its_name(name, frame):
     case = CASES[name]
     files = {f"text {number}": frame.format(text) for number, text in enumerate(case.files.values())}
-    assert_as_expected(Check(reading(files, **case.options)).to_dict(), case.expected)
+    assert_as_expected(Check(read_config(files, **case.options)).to_dict(), case.expected)
 
 
 def test_each_value_has_its_origin():
-    producer = Check(reading(CASES["java-acks1-disables-idempotence"].files)).to_dict()["producer"]
+    producer = Check(read_config(CASES["java-acks1-disables-idempotence"].files)).to_dict()["producer"]
     origins = [producer[key]["origin"] for key in ("acks", "enable.idempotence", "delivery.timeout.ms")]
     assert origins == ["file", "implied", "default"]
 

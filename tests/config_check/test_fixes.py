@@ -1,11 +1,11 @@
 """A fix is in the file's own syntax, and the file reads as safe once it is made. No cluster is needed to see that."""
 
 import pytest
-from checked import CASES, JAVA, reading
+from checked import CASES, JAVA, read_config
 
-from kafka_lab.config_check import fixes, limits, staging
+from kafka_lab.config_check import fixes, notes, plans
+from kafka_lab.config_check.plans import plans_for
 from kafka_lab.config_check.trials import TRIALS
-from kafka_lab.config_check.trying import plans_for
 
 TRIAL = {trial.name: trial for trial in TRIALS}
 READABLE = {name: case for name, case in CASES.items() if "error" not in case.expected}
@@ -14,19 +14,19 @@ STREAM = "spring:\n  cloud:\n    stream:\n      kafka:\n        binder:\n       
 
 
 def fix(files, trial, **options):
-    return fixes.smallest(reading(files, **options), TRIAL[trial])
+    return fixes.smallest(read_config(files, **options), TRIAL[trial])
 
 
 @pytest.mark.parametrize("case", READABLE.values(), ids=READABLE)
 def test_every_unsafe_setting_of_a_case_has_an_edit_that_cures_it(case):
-    found = reading(case.files, **case.options)
-    assert plans_for(found) and list(limits.assumptions(found))
-    for trial, _ in plans_for(found):
-        if not trial.is_safe(staging.view_of(found, trial.section)):
-            made = fixes.smallest(found, trial)
+    config = read_config(case.files, **case.options)
+    assert plans_for(config) and list(notes.assumptions(config))
+    for trial, _ in plans_for(config):
+        if not trial.is_safe(plans.run_settings(config, trial.section)):
+            made = fixes.smallest(config, trial)
             assert all(edit.splice for edit in made.edits), trial.name
-            files = {source.name: source.text.encode() for source in made.reading.request.sources}
-            assert trial.is_safe(staging.view_of(reading(files, **case.options), trial.section))
+            files = {source.name: source.text.encode() for source in made.config.request.sources}
+            assert trial.is_safe(plans.run_settings(read_config(files, **case.options), trial.section))
             assert "fake-secret" not in repr(made.edits)
 
 
@@ -54,7 +54,7 @@ def test_every_unsafe_setting_of_a_case_has_an_edit_that_cures_it(case):
 def test_acks_in_each_syntax(before, after):
     made = fix(before, "leader-dies")
     assert made.settings == {"producer.acks": "all"}
-    assert made.reading.request.sources[0].text == after
+    assert made.config.request.sources[0].text == after
 
 
 @pytest.mark.parametrize(
@@ -108,21 +108,21 @@ def test_a_described_topic_gets_a_command():
 
 
 def test_an_unknown_value_is_assumed_aloud():
-    found = reading(f"{JAVA}acks=${{ACKS}}")
-    assert staging.plan_for(found, TRIAL["leader-dies"]).setup["producer.acks"] == "1"
-    assert "producer.acks is unknown, and was tried as 1" in " ".join(limits.assumptions(found))
-    given = reading(f"{JAVA}acks=${{ACKS}}", given={"producer.acks": "all"})
-    assert "unknown" not in " ".join(limits.assumptions(given))
+    config = read_config(f"{JAVA}acks=${{ACKS}}")
+    assert plans.plan_for(config, TRIAL["leader-dies"]).setup["producer.acks"] == "1"
+    assert "producer.acks is unknown, and was tried as 1" in " ".join(notes.assumptions(config))
+    given = read_config(f"{JAVA}acks=${{ACKS}}", given={"producer.acks": "all"})
+    assert "unknown" not in " ".join(notes.assumptions(given))
 
 
 def test_long_waits_are_shortened_aloud():
-    found = reading(f"{JAVA}linger.ms=60000\ngroup.id=g\nsession.timeout.ms=60000")
-    told = " ".join(limits.assumptions(found))
+    config = read_config(f"{JAVA}linger.ms=60000\ngroup.id=g\nsession.timeout.ms=60000")
+    told = " ".join(notes.assumptions(config))
     assert "producer.linger.ms from 60000 to 200" in told and "consumer.session.timeout.ms from 60000 to" in told
 
 
 def test_only_allowed_settings_reach_a_run():
-    found = reading(CASES["librdkafka-code-running-keys"].files)
-    passed = {key for _, plan in plans_for(found) for key in plan.setup.given("producer")}
+    config = read_config(CASES["librdkafka-code-running-keys"].files)
+    passed = {key for _, plan in plans_for(config) for key in plan.setup.given("producer")}
     assert "enable.idempotence" in passed
     assert not passed & {"plugin.library.paths", "sasl.kerberos.kinit.cmd", "bootstrap.servers"}

@@ -1,13 +1,13 @@
 """Spring Boot, Spring Cloud Stream and Quarkus."""
 
 import pytest
-from checked import CASES, reading, refusal, values, warned
+from checked import CASES, read_config, refusal, values, warned
 
 PROFILES = CASES["spring-yaml-profiles"].files
 
 
 def spring(*lines, **options):
-    return reading({"application.properties": "\n".join(lines)}, **options)
+    return read_config({"application.properties": "\n".join(lines)}, **options)
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def spring(*lines, **options):
     ],
 )
 def test_spring_binds_a_key_in_many_ways(text):
-    assert reading(text).value("consumer.auto.offset.reset") == "earliest"
+    assert read_config(text).value("consumer.auto.offset.reset") == "earliest"
 
 
 @pytest.mark.parametrize(
@@ -43,8 +43,8 @@ def test_spring_binds_a_key_in_many_ways(text):
     ],
 )
 def test_a_key_that_binds_to_nothing_is_pointed_out(key):
-    found = spring("spring.kafka.consumer.group-id=g", f"spring.kafka.{key}=earliest")
-    assert found.value("consumer.auto.offset.reset") == "latest" and warned(found, key, "Did you mean")
+    config = spring("spring.kafka.consumer.group-id=g", f"spring.kafka.{key}=earliest")
+    assert config.value("consumer.auto.offset.reset") == "latest" and warned(config, key, "Did you mean")
 
 
 def test_properties_that_spring_has_get_no_warning():
@@ -64,8 +64,8 @@ def test_springs_precedence():
         "spring.kafka.properties.acks=all",
     ]
     assert [spring(*lines[skip:]).value("producer.acks") for skip in range(3)] == ["0", "1", "all"]
-    found = spring("spring.kafka.properties.isolation.level=read_committed")
-    assert found.value("consumer.isolation.level") == "read_uncommitted" and warned(found, "isolation-level")
+    config = spring("spring.kafka.properties.isolation.level=read_committed")
+    assert config.value("consumer.isolation.level") == "read_uncommitted" and warned(config, "isolation-level")
 
 
 def test_units_count_on_typed_keys_only():
@@ -75,9 +75,9 @@ def test_units_count_on_typed_keys_only():
         "isolation-level=READ-COMMITTED",
         "enable-auto-commit=on",
     )
-    found = spring(*(f"spring.kafka.consumer.{each}" for each in typed))
+    config = spring(*(f"spring.kafka.consumer.{each}" for each in typed))
     keys = ("auto.commit.interval.ms", "max.poll.interval.ms", "isolation.level", "enable.auto.commit")
-    assert values(found, *(f"consumer.{key}" for key in keys)) == ["1500", "600000", "read_committed", "true"]
+    assert values(config, *(f"consumer.{key}" for key in keys)) == ["1500", "600000", "read_committed", "true"]
     assert "no unit" in refusal("spring.kafka.producer.properties.linger.ms=5s")
 
 
@@ -98,10 +98,10 @@ def test_what_spring_refuses_is_refused(text, cause):
 
 
 def test_with_no_profile_the_others_are_named():
-    found = reading(PROFILES)
-    assert found.value("producer.acks") == "all" and warned(found, "prod and loadtest", "--profile")
-    assert reading(PROFILES, profile="default").warnings == []
-    assert reading(PROFILES, profile="prod,loadtest").value("producer.acks") == "0"
+    config = read_config(PROFILES)
+    assert config.value("producer.acks") == "all" and warned(config, "prod and loadtest", "--profile")
+    assert read_config(PROFILES, profile="default").warnings == []
+    assert read_config(PROFILES, profile="prod,loadtest").value("producer.acks") == "0"
     assert "prod and loadtest" in refusal(PROFILES, profile="production")
 
 
@@ -118,11 +118,11 @@ def test_with_no_profile_the_others_are_named():
     ],
 )
 def test_profile_expressions_and_groups(condition, acks):
-    found = spring(
+    config = spring(
         "spring.profiles.active=${PROFILE:prod}\nspring.profiles.group.prod[0]=eu\nspring.kafka.producer.acks=all",
         f"#---\nspring.config.activate.on-profile={condition}\nspring.kafka.producer.acks=1",
     )
-    assert found.value("producer.acks") == acks
+    assert config.value("producer.acks") == acks
 
 
 def test_files_and_variables_override_each_other_as_in_spring():
@@ -132,12 +132,16 @@ def test_files_and_variables_override_each_other_as_in_spring():
         "application.properties": "spring.kafka.producer.retries=2",
         "application.yml": "spring.kafka.producer.retries: 1",
     }
-    assert [reading(dict(list(files.items())[skip:])).value("producer.retries") for skip in range(4)] == list("4321")
+    assert [read_config(dict(list(files.items())[skip:])).value("producer.retries") for skip in range(4)] == list(
+        "4321"
+    )
 
 
 def test_an_env_file_fills_placeholders_and_picks_the_profile():
-    found = reading(PROFILES | {".env": "SPRING_PROFILES_ACTIVE=prod\nKAFKA_ACKS=0\nKAFKA_DELIVERY_TIMEOUT_MS=50000"})
-    assert values(found, "producer.acks", "producer.delivery.timeout.ms") == ["0", "50000"]
+    config = read_config(
+        PROFILES | {".env": "SPRING_PROFILES_ACTIVE=prod\nKAFKA_ACKS=0\nKAFKA_DELIVERY_TIMEOUT_MS=50000"}
+    )
+    assert values(config, "producer.acks", "producer.delivery.timeout.ms") == ["0", "50000"]
 
 
 def test_a_teams_own_key_beside_springs_is_pointed_out():
@@ -150,8 +154,8 @@ def test_a_teams_own_keys_follow_profiles_and_placeholders():
         "application.yml": "spring.application.name: x\napp.kafka.acks: all",
         "application-prod.yml": "app.kafka.acks: ${ACKS:1}",
     }
-    assert [reading(files, profile=each).value("producer.acks") for each in ("default", "prod")] == ["all", "1"]
-    assert reading(files | {".env": "APP_KAFKA_ACKS=0"}).value("producer.acks") == "0"
+    assert [read_config(files, profile=each).value("producer.acks") for each in ("default", "prod")] == ["all", "1"]
+    assert read_config(files | {".env": "APP_KAFKA_ACKS=0"}).value("producer.acks") == "0"
 
 
 STREAM = """
@@ -167,8 +171,8 @@ STREAM = """
 
 def test_cloud_stream_has_defaults_of_its_own():
     keys = ("producer.acks", "producer.enable.idempotence", "consumer.auto.offset.reset", "consumer.enable.auto.commit")
-    assert values(reading(STREAM), *keys) == ["1", "false", "earliest", "false"]
-    assert reading(STREAM.replace(", group: pay", "")).value("consumer.auto.offset.reset") == "latest"
+    assert values(read_config(STREAM), *keys) == ["1", "false", "earliest", "false"]
+    assert read_config(STREAM.replace(", group: pay", "")).value("consumer.auto.offset.reset") == "latest"
     assert "no Kafka settings" in refusal(STREAM.replace("kafka:", "rabbit:"))
 
 
@@ -184,13 +188,13 @@ def test_cloud_stream_has_defaults_of_its_own():
     ],
 )
 def test_cloud_stream_takes_acks_in_many_places(more):
-    found = reading(STREAM + more)
-    assert (found.value("producer.acks"), found.warnings) == ("all", [])
+    config = read_config(STREAM + more)
+    assert (config.value("producer.acks"), config.warnings) == ("all", [])
 
 
 def test_cloud_stream_ignores_acks_in_others():
-    found = reading(STREAM + "        bindings.pay-out-0.producer.acks: all")
-    assert found.value("producer.acks") == "1" and warned(found, "acks does nothing")
+    config = read_config(STREAM + "        bindings.pay-out-0.producer.acks: all")
+    assert config.value("producer.acks") == "1" and warned(config, "acks does nothing")
 
 
 CHANNEL = "mp.messaging.outgoing.my-labels.connector=smallrye-kafka\n"
@@ -213,19 +217,19 @@ CHANNEL = "mp.messaging.outgoing.my-labels.connector=smallrye-kafka\n"
     ],
 )
 def test_where_a_quarkus_channel_gets_its_acks(files, acks):
-    assert reading(files).value("producer.acks") == acks
+    assert read_config(files).value("producer.acks") == acks
 
 
 def test_quarkus_channels_that_differ_need_a_choice():
     others = "mp.messaging.outgoing.audit.acks=all\nmp.messaging.outgoing.jobs.connector=smallrye-amqp"
     assert "2 producers with different settings: my-labels and audit" in refusal(CHANNEL + others)
-    assert reading(CHANNEL + others, pick=["audit"]).value("producer.acks") == "all"
-    assert warned(reading(CHANNEL + "mp.messaging.outgoing.audit.topic=t"), "my-labels and audit have the same")
+    assert read_config(CHANNEL + others, pick=["audit"]).value("producer.acks") == "all"
+    assert warned(read_config(CHANNEL + "mp.messaging.outgoing.audit.topic=t"), "my-labels and audit have the same")
 
 
 def test_quarkus_warnings():
-    found = reading(
+    config = read_config(
         CHANNEL
         + "mp.messaging.outgoing.my-labels.enable-idempotence=true\nmp.messaging.incoming.a.failure-strategy=ignore"
     )
-    assert warned(found, "enable-idempotence does nothing") and warned(found, "failure-strategy=ignore")
+    assert warned(config, "enable-idempotence does nothing") and warned(config, "failure-strategy=ignore")

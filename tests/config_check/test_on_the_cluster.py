@@ -1,23 +1,41 @@
 """The check itself, with real clients and brokers."""
 
 import json
-import os
 
 import pytest
-from checked import CASES, reading
+from checked import CASES, read_config
 from terminal import as_json, kafka_lab
 
 import kafka_lab as kl
 from kafka_lab.api.check import tried
-from kafka_lab.config_check import trying
+from kafka_lab.config_check import plans
 from kafka_lab.config_check.sources import edited
 from kafka_lab.config_check.trials import OWN_SCENARIOS
 from kafka_lab.runner.claims import check_claim
 from kafka_lab.scenarios import library
 
-ALL_FIXES = os.environ.get("ALL_FIXES")
-"""Every form through every trial takes a quarter of an hour or more."""
-READABLE = [name for name, case in CASES.items() if "error" not in case.expected]
+ACKS_1 = {"leader-dies": "lost", "lost-ack": "duplicated"}
+HARMS = {
+    "compose-broker-map": {"shrunken-isr": "lost", "unclean-election": "lost"},
+    "env-file": ACKS_1,
+    "java-acks1-disables-idempotence": ACKS_1,
+    "java-cloud-jaas": {"offset-reset": "lost"},
+    "librdkafka-code-running-keys": {},
+    "librdkafka-ini-sections-aliases": {
+        "lost-ack": "duplicated",
+        "retries-run-out": "failed",
+        "retry-reorder": "reordered",
+    },
+    "producer-config-dump": {"retries-run-out": "failed"},
+    "python-confluent-dicts": ACKS_1,
+    "quarkus-channels": ACKS_1,
+    "several-files": {"lone-replica": "lost"},
+    "spring-properties-unbound-keys": {"retries-run-out": "failed"},
+    "spring-yaml-profiles": ACKS_1,
+    "strimzi-topic": {"lone-replica": "lost"},
+    "topics-describe": {},
+}
+"""For each sample, the faults that must do harm, and which. Every other fault must do none."""
 QUICK_TRIALS = ("lost-ack", "consumer-crash", "offset-reset")
 OWN_CLAIMS = {
     f"{scenario.name}/{claim.name}": (scenario, claim)
@@ -58,19 +76,33 @@ def test_a_consumer_on_librdkafkas_defaults():
         assert all(words in shown for words in ("can lose messages", "store_offsets", "auto_commit", "Not tried"))
 
 
-@pytest.mark.full
-@pytest.mark.parametrize("name", READABLE if ALL_FIXES else ["env-file"])
-def test_the_fixes_of_each_form_clear_its_findings(name, monkeypatch):
-    if not ALL_FIXES:
-        monkeypatch.setattr(trying, "TRIALS", [trial for trial in trying.TRIALS if trial.name in QUICK_TRIALS])
+def assert_harms_are_found_and_cleared(name, harms):
     case = CASES[name]
-    before = reading(case.files, **case.options)
+    before = read_config(case.files, **case.options)
     result = tried(before)
-    assert not result.unsettled and all(each.proved for each in result.findings + result.cautions), result
-    if result.findings:
-        edits = [edit for each in result.findings for edit in each.edits]
+    harmed = result.findings + result.cautions
+    assert {each.scenario: each.harm for each in harmed} == harms, result
+    assert harmed or result.passed
+    assert not result.unsettled and all(each.proved for each in harmed), result
+    if harms:
+        edits = [edit for each in harmed for edit in each.edits]
         files = {source.name: edited(source, edits).text.encode() for source in before.request.sources}
-        assert tried(reading(files, **case.options)).findings == []
+        after = tried(read_config(files, **case.options))
+        # A fix can bring another fault to bear: with acks=all few retries run out, and more retries can duplicate.
+        assert not harms.keys() & {each.scenario for each in after.findings + after.cautions}, after
+        assert after.passed and not after.unsettled and not (result.findings and after.findings), after
+
+
+@pytest.mark.full
+def test_the_fix_of_an_env_file_clears_its_duplicates(monkeypatch):
+    monkeypatch.setattr(plans, "TRIALS", [trial for trial in plans.TRIALS if trial.name in QUICK_TRIALS])
+    assert_harms_are_found_and_cleared("env-file", {"lost-ack": "duplicated"})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if "error" not in case.expected])
+def test_each_sample_shows_its_harms_and_its_fixes_clear_them(name):
+    assert_harms_are_found_and_cleared(name, HARMS[name])
 
 
 @pytest.mark.full
@@ -96,6 +128,6 @@ def test_the_checks_own_scenarios_do_what_they_claim(scenario, claim):
     ids=["acks-0", "aborted", "quarkus", "one-replica"],
 )
 def test_a_harm_that_no_case_has(text, scenario, harm, monkeypatch):
-    monkeypatch.setattr(trying, "TRIALS", [trial for trial in trying.TRIALS if trial.name == scenario])
+    monkeypatch.setattr(plans, "TRIALS", [trial for trial in plans.TRIALS if trial.name == scenario])
     result = kl.check(text=text)
     assert [(each.harm, each.proved) for each in result.findings + result.cautions] == [(harm, True)], result

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from checked import CASES, JAVA, reading, refusal, values, warned
+from checked import CASES, JAVA, read_config, refusal, values, warned
 
 DUMP = CASES["producer-config-dump"].files["app.log"]
 DESCRIBED = CASES["topics-describe"].files["describe.txt"]
@@ -14,7 +14,7 @@ DESCRIBED = CASES["topics-describe"].files["describe.txt"]
     ["acks = 1", "acks:1", "acks: 1", "acks 1", "\tacks\t=\t1", "acks=\\\n  1", "acks=\\u0031", "acks=0\nacks=1"],
 )
 def test_java_takes_a_value_in_many_ways(line):
-    assert reading({"p.properties": f"{JAVA}{line}\n#acks=0\n!acks=0\n"}).value("producer.acks") == "1"
+    assert read_config({"p.properties": f"{JAVA}{line}\n#acks=0\n!acks=0\n"}).value("producer.acks") == "1"
 
 
 @pytest.mark.parametrize(
@@ -39,46 +39,48 @@ def test_what_java_refuses_is_refused(lines, cause):
 
 @pytest.mark.parametrize("key", ["ACKS", "ack", "request.required.acks"])
 def test_java_ignores_a_key_that_is_almost_right(key):
-    found = reading({"p.properties": f"{JAVA}{key}=1"})
-    assert found.value("producer.acks") == "all" and warned(found, key, "Did you mean acks?")
+    config = read_config({"p.properties": f"{JAVA}{key}=1"})
+    assert config.value("producer.acks") == "all" and warned(config, key, "Did you mean acks?")
 
 
 def test_a_topics_setting_does_nothing_in_a_producer():
-    found = reading({"p.properties": f"{JAVA}acks=all\nmin.insync.replicas=2"})
-    assert "topic" not in found.settings and warned(found, "min.insync.replicas", "topic")
+    config = read_config({"p.properties": f"{JAVA}acks=all\nmin.insync.replicas=2"})
+    assert "topic" not in config.settings and warned(config, "min.insync.replicas", "topic")
 
 
 def test_a_byte_order_mark_before_a_setting_is_pointed_out():
-    assert warned(reading({"p.properties": f"acks=1\n{JAVA}".encode("utf-8-sig")}), "byte-order mark")
+    assert warned(read_config({"p.properties": f"acks=1\n{JAVA}".encode("utf-8-sig")}), "byte-order mark")
 
 
 @pytest.mark.parametrize("value", ["${ACKS}", "{{ .Values.acks }}", "@acks@", "<ACKS>", "$ACKS", "${env:ACKS}"])
 def test_a_placeholder_is_unknown(value):
-    found = reading({"p.properties": f"{JAVA}acks={value}"})
-    assert values(found, "producer.acks", "producer.enable.idempotence") == [None, None]
+    config = read_config({"p.properties": f"{JAVA}acks={value}"})
+    assert values(config, "producer.acks", "producer.enable.idempotence") == [None, None]
 
 
 def test_the_client_is_never_guessed():
     files = {"producer.properties": "bootstrap.servers=b:9092\nacks=all"}
     assert "--client" in refusal(files)
-    assert [reading(files, client=each).value("producer.enable.idempotence") for each in ("java", "librdkafka")] == [
+    assert [
+        read_config(files, client=each).value("producer.enable.idempotence") for each in ("java", "librdkafka")
+    ] == [
         "true",
         "false",
     ]
 
 
 def test_a_file_of_connection_settings_runs_on_defaults():
-    found = reading({"client.properties": "bootstrap.servers=b:9092\nsasl.username=u\nsession.timeout.ms=45000"})
-    assert (found.client, list(found.settings)) == ("librdkafka", ["producer", "consumer"])
+    config = read_config({"client.properties": "bootstrap.servers=b:9092\nsasl.username=u\nsession.timeout.ms=45000"})
+    assert (config.client, list(config.settings)) == ("librdkafka", ["producer", "consumer"])
 
 
 def test_a_common_file_shows_the_client_of_another():
-    found = reading({"common.properties": "sasl.jaas.config=x", "producer.properties": "acks=1"})
-    assert (found.client, list(found.settings)) == ("java", ["producer"])
+    config = read_config({"common.properties": "sasl.jaas.config=x", "producer.properties": "acks=1"})
+    assert (config.client, list(config.settings)) == ("java", ["producer"])
 
 
 def test_a_file_that_adds_nothing_is_named():
-    assert reading({"p.properties": f"{JAVA}acks=all", "topic.yaml": ""}).warnings == [
+    assert read_config({"p.properties": f"{JAVA}acks=all", "topic.yaml": ""}).warnings == [
         "topic.yaml has nothing that the check reads."
     ]
 
@@ -86,18 +88,18 @@ def test_a_file_that_adds_nothing_is_named():
 def test_two_producers_that_differ_need_a_choice():
     files = {"a.properties": f"{JAVA}acks=1", "b.properties": f"{JAVA}acks=0"}
     assert "--pick" in refusal(files) and "b.properties" in refusal(files, pick=["c"])
-    assert reading(files, pick=["b.properties"]).value("producer.acks") == "0"
+    assert read_config(files, pick=["b.properties"]).value("producer.acks") == "0"
 
 
 def test_librdkafka_has_rules_of_its_own():
-    found = reading(
+    config = read_config(
         {"kcat.conf": "transactional.id=t\ngroup.id=g\nauto.commit.enable=false\nlinger.ms=30s\n; acks=0"},
         client="librdkafka",
     )
     keys = ("enable.idempotence", "delivery.timeout.ms", "linger.ms", "acks")
-    assert values(found, *(f"producer.{key}" for key in keys)) == ["true", "60000", "30", "all"]
-    assert found.value("consumer.enable.auto.commit") == "true"
-    assert warned(found, "auto.commit.enable does nothing") and warned(found, "linger.ms as 30")
+    assert values(config, *(f"producer.{key}" for key in keys)) == ["true", "60000", "30", "all"]
+    assert config.value("consumer.enable.auto.commit") == "true"
+    assert warned(config, "auto.commit.enable does nothing") and warned(config, "linger.ms as 30")
     assert "Did you mean acks?" in refusal({"k.conf": "sasl.username=u\nack=1"})
 
 
@@ -114,8 +116,8 @@ def test_an_ini_file_may_hold_much_else():
         acks = 0
     """
     assert "Kafka-Producer and audit-producer" in refusal({"app.ini": text}, client="librdkafka")
-    found = reading({"app.ini": text}, client="librdkafka", pick=["kafka-producer"])
-    assert values(found, "producer.acks", "producer.retries") == ["1", "2147483647"]
+    config = read_config({"app.ini": text}, client="librdkafka", pick=["kafka-producer"])
+    assert values(config, "producer.acks", "producer.retries") == ["1", "2147483647"]
 
 
 @pytest.mark.parametrize(
@@ -132,29 +134,29 @@ def test_an_ini_file_may_hold_much_else():
     ],
 )
 def test_keys_are_found_under_a_teams_own_prefix(name, text):
-    found = reading({name: text}, client="librdkafka")
-    assert values(found, "producer.acks", "producer.retries") == ["1", "2147483647"]
+    config = read_config({name: text}, client="librdkafka")
+    assert values(config, "producer.acks", "producer.retries") == ["1", "2147483647"]
 
 
 def test_an_ini_file_that_code_translates_is_read_as_it_is_meant():
     text = "[kafka]\nbootstrap_servers = b\nacks = all\nenable_idempotence = true"
-    assert reading({"settings.ini": text}, client="librdkafka").value("producer.enable.idempotence") == "true"
+    assert read_config({"settings.ini": text}, client="librdkafka").value("producer.enable.idempotence") == "true"
 
 
 def test_a_longer_prefix_with_a_name_is_another_producer():
     files = {".env": "KAFKA_ACKS=1\nKAFKA_AUDIT_ACKS=all"}
     assert "audit and .env" in refusal(files, client="java")
-    assert reading({".env": "KAFKA_ACKS=1\nKAFKA_PRODUCER_ACKS=0"}, client="java").value("producer.acks") == "0"
+    assert read_config({".env": "KAFKA_ACKS=1\nKAFKA_PRODUCER_ACKS=0"}, client="java").value("producer.acks") == "0"
 
 
 def test_a_variable_that_spells_no_key_is_pointed_out():
-    found = reading({".env": "KAFKA_ACKS=all\nKAFKA_IDEMPOTENT=true"}, client="librdkafka")
-    assert found.value("producer.enable.idempotence") == "false" and warned(found, "KAFKA_IDEMPOTENT", "--set")
+    config = read_config({".env": "KAFKA_ACKS=all\nKAFKA_IDEMPOTENT=true"}, client="librdkafka")
+    assert config.value("producer.enable.idempotence") == "false" and warned(config, "KAFKA_IDEMPOTENT", "--set")
 
 
 def test_the_labs_own_environment_fills_nothing_in(monkeypatch):
     monkeypatch.setenv("LEVEL", "0")
-    assert reading({".env": "KAFKA_ACKS=${LEVEL}"}, client="java").value("producer.acks") is None
+    assert read_config({".env": "KAFKA_ACKS=${LEVEL}"}, client="java").value("producer.acks") is None
 
 
 def prefixed(prefix):
@@ -178,18 +180,18 @@ def prefixed(prefix):
 )
 def test_a_dump_is_found_in_any_log(log):
     keys = ("acks", "retries", "linger.ms", "transactional.id")
-    assert values(reading({"app.log": log}), *(f"producer.{key}" for key in keys)) == ["all", "0", "40", ""]
+    assert values(read_config({"app.log": log}), *(f"producer.{key}" for key in keys)) == ["all", "0", "40", ""]
 
 
 def test_what_a_cut_dump_lacks_is_unknown():
     cut = DUMP[: DUMP.index("\tmax.block.ms")] + DUMP.splitlines()[-1]
-    assert values(reading(cut), "producer.linger.ms", "producer.retries") == ["40", None]
+    assert values(read_config(cut), "producer.linger.ms", "producer.retries") == ["40", None]
 
 
 def test_dumps_that_differ_need_a_choice():
     files = {"app.log": DUMP + DUMP.replace("acks = -1", "acks = 1")}
     assert "app.log:2 and app.log:126" in refusal(files)
-    assert reading(files, pick=["app.log:126"]).value("producer.acks") == "1"
+    assert read_config(files, pick=["app.log:126"]).value("producer.acks") == "1"
 
 
 def test_a_consumers_dump():
@@ -201,8 +203,8 @@ def test_a_consumers_dump():
         partition.assignment.strategy = [class org.apache.kafka.clients.consumer.CooperativeStickyAssignor]
         value.deserializer = class a.B
     """
-    found = reading(log)
-    assert values(found, "consumer.auto.offset.reset", "consumer.partition.assignment.strategy") == [
+    config = read_config(log)
+    assert values(config, "consumer.auto.offset.reset", "consumer.partition.assignment.strategy") == [
         "none",
         "cooperative-sticky",
     ]
@@ -222,20 +224,23 @@ def test_a_consumers_dump():
     ids=["old", "wrapped", "internal", "kafka-configs"],
 )
 def test_a_topics_description(text):
-    assert values(reading(text), "topic.replication.factor", "topic.min.insync.replicas") == ["3", "2"]
+    assert values(read_config(text), "topic.replication.factor", "topic.min.insync.replicas") == ["3", "2"]
 
 
 def test_several_topics_need_a_choice():
     text = DESCRIBED + "\nTopic: audit\tPartitionCount: 1\tReplicationFactor: 1\tConfigs: \n"
     assert "payments and audit" in refusal(text)
-    assert values(reading(text, pick=["audit"]), "topic.replication.factor", "topic.min.insync.replicas") == ["1", None]
+    assert values(read_config(text, pick=["audit"]), "topic.replication.factor", "topic.min.insync.replicas") == [
+        "1",
+        None,
+    ]
 
 
 def test_a_topic_inherits_from_a_brokers_file():
     server = "node.id=1\nmin.insync.replicas=2\nlog.retention.ms=5000\nlog.retention.hours=1"
-    found = reading({"server.properties": server, **CASES["strimzi-topic"].files})
-    assert values(found, "topic.min.insync.replicas", "topic.retention.ms") == ["2", "-1"]
-    assert values(reading(server), "topic.retention.ms", "topic.replication.factor") == ["5000", "1"]
+    config = read_config({"server.properties": server, **CASES["strimzi-topic"].files})
+    assert values(config, "topic.min.insync.replicas", "topic.retention.ms") == ["2", "-1"]
+    assert values(read_config(server), "topic.retention.ms", "topic.replication.factor") == ["5000", "1"]
 
 
 @pytest.mark.parametrize(

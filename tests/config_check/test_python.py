@@ -3,13 +3,13 @@
 from textwrap import dedent
 
 import pytest
-from checked import reading, refusal, values, warned
+from checked import read_config, refusal, values, warned
 
 IMPORTS = "import os\nimport confluent_kafka as ck\nfrom confluent_kafka import Producer, Consumer\n"
 
 
 def program(code, **options):
-    return reading({"app.py": IMPORTS + dedent(code)}, **options)
+    return read_config({"app.py": IMPORTS + dedent(code)}, **options)
 
 
 @pytest.mark.parametrize(
@@ -65,13 +65,13 @@ def test_a_value_is_followed_to_the_client(code):
     ],
 )
 def test_what_cannot_be_resolved_is_unknown(code):
-    found = program(code)
-    assert found.settings["producer"]["acks"].origin == "unknown" and warned(found, "unknown")
+    config = program(code)
+    assert config.settings["producer"]["acks"].origin == "unknown" and warned(config, "unknown")
 
 
 def test_an_env_file_resolves_the_environment():
     files = {"app.py": IMPORTS + "Producer({'retries': int(os.environ['KAFKA_RETRIES'])})", ".env": "KAFKA_RETRIES=3"}
-    assert reading(files).value("producer.retries") == "3"
+    assert read_config(files).value("producer.retries") == "3"
 
 
 def test_nothing_is_run(tmp_path):
@@ -92,12 +92,14 @@ def test_a_producer_whose_settings_come_from_elsewhere_is_not_passed_over():
 def test_kafka_python_is_no_client_of_the_lab():
     files = {"app.py": "from kafka import KafkaProducer\nKafkaProducer(bootstrap_servers='b', acks=0, linger_ms=7)"}
     assert "kafka-python" in refusal(files)
-    found = reading(files, client="java")
-    assert values(found, "producer.acks", "producer.linger.ms", "producer.retries") == ["0", "7", None]
+    config = read_config(files, client="java")
+    assert values(config, "producer.acks", "producer.linger.ms", "producer.retries") == ["0", "7", None]
 
 
 def test_a_piece_that_was_copied_out_of_a_function():
-    assert reading(b"    conf = {\n        'acks': 1,\n    }\n    p = Producer(conf)\n").value("producer.acks") == "1"
+    assert (
+        read_config(b"    conf = {\n        'acks': 1,\n    }\n    p = Producer(conf)\n").value("producer.acks") == "1"
+    )
 
 
 def test_a_syntax_error_names_only_its_line():

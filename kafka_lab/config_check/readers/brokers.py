@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from kafka_lab.config_check import strays
-from kafka_lab.config_check.found import Document, Entry, Environment, Part, adding
+from kafka_lab.config_check import unknown_keys
+from kafka_lab.config_check.parts import ConfigEntry, Document, Environment, Part, adding
 from kafka_lab.config_check.sources import Edit
 
 _HOUR = 3_600_000
@@ -31,7 +31,7 @@ _CLIENTS_ONLY = {"acks", "bootstrap.servers", "group.id", "enable.idempotence", 
 
 
 def in_document(document: Document) -> Part | None:
-    entries = [entry.passed_as(entry.name) for entry in document.entries]
+    entries = document.entries
     return part(document.source.base, entries, adding(entries[-1])) if _is_broker(entries) else None
 
 
@@ -48,7 +48,8 @@ def in_environment(environment: Environment) -> Part | None:
     elif re.search(r"apache/kafka|confluentinc/", environment.image):
         prefix, entries, ignored = "KAFKA", plain, prefixed
     broker = part(environment.name, entries, adding((entries or ignored)[-1], prefix))
-    broker.hidden = "the broker has variables from a file that was not given" * environment.incomplete
+    if environment.incomplete:
+        broker.why_partial = "the broker has variables from a file that was not given"
     broker.warnings += [
         f"{entry.cited} does nothing: this image takes a broker's settings with {prefix}_."
         for entry in ignored
@@ -57,33 +58,34 @@ def in_environment(environment: Environment) -> Part | None:
     return broker
 
 
-def part(name: str, entries: list[Entry], add: Callable[[str, str], Edit]) -> Part:
-    inherited: dict[str, list[Entry]] = {}
+def part(name: str, entries: list[ConfigEntry], add: Callable[[str, str], Edit]) -> Part:
+    inherited: dict[str, list[ConfigEntry]] = {}
     for key, (setting, unit) in _DEFAULTS.items():
-        if found := [_scaled(entry, unit).passed_as(setting) for entry in entries if entry.key == key]:
-            inherited[setting] = found
+        if scaled := [_scaled(entry, unit).passed_as(setting) for entry in entries if entry.key == key]:
+            inherited[setting] = scaled
     names = {setting: key for key, (setting, _) in _DEFAULTS.items()}
     return Part(
         "broker",
         name,
-        [entry for found in inherited.values() for entry in found],
+        [entry for scaled in inherited.values() for entry in scaled],
         lambda key, value: add(names[key], value),
-        faint=not inherited and any(entry.value == "controller" for entry in entries if entry.key == "process.roles"),
-        warnings=list(strays.in_topic(entries, broker=True)),
+        connection_only=not inherited
+        and any(entry.value == "controller" for entry in entries if entry.key == "process.roles"),
+        warnings=list(unknown_keys.in_topic(entries, broker=True)),
     )
 
 
-def _is_broker(entries: list[Entry]) -> bool:
+def _is_broker(entries: list[ConfigEntry]) -> bool:
     keys = {entry.key for entry in entries}
-    telling = {*_DEFAULTS, "offsets.topic.replication.factor"} - {"message.max.bytes"}
-    return bool(keys & _IDENTITY) or bool(keys & (telling | _HINTS) and not keys & _CLIENTS_ONLY)
+    specific = {*_DEFAULTS, "offsets.topic.replication.factor"} - {"message.max.bytes"}
+    return bool(keys & _IDENTITY) or bool(keys & (specific | _HINTS) and not keys & _CLIENTS_ONLY)
 
 
 def _key(variable: str) -> str:
     return re.sub(r"^KAFKA_(CFG_)?", "", variable).lower().replace("_", ".")
 
 
-def _scaled(entry: Entry, unit: int) -> Entry:
+def _scaled(entry: ConfigEntry, unit: int) -> ConfigEntry:
     if unit == 1 or not re.fullmatch(r"\s*-?\d{1,10}\s*", entry.value or ""):
         return entry
     return replace(entry, value=str(max(int(entry.value or 0) * unit, -1)))

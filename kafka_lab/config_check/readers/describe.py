@@ -3,8 +3,8 @@
 import re
 from functools import partial
 
-from kafka_lab.config_check.found import Entry, Part
-from kafka_lab.config_check.sources import Edit, Source
+from kafka_lab.config_check.parts import ConfigEntry, Part
+from kafka_lab.config_check.sources import ConfigFile, Edit
 
 _SUMMARY = re.compile(
     r"Topic: *([\w.-]{1,249})\s+(?:TopicId: *\S+\s+)?PartitionCount: *(\d+)\s+ReplicationFactor: *(\d+)"
@@ -12,6 +12,7 @@ _SUMMARY = re.compile(
     r"(?:\s+Configs:[ \t]*((?:\S|, (?=[a-z.]+=))*(?: *\n(?=\S*[=,])(?![$#>]|Topic:)\S+ *$)*))?",
     re.MULTILINE,
 )
+_SERVER = '--bootstrap-server "$BROKERS"'
 _CONFIGS = re.compile(r"(?:Dynamic|All) configs for topic ([\w.-]{1,249}) are: *((?:\n[ \t]*[a-z.]+=.*)*)")
 
 
@@ -19,15 +20,13 @@ def is_description(text: str) -> bool:
     return any(not _in_a_comment(match) for pattern in (_SUMMARY, _CONFIGS) for match in pattern.finditer(text))
 
 
-def read(source: Source) -> list[Part]:
+def read(source: ConfigFile) -> list[Part]:
     topics: dict[str, Part] = {}
 
     def note(topic: str, offset: int, pairs: list[tuple[str, str]]) -> None:
-        part = topics.setdefault(topic, Part("topic", topic, [], partial(_command, topic), layer=True))
+        part = topics.setdefault(topic, Part("topic", topic, [], partial(_command, topic), mergeable=True))
         for key, value in pairs:
-            change = partial(_command, topic, key)
-            add = lambda keys, new: _command(topic, keys[-1], new)  # noqa: E731 (a def would add nothing)
-            part.entries.append(Entry(key, value, source, source.line_at(offset), change, add, key))
+            part.entries.append(ConfigEntry(key, value, source, source.line_at(offset), partial(_command, topic, key)))
 
     for match in _SUMMARY.finditer(source.text):
         configs = re.split(r",(?=[a-z.]+=)", re.sub(r"\s", "", match[4] or ""))
@@ -44,9 +43,7 @@ def _in_a_comment(match: re.Match[str]) -> bool:
 
 def _command(topic: str, key: str, value: str) -> Edit:
     if key == "replication.factor":
-        command = (
-            'kafka-reassign-partitions.sh --bootstrap-server "$BROKERS" --execute --reassignment-json-file plan.json'
-        )
+        command = f"kafka-reassign-partitions.sh {_SERVER} --execute --reassignment-json-file plan.json"
         return Edit("", 0, "run", f"List {value} replicas for each partition of {topic} in plan.json, and run", command)
-    command = f'kafka-configs.sh --bootstrap-server "$BROKERS" --alter --topic {topic} --add-config {key}={value}'
+    command = f"kafka-configs.sh {_SERVER} --alter --topic {topic} --add-config {key}={value}"
     return Edit("", 0, "run", "On your cluster, run", command)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from kafka_lab.config_check.found import Entry, Part, Role
-from kafka_lab.config_check.sources import Edit, Source, changing, setting_elsewhere
-from kafka_lab.config_check.vocabulary import TELLING, keys_of
+from kafka_lab.config_check.parts import ConfigEntry, Part, Role, on_java
+from kafka_lab.config_check.sources import ConfigFile, Edit, changing, setting_elsewhere
+from kafka_lab.config_check.vocabulary import DECISIVE_KEYS, keys_of
 from kafka_lab.errors import BadInput
 
 _HEADER = re.compile(r"(?<![A-Za-z])([A-Za-z]{1,40})Config values:")
@@ -23,7 +23,7 @@ def is_dump(text: str) -> bool:
     return any(not line.lstrip().startswith("#") and _SIGNS.search(line) for line in lines)
 
 
-def read(source: Source) -> Iterator[Part]:
+def read(source: ConfigFile) -> Iterator[Part]:
     # Log collectors escape line breaks and tabs. Each replacement keeps the length, so that offsets still hold.
     text = _BREAKS.sub(lambda match: "\n".rjust(len(match[0])), source.text)
     text = _BLANKS.sub(lambda match: " " * len(match[0]), text)
@@ -35,12 +35,12 @@ def read(source: Source) -> Iterator[Part]:
             yield _part(source, "producer" if kind == "producer" else "consumer", start, text[start:end])
 
 
-def _part(source: Source, role: Role, start: int, text: str) -> Part:
+def _part(source: ConfigFile, role: Role, start: int, text: str) -> Part:
     first, line_break, rest = text.partition("\n")
     text = re.sub(r" (?=[a-z][a-z\d.]{0,80} =( |$))", "\n", first) + line_break + rest
     line, known = source.line_at(start), keys_of("java", role)
     elsewhere = f"the configuration of the {role} that logged line {line} of {source.name}"
-    entries: dict[str, Entry] = {}
+    entries: dict[str, ConfigEntry] = {}
     margin = None
     for row in re.finditer(r".+", text):
         pair = _PAIR.search(row[0].rstrip()[:1000])
@@ -51,36 +51,22 @@ def _part(source: Source, role: Role, start: int, text: str) -> Part:
         margin = shape if margin is None else margin
         if shape == margin:
             span = (start + row.start() + pair.start(), start + row.start() + pair.end())
-            entries[pair[1]] = Entry(
-                name=pair[1],
-                value=re.sub(r"class |[\[\]]", "", pair[2] or ""),
-                source=source,
-                line=source.line_at(span[0]),
-                change=partial(_change, source, span, elsewhere, pair[1]),
-                add=lambda keys, value: setting_elsewhere(elsewhere, keys[-1], value),
-                key=pair[1],
-            )
+            value = re.sub(r"class |[\[\]]", "", pair[2] or "")
+            change = partial(_change, source, span, elsewhere, pair[1])
+            entries[pair[1]] = ConfigEntry(pair[1], value, source, source.line_at(span[0]), change)
     if not entries:
         raise BadInput(
             f"{source.at(line)}: no settings follow this heading. They are on the lines below it: "
             "`grep -A 150 'Config values:'` keeps them."
         )
-    needed = [key for key in known if key in TELLING or key in ("retries", "value.serializer", "value.deserializer")]
-    return Part(
-        role,
-        f"{source.base}:{line}" if "." in source.base else f"line-{line}",
-        [entry for entry in entries.values() if entry.value != "null"],
-        partial(setting_elsewhere, elsewhere),
-        client="java",
-        because="the Java client wrote this log",
-        certain=True,
-        style="dump",
-        grouped=True,
-        hidden="" if all(key in entries for key in needed) else f"the dump in {source.name} is cut short",
-    )
+    needed = known.keys() & {*DECISIVE_KEYS, "retries", "value.serializer", "value.deserializer"}
+    logged, add = [entry for entry in entries.values() if entry.value != "null"], partial(setting_elsewhere, elsewhere)
+    part = on_java(role, source.label(line), logged, add, "the Java client wrote this log")
+    why_partial = "" if needed <= entries.keys() else f"the dump in {source.name} is cut short"
+    return replace(part, style="dump", why_partial=why_partial)
 
 
-def _change(source: Source, span: tuple[int, int], elsewhere: str, key: str, value: str) -> Edit:
+def _change(source: ConfigFile, span: tuple[int, int], elsewhere: str, key: str, value: str) -> Edit:
     """Nobody edits a log. The splice gives the dump that the service would write after the change."""
     edit = changing(source, *span, f"{key} = {value}")
     return replace(edit, action="set", where=f"In {elsewhere}, set", text=f"{key}={value}")

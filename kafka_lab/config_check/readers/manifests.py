@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-from kafka_lab.config_check import strays
-from kafka_lab.config_check.found import Entry, Environment, Keys, Part, label
+from kafka_lab.config_check import unknown_keys
+from kafka_lab.config_check.parts import ConfigEntry, Environment, Keys, Part, label
 from kafka_lab.config_check.readers import brokers
-from kafka_lab.config_check.sources import Edit, Source, adding_after, changing, setting_elsewhere
+from kafka_lab.config_check.sources import ConfigFile, Edit, adding_after, changing, setting_elsewhere
 from kafka_lab.config_check.syntax.lines import variable_name
 from kafka_lab.config_check.syntax.trees import Tree
-from kafka_lab.config_check.vocabulary import spoken
+from kafka_lab.config_check.vocabulary import masked
 
 _VARIABLES = ("environment", "env", "extraEnv", "extraEnvVars")
 _FILE = r"[\w.-]*\.(properties|ya?ml|ini|conf|env)"
@@ -28,7 +28,7 @@ def is_manifest(tree: Tree) -> bool:
     return bool(tree["kind"].text and tree["apiVersion"].text) or _is_compose(tree) or _is_variables(tree)
 
 
-def settings(tree: Tree) -> list[Entry]:
+def settings(tree: Tree) -> list[ConfigEntry]:
     """The leaves of an application's own YAML, under dotted names."""
     leaves = [(keys, leaf) for keys, leaf in tree.leaves() if keys] if tree.children else []
     return [
@@ -48,9 +48,9 @@ def strimzi(tree: Tree) -> Iterator[Part]:
             return tree.add(("spec", places[key]) if key in places else ("spec", "config", key), value)
 
         configs = _configs(spec["config"], tree)
-        warnings = list(strays.in_topic(configs, broker=False))
+        warnings = list(unknown_keys.in_topic(configs, broker=False))
         warnings += [
-            f"{tree.source.at(child.line)}: spec.{spoken(key)} does nothing: a KafkaTopic's spec has topicName, "
+            f"{tree.source.at(child.line)}: spec.{masked(key)} does nothing: a KafkaTopic's spec has topicName, "
             "partitions, replicas and config."
             for key, child in spec.children.items()
             if key not in ("topicName", "config", *places.values())
@@ -76,7 +76,7 @@ def environments(tree: Tree) -> Iterator[Environment]:
         yield from _containers(tree, name)
 
 
-def files_in(tree: Tree) -> Iterator[Source]:
+def files_in(tree: Tree) -> Iterator[ConfigFile]:
     """A ConfigMap's files, each where it stands, so that its lines keep their numbers."""
     for name, child in tree["data"].children.items() if tree["kind"].text == "ConfigMap" else ():
         if getattr(child.node, "style", None) == "|" and re.fullmatch(_FILE, name):
@@ -101,14 +101,11 @@ def _is_variables(tree: Tree) -> bool:
     return bool(names) and all(re.fullmatch(r"[A-Z_][A-Z0-9_]*", name) for name in names)
 
 
-def _configs(config: Tree, root: Tree) -> list[Entry]:
+def _configs(config: Tree, root: Tree) -> list[ConfigEntry]:
     entries = [leaf.entry(".".join(keys), root.add) for keys, leaf in config.leaves() if keys]
     # kubectl prints large numbers as floats.
     whole = re.compile(r"\d\.\d{1,18}e\+\d\d")
-    entries = [
-        replace(e, value=str(int(float(e.value)))) if e.value and whole.fullmatch(e.value) else e for e in entries
-    ]
-    return [entry.passed_as(entry.name) for entry in entries]
+    return [replace(e, value=str(int(float(e.value)))) if e.value and whole.fullmatch(e.value) else e for e in entries]
 
 
 def _containers(tree: Tree, name: str) -> Iterator[Environment]:
@@ -130,22 +127,22 @@ def _container(name: str, body: Tree, variables: Tree) -> Environment:
     return Environment(name, _variables(variables), True, image, tuple(filter(None, includes)))
 
 
-def _variables(tree: Tree) -> list[Entry]:
-    entries = []
+def _variables(tree: Tree) -> list[ConfigEntry]:
+    entries, add_item = [], partial(_add_item, tree)
     for name, child in tree.children.items():
         entry = child.entry(name, lambda keys, value: tree.add((variable_name(keys),), f'"{value}"'), child.text)
         unset = child.text is None and not entry.value
         entries.append(replace(entry, value=None, why="its value comes from the shell") if unset else entry)
     for item in tree.items:
         if item["name"].text:
-            entry = item["value"].entry(item["name"].text or "", partial(_add_item, tree), item["value"].text)
+            entry = item["value"].entry(item["name"].text or "", add_item, item["value"].text)
             if item["value"].node is None:
-                change = partial(setting_elsewhere, f"what {tree.source.at(item.line)} refers to", spoken(entry.name))
+                change = partial(setting_elsewhere, f"what {tree.source.at(item.line)} refers to", masked(entry.name))
                 entry = replace(entry, value=None, why="it comes from another resource", line=item.line, change=change)
             entries.append(entry)
         elif item.text:
             name, equals, value = item.text.partition("=")
-            entry = Entry(name, value, tree.source, item.line, partial(_change, item, name), partial(_add_item, tree))
+            entry = ConfigEntry(name, value, tree.source, item.line, partial(_change, item, name), add_item)
             entries.append(entry if equals else replace(entry, value=None, why="its value comes from the shell"))
     return [replace(entry, variable=True) for entry in entries]
 

@@ -2,21 +2,25 @@
 
 import re
 
-from kafka_lab.config_check.found import Document
-from kafka_lab.config_check.sources import Source
+from kafka_lab.config_check.parts import Document
+from kafka_lab.config_check.sources import ConfigFile
 from kafka_lab.errors import BadInput
 
 _RULES = {"!1": "0", "!0": "1", "(1)": "1", "(0)": "0"}
 
 
-def is_application_file(source: Source) -> bool:
+def is_application_file(source: ConfigFile) -> bool:
     return bool(re.fullmatch(r"(application|bootstrap)(-[\w.-]+)?\.(properties|ya?ml)", source.base))
 
 
-def files_profile(source: Source) -> str:
+def files_profile(source: ConfigFile) -> str:
     """`prod` for `application-prod.yml`."""
     match = re.search(r"(?:^|[/\\])application-([\w.-]+)\.(properties|ya?ml)$", source.inner or source.name)
     return match[1] if match else ""
+
+
+def profiles_of_files(documents: list[Document]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (files_profile(each.source) for each in documents))))
 
 
 def in_order(documents: list[Document], active: list[str], last: str) -> list[Document]:
@@ -29,7 +33,7 @@ def in_order(documents: list[Document], active: list[str], last: str) -> list[Do
     return sorted(documents, key=rank)
 
 
-def matches(expression: str, active: list[str], source: Source) -> bool:
+def matches(expression: str, active: list[str], source: ConfigFile) -> bool:
     """Spring's `prod`, `!dev`, `(a | b) & c`, and lists of those."""
     text = re.sub(r"[^\s!&|(),]+", lambda name: str(int(name[0] in active)), expression[:1000] or "x").replace(" ", "")
     while expression and text not in ("0", "1"):

@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from kafka_lab.config_check.found import Document, Entry, Keys, label
+from kafka_lab.config_check.parts import ConfigEntry, Document, Keys, Part, entries_of, label
 from kafka_lab.config_check.placeholders import filled, is_template
-from kafka_lab.config_check.readers.profiles import files_profile, in_order, matches
+from kafka_lab.config_check.readers.profiles import files_profile, in_order, matches, profiles_of_files
 from kafka_lab.config_check.syntax.lines import variable_name
 from kafka_lab.config_check.values import refusal
-from kafka_lab.config_check.vocabulary import spoken, squashed
+from kafka_lab.config_check.vocabulary import READ_KEYS, masked, normalized
 from kafka_lab.errors import BadInput
 from kafka_lab.phrases import listing
 
 _UNITS = {"": 1, "ns": 1e-6, "us": 1e-3, "ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 _SIZES = {"": 1, "B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30, "TB": 2**40}
 _BOOLEANS = dict.fromkeys(("true", "on", "yes", "1"), "true") | dict.fromkeys(("false", "off", "no", "0"), "false")
+_EMBEDDED = re.compile(r'(-D|--)spring\.(kafka|profiles|cloud)|"(spring\.)?kafka["."]')
 _TAKES = {
     "duration": "a duration, such as 500ms, 5s or PT5S",
     "size": "a size, such as 16384 or 16KB",
@@ -30,45 +31,52 @@ _TAKES = {
 class Properties:
     """Those of one application. A later entry overrides an earlier one."""
 
-    entries: list[Entry]
+    entries: list[ConfigEntry]
     warnings: list[str] = field(default_factory=list)
     open_question: str = ""
 
-    def under(self, path: str) -> list[tuple[Keys, Entry]]:
+    def under(self, path: str) -> list[tuple[Keys, ConfigEntry]]:
         """Each with what is left of its name."""
         return [(rest, entry) for entry in self.entries if (rest := after(entry, path)) is not None]
 
-    def get(self, path: str) -> Entry | None:
-        found = [entry for rest, entry in self.under(path) if not rest]
-        return self.resolved(found[-1]) if found else None
+    def get(self, path: str) -> ConfigEntry | None:
+        matching = [entry for rest, entry in self.under(path) if not rest]
+        return self.resolved(matching[-1]) if matching else None
 
     def text(self, path: str) -> str:
         entry = self.get(path)
         return (entry and entry.value) or ""
 
-    def map(self, path: str) -> list[Entry]:
+    def map(self, path: str) -> list[ConfigEntry]:
         """Inside a map, a key is taken as it is written."""
-        return list(
-            {".".join(rest): entry.passed_as(".".join(rest)) for rest, entry in self.under(path) if rest}.values()
-        )
+        last = {".".join(rest): entry for rest, entry in self.under(path) if rest}
+        return [entry.passed_as(key) for key, entry in last.items()]
 
-    def resolved(self, entry: Entry) -> Entry:
-        def lookup(name: str) -> Entry | None:
-            fits = (each for each in reversed(self.entries) if squashed(each.name) == squashed(name))
+    def completed(self, parts: list[Part], warnings: list[str]) -> list[Part]:
+        """With their placeholders filled in, and with what holds for the whole application."""
+        for part in parts:
+            part.entries = [self.resolved(each) if each.key in READ_KEYS else each for each in part.entries]
+            part.warnings = [*part.warnings, *self.warnings, *warnings]
+            part.open_question = self.open_question
+        return parts
+
+    def resolved(self, entry: ConfigEntry) -> ConfigEntry:
+        def lookup(name: str) -> ConfigEntry | None:
+            fits = (each for each in reversed(self.entries) if normalized(each.name) == normalized(name))
             return next((e for e in fits if e.name in (name, variable_name((name,))) or "." in name), None)
 
         return filled(entry, lookup)
 
 
-def is_spring(entries: list[Entry]) -> bool:
+def is_spring(entries: list[ConfigEntry]) -> bool:
     return any(is_about_kafka(entry) for entry in entries)
 
 
-def is_about_kafka(entry: Entry) -> bool:
+def is_about_kafka(entry: ConfigEntry) -> bool:
     return bool(after(entry, "spring.kafka") or after(entry, "spring.cloud.stream"))
 
 
-def after(entry: Entry, path: str) -> Keys | None:
+def after(entry: ConfigEntry, path: str) -> Keys | None:
     """Within a level, case, dashes and underscores do not count. In a variable a dash may have become a level."""
     if entry.name[:6].lower() != path[:6]:
         return None
@@ -83,12 +91,10 @@ def after(entry: Entry, path: str) -> Keys | None:
     return written[at:]
 
 
-def load(documents: list[Document], variables: list[Entry], profile: str | None) -> Properties:
+def load(documents: list[Document], variables: list[ConfigEntry], profile: str | None) -> Properties:
     general = [each for each in documents if not files_profile(each.source) and not _condition(each)]
-    base = Properties(
-        [entry for each in in_order(general, [], last="properties") for entry in each.entries] + variables
-    )
-    of_files = list(dict.fromkeys(filter(None, (files_profile(each.source) for each in documents))))
+    base = Properties(entries_of(in_order(general, [], last="properties")) + variables)
+    of_files = profiles_of_files(documents)
     conditional = [each for each in documents if files_profile(each.source) or _condition(each)]
     offered = [name for each in conditional for name in _profiles_of(each)]
     chosen = profile.replace(" ", "").split(",") if profile else _list(base, "spring.profiles.active")
@@ -111,9 +117,7 @@ def load(documents: list[Document], variables: list[Entry], profile: str | None)
         for each in documents
         if files_profile(each.source) in ("", *active) and matches(_condition(each) or "", active, each.source)
     ]
-    passed_over = [
-        each for each in conditional if not any(each is other for other in loaded) and _mention_kafka(each.entries)
-    ]
+    passed_over = [each for each in conditional if each not in loaded and _mention_kafka(each.entries)]
     question = ""
     if passed_over and not profile:
         used = [name for name in active if name in offered]
@@ -122,16 +126,16 @@ def load(documents: list[Document], variables: list[Entry], profile: str | None)
             f"This is read with {f'the profile {listing(used)}' if used else 'no profile'}, and Kafka's settings "
             f"differ under {listing(others)}. Say which one production uses with --profile NAME, or --profile default."
         )
-        if not _mention_kafka([entry for each in loaded for entry in each.entries] + variables):
+        if not _mention_kafka(entries_of(loaded) + variables):
             raise BadInput(question)
         warnings.append(question)
-    entries = [entry for each in in_order(loaded, active, last="properties") for entry in each.entries] + variables
+    entries = entries_of(in_order(loaded, active, last="properties")) + variables
     properties = Properties(entries, warnings, question)
     properties.warnings += _beyond_the_files(properties, documents)
     return properties
 
 
-def converted(entry: Entry, kind: str) -> Entry | None:
+def converted(entry: ConfigEntry, kind: str) -> ConfigEntry | None:
     """The value of a typed property as the client gets it. None if it is empty, which leaves the property unset."""
     if entry.value is None or kind == "text" or is_template(entry.value):
         return entry
@@ -141,7 +145,7 @@ def converted(entry: Entry, kind: str) -> Entry | None:
     if kind == "boolean":
         value = _BOOLEANS.get(raw.lower())
     elif kind == "isolation":
-        value = {"readcommitted": "read_committed", "readuncommitted": "read_uncommitted"}.get(squashed(raw))
+        value = {"readcommitted": "read_committed", "readuncommitted": "read_uncommitted"}.get(normalized(raw))
     elif kind == "number":
         value = raw if re.fullmatch(r"[-+]?\d+", raw) else None
     elif kind == "size":
@@ -152,35 +156,29 @@ def converted(entry: Entry, kind: str) -> Entry | None:
     elif match := re.fullmatch(r"p(?=.)(\d{1,9}d)?(?:t(?=.)(\d{1,9}h)?(\d{1,9}m)?(\d{1,9}(?:\.\d+)?s)?)?", raw.lower()):
         value = str(round(sum(float(each[:-1]) * _UNITS[each[-1]] for each in match.groups() if each)))
     if value is None:
-        raise BadInput(f"{entry.where}: {refusal('Spring Boot', spoken(entry.name), raw, _TAKES[kind])}")
+        raise BadInput(f"{entry.where}: {refusal('Spring Boot', masked(entry.name), raw, _TAKES[kind])}")
     return replace(entry, value=value)
 
 
-def _mention_kafka(entries: list[Entry]) -> bool:
-    return any(
-        is_about_kafka(entry) or "kafka" in entry.name.lower() for entry in entries if "logging" not in entry.name
-    )
+def _mention_kafka(entries: list[ConfigEntry]) -> bool:
+    return any("logging" not in e.name and (is_about_kafka(e) or "kafka" in e.name.lower()) for e in entries)
 
 
 def _list(properties: Properties, path: str) -> list[str]:
-    found = [entry for rest, entry in properties.under(path) if len(rest) == 1 and rest[0].isdigit()]
-    texts = [properties.text(path)] if properties.get(path) else [properties.resolved(each).value for each in found]
+    items = [entry for rest, entry in properties.under(path) if len(rest) == 1 and rest[0].isdigit()]
+    texts = [properties.text(path)] if properties.get(path) else [properties.resolved(each).value for each in items]
     names = [name.strip() for text in texts for name in (text or "").split(",")]
     return [name for name in names if re.fullmatch(r"[\w.-]+", name)]
 
 
 def _condition(document: Document) -> str:
     """`spring.profiles` is how Spring Boot said it before 2.4. A cloud platform is asked for like a profile."""
-    found = []
+    conditions = []
     for path in ("spring.config.activate.on-profile", "spring.profiles", "spring.config.activate.on-cloud-platform"):
-        own = [
-            entry.value
-            for rest, entry in Properties(document.entries).under(path)
-            if "".join(rest).isdigit() or not rest
-        ]
-        if any(own):
-            found.append(f"({','.join(filter(None, own))})")
-    return "&".join(found)
+        under = Properties(document.entries).under(path)
+        if own := [entry.value for rest, entry in under if entry.value and (not rest or "".join(rest).isdigit())]:
+            conditions.append(f"({','.join(own)})")
+    return "&".join(conditions)
 
 
 def _profiles_of(document: Document) -> list[str]:
@@ -193,9 +191,7 @@ def _beyond_the_files(properties: Properties, documents: list[Document]) -> Iter
         if not any(each.source.base in (entry.value or "").lower() for each in documents):
             yield f"{entry.where}: spring.config.import brings in more settings, which the check has not seen."
     for entry in properties.entries:
-        if entry.variable and re.search(
-            r'(-D|--)spring\.(kafka|profiles|cloud)|"(spring\.)?kafka["."]', entry.value or ""
-        ):
+        if entry.variable and _EMBEDDED.search(entry.value or ""):
             yield f"{entry.where}: this variable holds Spring properties, which are not read. Use --set or --profile."
 
 
@@ -206,4 +202,4 @@ def _levels(name: str, variable: bool) -> tuple[Keys, Keys]:
         levels = tuple(name.lower().split("_"))
     else:
         levels = tuple(inside or bare for inside, bare in re.findall(r"\[([^\]]*)\]|([^.\[]+)", name))
-    return levels, tuple(map(squashed, levels))
+    return levels, tuple(map(normalized, levels))

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 import javaproperties
 from dotenv.parser import parse_stream
 
-from kafka_lab.config_check.found import Entry, Keys
-from kafka_lab.config_check.sources import Source, adding_after, changing
+from kafka_lab.config_check.parts import ConfigEntry, Keys
+from kafka_lab.config_check.sources import ConfigFile, adding_after, changing
 from kafka_lab.config_check.vocabulary import CLIENT_KEYS
 from kafka_lab.errors import BadInput
 
@@ -18,10 +18,10 @@ MAX_KEYS = 20_000
 _KEY = re.compile(r"(?:\\.|[^\s=:\\])*[ \t]*[=:]?[ \t]*")
 
 
-def properties(source: Source) -> list[list[Entry]]:
+def properties(source: ConfigFile) -> list[list[ConfigEntry]]:
     """A list for each document: Spring begins a new one at `#---`."""
     _check_size(source)
-    documents: list[list[Entry]] = [[]]
+    documents: list[list[ConfigEntry]] = [[]]
     offset = 0
     try:
         for element in javaproperties.parse(source.text):
@@ -39,7 +39,7 @@ def properties(source: Source) -> list[list[Entry]]:
     return documents
 
 
-def ini(source: Source) -> dict[str, list[Entry]]:
+def ini(source: ConfigFile) -> dict[str, list[ConfigEntry]]:
     """By section. What stands before the first is under ``."""
     _check_size(source)
     lines, number = source.text.split("\n"), 0
@@ -57,7 +57,7 @@ def ini(source: Source) -> dict[str, list[Entry]]:
 
     parser = Parser(strict=False, allow_no_value=True, default_section="\0\0")
     parser.read_file(numbered())
-    sections: dict[str, list[Entry]] = {}
+    sections: dict[str, list[ConfigEntry]] = {}
     for section in parser.sections():
         entries = sections.setdefault(section.strip("\0 "), [])
         for option, value in parser.items(section):
@@ -69,7 +69,7 @@ def ini(source: Source) -> dict[str, list[Entry]]:
     return sections
 
 
-def env(source: Source) -> list[Entry]:
+def env(source: ConfigFile) -> list[ConfigEntry]:
     _check_size(source)
     entries, offset = [], 0
     for binding in parse_stream(io.StringIO(source.text)):
@@ -87,13 +87,15 @@ def variable_name(keys: Keys) -> str:
     return re.sub(r"[^A-Z0-9]", "_", "_".join(keys).upper())
 
 
-def _entry(source: Source, key: str, value: str | None, offset: int, text: str, name: Callable[[Keys], str]) -> Entry:
+def _entry(
+    source: ConfigFile, key: str, value: str | None, offset: int, text: str, name: Callable[[Keys], str]
+) -> ConfigEntry:
     variable = name is variable_name
     start, end = offset + len(text) - len(text.lstrip()), offset + len(text.rstrip())
     export = "export " if variable and source.text.startswith(("export ", "export\t"), start) else ""
     match = _KEY.match(source.text, start, end)
     equals = " = " if match and match[0].endswith(" = ") and not variable else "="
-    return Entry(
+    return ConfigEntry(
         key,
         value,
         source,
@@ -105,7 +107,7 @@ def _entry(source: Source, key: str, value: str | None, offset: int, text: str, 
     )
 
 
-def _check_size(source: Source) -> None:
+def _check_size(source: ConfigFile) -> None:
     """The parsers take a time that grows with the square of a line's length."""
     length = keys = 0
     for number, line in enumerate(source.text.split("\n"), 1):
@@ -115,4 +117,4 @@ def _check_size(source: Source) -> None:
             raise BadInput(f"{source.at(number)}: a line may have at most {MAX_LINE:,} characters.")
         if keys > MAX_KEYS:
             raise BadInput(f"{source.at(number)}: a configuration file may have at most {MAX_KEYS:,} values.")
-        length *= line.endswith("\\")
+        length = length if line.endswith("\\") else 0

@@ -12,15 +12,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kafka_lab.config_check.placeholders import variable
-from kafka_lab.config_check.sources import Source
+from kafka_lab.config_check.sources import ConfigFile
 from kafka_lab.config_check.vocabulary import CLIENT_KEYS
 from kafka_lab.errors import BadInput
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-Path = tuple[tuple[int, int], ...]
+Branches = tuple[tuple[int, int], ...]
 """The branches that lead to a statement: each a fork, and the arm that was taken."""
 
-MOST_STEPS = 500_000
+MAX_STEPS = 500_000
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -31,7 +31,8 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.LShift: operator.lshift,
 }
 _CASTS: dict[str, Callable[[Any], Any]] = {"int": int, "float": float, "str": str}
-_ONLY_LOOKS = ("print", "pprint", "debug", "info", "warning", "error", "items", "keys", "values", "dump", "__init__")
+_READ_ONLY = ("print", "pprint", "debug", "info", "warning", "error", "items", "keys", "values", "dump", "__init__")
+"""Calls that leave a dict as it is."""
 
 
 @dataclass(frozen=True)
@@ -42,34 +43,34 @@ class Unknown:
 
 @dataclass(frozen=True)
 class Write:
-    path: Path
+    path: Branches
     value: Any
     node: ast.expr
     """The expression that gave the value."""
 
 
 @dataclass(eq=False)
-class Table:
+class TrackedDict:
     """A dict."""
 
     node: ast.expr
-    born: Path
+    created: Branches
     name: str = ""
     keys: dict[str, list[Write]] = field(default_factory=dict)
-    hidden: str = ""
+    why_partial: str = ""
     """Why it may hold more than `keys`."""
     merged: bool = False
     """It went into another table."""
 
 
 @dataclass(frozen=True)
-class Sighting:
+class ClientCall:
     """A call that makes a client, and the settings that it is handed."""
 
-    call: ast.Call
+    node: ast.Call
     callee: str
     settings: dict[str, Write]
-    table: Table
+    table: TrackedDict
     lines: tuple[int, ...]
     """Its own, and those of the calls that led to it."""
 
@@ -78,30 +79,30 @@ Scope = dict[str, list[Write]]
 _ABSENT = Unknown("only some paths through the program set it")
 
 
-def parse(source: Source) -> ast.Module:
+def parse(source: ConfigFile) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
             # A piece that was copied out of a function is indented as a whole.
             first = next((line for line in source.text.split("\n") if line.strip()[:1] not in ("", "#")), "")
             indented = first[:1].isspace()
-            tree = ast.parse("if 1:\n" * indented + source.text)
-            return ast.increment_lineno(tree, -indented)
+            tree = ast.parse(f"if 1:\n{source.text}" if indented else source.text)
+            return ast.increment_lineno(tree, -1) if indented else tree
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         line = getattr(error, "lineno", None) or 1
         raise BadInput(f"{source.at(line)}: not valid Python, or newer than the Python that the lab runs on.") from None
 
 
-class Walk:
+class ProgramWalker:
     def __init__(
-        self, source: Source, is_client: Callable[[str], bool], environment: Callable[[str], str | None]
+        self, source: ConfigFile, is_client: Callable[[str], bool], environment: Callable[[str], str | None]
     ) -> None:
-        self.sightings: list[Sighting] = []
-        self.tables: list[Table] = []
+        self.client_calls: list[ClientCall] = []
+        self.tables: list[TrackedDict] = []
         self.imports: dict[str, str] = {}
         self._source, self._is_client, self._environment = source, is_client, environment
         self._globals: Scope = {}
         self._scope = self._globals
-        self._path: Path = ()
+        self._path: Branches = ()
         self._stack: list[tuple[Function, list[Write], int]] = []
         self._functions: dict[str, list[Function]] = {}
         self._classes: set[str] = set()
@@ -111,8 +112,8 @@ class Walk:
         except RecursionError:
             raise BadInput(f"{source.name} is nested too deeply to be read.") from None
 
-    def settings_of(self, table: Table) -> dict[str, Write]:
-        read = {key: self._read(writes, table.born, optional=True) for key, writes in table.keys.items()}
+    def settings_of(self, table: TrackedDict) -> dict[str, Write]:
+        read = {key: self._read(writes, table.created, optional=True) for key, writes in table.keys.items()}
         return {key: write for key, write in read.items() if write and write.value is not None}
 
     def _walk(self, module: ast.Module) -> None:
@@ -130,11 +131,14 @@ class Walk:
         self._block(module.body)
         # Anyone may call the other functions, in any order. On the second round each sees what the others did.
         roots = [
-            each for name, found in self._functions.items() for each in found if name not in called or len(found) > 1
+            each
+            for name, namesakes in self._functions.items()
+            for each in namesakes
+            if name not in called or len(namesakes) > 1
         ]
-        kept = len(self.sightings), len(self.tables)
+        kept = len(self.client_calls), len(self.tables)
         for _ in range(2):
-            del self.sightings[kept[0] :], self.tables[kept[1] :]
+            del self.client_calls[kept[0] :], self.tables[kept[1] :]
             for function in sorted(roots, key=lambda each: each.lineno):
                 with self._branch(function, 0, sure=function.name == "__init__"):
                     self._call(function, [], {}, function, outside=True)
@@ -146,7 +150,7 @@ class Walk:
         yield
         self._path = before
 
-    def _read(self, writes: list[Write], born: Path = (), optional: bool = False) -> Write | None:
+    def _read(self, writes: list[Write], created: Branches = (), optional: bool = False) -> Write | None:
         """The last write that surely happened, weighed against the later ones that may have."""
         possible, here = [], dict(self._path)
         for write in reversed(writes):
@@ -154,28 +158,26 @@ class Walk:
             if any(here.get(fork, arm) != arm for fork, arm in write.path):
                 continue
             possible.append(write)
-            if all(step in self._path or step in born for step in write.path):
+            if all(step in self._path or step in created for step in write.path):
                 break
         else:
             if optional and possible:
-                return Write(self._path, Unknown(_ABSENT.why, _plain(possible[0].value)), possible[0].node)
-        return (
-            possible and Write(self._path, self._either([each.value for each in possible]), possible[0].node)
-        ) or None
+                return Write(self._path, Unknown(_ABSENT.why, _guess_of(possible[0].value)), possible[0].node)
+        if not possible:
+            return None
+        return Write(self._path, self._either([each.value for each in possible]), possible[0].node)
 
     def _either(self, values: list[Any]) -> Any:
         if all(value is values[0] or (value == values[0] and type(value) is type(values[0])) for value in values):
             return values[0]
-        tables = [value for value in values if isinstance(value, Table)]
+        tables = [value for value in values if isinstance(value, TrackedDict)]
         if not tables:
             return Unknown("it depends on the path that the program takes")
         merged, all_settings = self._table(tables[0].node), [self.settings_of(each) for each in tables]
-        merged.hidden = next((each.hidden for each in tables if each.hidden), "")
-        if any(value is not None and not isinstance(value, Table) for value in values):
-            merged.hidden, all_settings = (
-                f"line {tables[0].node.lineno} is only one of its sources",
-                [*all_settings, {}],
-            )
+        merged.why_partial = next((each.why_partial for each in tables if each.why_partial), "")
+        if any(value is not None and not isinstance(value, TrackedDict) for value in values):
+            merged.why_partial = f"line {tables[0].node.lineno} is only one of its sources"
+            all_settings.append({})
         for key, write in {key: write for settings in all_settings for key, write in settings.items()}.items():
             value = self._either([each[key].value if key in each else _ABSENT for each in all_settings])
             self._put(merged, key, value, write.node)
@@ -196,7 +198,7 @@ class Walk:
             case ast.AnnAssign(target=target, value=ast.expr() as value):
                 self._assign(target, self._value(value), value)
             case ast.AugAssign(target=target, op=op, value=value):
-                if isinstance(table := self._value(target), Table):
+                if isinstance(table := self._value(target), TrackedDict):
                     self._merge(table, self._value(value), value)
                 else:
                     self._assign(target, _calculated(op, table, self._value(value)), value)
@@ -241,7 +243,7 @@ class Walk:
                 self._block(body)
                 for key, writes in self._scope.items():
                     # The fields of a dataclass or of settings are defaults, which whoever makes one can replace.
-                    if (node.decorator_list or node.bases) and not isinstance(writes[-1].value, Table | Unknown):
+                    if (node.decorator_list or node.bases) and not isinstance(writes[-1].value, TrackedDict | Unknown):
                         writes = [Write((), Unknown("it is only a field's default", writes[-1].value), writes[-1].node)]
                     self._globals |= {f"{owner}.{key}": list(writes) for owner in (name, "self", "cls")}
                 self._scope = outer
@@ -254,48 +256,48 @@ class Walk:
             if isinstance(table, Unknown) and isinstance(key, str) and key in CLIENT_KEYS:
                 # A dict from elsewhere, of which one key is now known.
                 table = self._table(target.value)
-                self._obscure(table, target)
+                self._mark_incomplete(table, target)
                 self._assign(target.value, table, target.value)
-            if isinstance(table, Table):
+            if isinstance(table, TrackedDict):
                 self._put(table, key, value, node)
         elif isinstance(target, ast.Tuple | ast.List):
             for each in target.elts:
                 self._assign(each, Unknown(), node)
         elif name := _name(target):
             (self._globals if "." in name else self._scope).setdefault(name, []).append(Write(self._path, value, node))
-            if isinstance(value, Table):
+            if isinstance(value, TrackedDict):
                 value.name = value.name or name.rpartition(".")[2]
 
-    def _table(self, node: ast.expr) -> Table:
-        self.tables.append(Table(node, self._path))
+    def _table(self, node: ast.expr) -> TrackedDict:
+        self.tables.append(TrackedDict(node, self._path))
         return self.tables[-1]
 
-    def _put(self, table: Table, key: Any, value: Any, node: ast.expr) -> None:
+    def _put(self, table: TrackedDict, key: Any, value: Any, node: ast.expr) -> None:
         self._steps += 1
         if not isinstance(key, str):
-            self._obscure(table, node)
+            self._mark_incomplete(table, node)
         elif key == "default.topic.config":
             self._merge(table, value, node)
         else:
             table.keys.setdefault(key, []).append(Write(self._path, value, node))
-            if isinstance(value, Table):
+            if isinstance(value, TrackedDict):
                 value.name = value.name or key
 
-    def _obscure(self, table: Table, node: ast.expr) -> None:
-        table.hidden = f"on line {node.lineno} of {self._source.name}, settings come from elsewhere"
+    def _mark_incomplete(self, table: TrackedDict, node: ast.expr) -> None:
+        table.why_partial = f"on line {node.lineno} of {self._source.name}, settings come from elsewhere"
         for key, write in self.settings_of(table).items():
-            unknown = Unknown(f"line {node.lineno} may replace it", _plain(write.value))
+            unknown = Unknown(f"line {node.lineno} may replace it", _guess_of(write.value))
             table.keys[key].append(Write(self._path, unknown, write.node))
 
-    def _merge(self, table: Table, other: Any, node: ast.expr) -> None:
-        if not isinstance(other, Table) or other.hidden:
-            self._obscure(table, node)
-        if isinstance(other, Table):
+    def _merge(self, table: TrackedDict, other: Any, node: ast.expr) -> None:
+        if not isinstance(other, TrackedDict) or other.why_partial:
+            self._mark_incomplete(table, node)
+        if isinstance(other, TrackedDict):
             other.merged = True
             for key, write in self.settings_of(other).items():
                 self._put(table, key, write.value, write.node)
 
-    def _fill(self, table: Table, call: ast.Call, arguments: list[Any]) -> Table:
+    def _fill(self, table: TrackedDict, call: ast.Call, arguments: list[Any]) -> TrackedDict:
         for argument in arguments[:1]:
             self._merge(table, argument, call)
         for keyword in call.keywords:
@@ -307,7 +309,7 @@ class Walk:
 
     def _value(self, node: ast.expr, alone: bool = False) -> Any:
         self._steps += 1
-        if self._steps > MOST_STEPS:
+        if self._steps > MAX_STEPS:
             raise BadInput(
                 f"{self._source.name} is too intricate to follow. Give the check the part with the settings."
             )
@@ -327,8 +329,8 @@ class Walk:
                 return table
             case ast.BinOp(left=left, op=op, right=right):
                 first, second = self._value(left), self._value(right)
-                if isinstance(op, ast.BitOr) and (isinstance(first, Table) or isinstance(second, Table)):
-                    table = self._table(second.node if isinstance(second, Table) else first.node)
+                if isinstance(op, ast.BitOr) and (isinstance(first, TrackedDict) or isinstance(second, TrackedDict)):
+                    table = self._table(second.node if isinstance(second, TrackedDict) else first.node)
                     self._merge(table, first, left)
                     self._merge(table, second, right)
                     return table
@@ -350,17 +352,14 @@ class Walk:
 
     def _item(self, holder: ast.expr, key: Any, default: Any) -> Any:
         if _name(holder).rpartition(".")[2] in ("environ", "getenv"):
-            found = self._environment(key) if isinstance(key, str) else None
-            return (
-                Unknown(f"it comes from {variable(key)} in the environment", _plain(default))
-                if found is None
-                else found
-            )
-        if isinstance(table := self._value(holder), Table) and isinstance(key, str):
-            if write := self._read(table.keys.get(key, []), table.born, optional=True):
+            text = self._environment(key) if isinstance(key, str) else None
+            why = f"it comes from {variable(key)} in the environment"
+            return Unknown(why, _guess_of(default)) if text is None else text
+        if isinstance(table := self._value(holder), TrackedDict) and isinstance(key, str):
+            if write := self._read(table.keys.get(key, []), table.created, optional=True):
                 return write.value
-            return Unknown(guess=_plain(default)) if table.hidden else default
-        return Unknown(guess=_plain(default))
+            return Unknown(guess=_guess_of(default)) if table.why_partial else default
+        return Unknown(guess=_guess_of(default))
 
     def _called(self, call: ast.Call, alone: bool) -> Any:
         name = _name(call.func)
@@ -368,13 +367,14 @@ class Walk:
         callee, last = self.imports.get(head, head) + dot + tail, getattr(call.func, "attr", name)
         arguments = [self._value(each) for each in call.args]
         first, second = [*arguments, None, None][:2]
+        origin = first.node if isinstance(first, TrackedDict) else call
         if self._is_client(callee) and name not in self._classes:
             lines = (call.lineno, *(line for _, _, line in reversed(self._stack)))
-            table = self._fill(Table(first.node if isinstance(first, Table) else call, self._path), call, arguments)
-            self.sightings.append(Sighting(call, callee, self.settings_of(table), table, lines))
+            table = self._fill(TrackedDict(origin, self._path), call, arguments)
+            self.client_calls.append(ClientCall(call, callee, self.settings_of(table), table, lines))
             return Unknown()
         if last in ("dict", "deepcopy") or callee == "copy.copy":
-            return self._fill(self._table(first.node if isinstance(first, Table) else call), call, arguments)
+            return self._fill(self._table(origin), call, arguments)
         if name in _CASTS and len(arguments) == 1:
             return _applied(_CASTS[name], first)
         if last == "getenv":
@@ -382,17 +382,17 @@ class Walk:
         if isinstance(call.func, ast.Attribute):
             if last == "get":
                 return self._item(call.func.value, first, second)
-            if isinstance(table := self._value(call.func.value), Table):
+            if isinstance(table := self._value(call.func.value), TrackedDict):
                 return self._method(table, last, call, arguments)
         keywords = {each.arg: self._value(each.value) for each in call.keywords}
-        if len(found := self._functions.get(name.removeprefix("self."), [])) == 1:
-            return self._call(found[0], [Unknown()] * name.startswith("self.") + arguments, keywords, call)
-        for table in (*arguments, *keywords.values()) if alone and last.islower() and last not in _ONLY_LOOKS else ():
-            if isinstance(table, Table):
-                self._obscure(table, call)
+        if len(functions := self._functions.get(name.removeprefix("self."), [])) == 1:
+            return self._call(functions[0], [Unknown(), *arguments] if "." in name else arguments, keywords, call)
+        if alone and last.islower() and last not in _READ_ONLY:
+            for table in (each for each in (*arguments, *keywords.values()) if isinstance(each, TrackedDict)):
+                self._mark_incomplete(table, call)
         return Unknown()
 
-    def _method(self, table: Table, method: str, call: ast.Call, arguments: list[Any]) -> Any:
+    def _method(self, table: TrackedDict, method: str, call: ast.Call, arguments: list[Any]) -> Any:
         if method == "copy":
             return self._fill(self._table(table.node), call, [table])
         if method == "update":
@@ -400,10 +400,11 @@ class Walk:
         elif method == "pop" and arguments:
             self._put(table, arguments[0], None, call)
         elif method == "setdefault" and len(arguments) == 2:
-            if not table.hidden and not (isinstance(arguments[0], str) and arguments[0] in self.settings_of(table)):
+            present = isinstance(arguments[0], str) and arguments[0] in self.settings_of(table)
+            if not table.why_partial and not present:
                 self._put(table, arguments[0], arguments[1], call.args[1])
-        elif method not in _ONLY_LOOKS:
-            self._obscure(table, call)
+        elif method not in _READ_ONLY:
+            self._mark_incomplete(table, call)
         return Unknown()
 
     def _call(
@@ -421,7 +422,7 @@ class Walk:
             default = defaults.get(name)
             value = given[name] if name in given else self._value(default) if default else Unknown()
             if name not in given and (outside or None in given):
-                value = Unknown("it is a parameter of the function", _plain(value))
+                value = Unknown("it is a parameter of the function", _guess_of(value))
             scope[name] = [Write(self._path, value, at)]
         if spec.kwarg and not outside and None not in given:
             rest = self._table(at)
@@ -441,8 +442,8 @@ def _name(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def _plain(value: Any) -> object:
-    return value.guess if isinstance(value, Unknown) else None if isinstance(value, Table) else value
+def _guess_of(value: Any) -> object:
+    return value.guess if isinstance(value, Unknown) else None if isinstance(value, TrackedDict) else value
 
 
 def _applied(cast: Callable[[Any], Any], value: Any) -> Any:

@@ -10,9 +10,9 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 
-from kafka_lab.config_check.found import Entry, Keys
-from kafka_lab.config_check.sources import Edit, Source, adding_after, changing
-from kafka_lab.config_check.vocabulary import spoken, squashed
+from kafka_lab.config_check.parts import ConfigEntry, Keys
+from kafka_lab.config_check.sources import ConfigFile, Edit, adding_after, changing
+from kafka_lab.config_check.vocabulary import masked, normalized
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import yaml_text
 
@@ -23,7 +23,7 @@ _BOOLEANS = {"yes": "true", "on": "true", "true": "true", "no": "false", "off": 
 class Tree:
     """A node, with the key that it stands under."""
 
-    source: Source
+    source: ConfigFile
     node: Any
     key: Any = None
 
@@ -41,7 +41,7 @@ class Tree:
                     merged = other.children | merged
             elif own.setdefault(key.value, child) is not child:
                 raise BadInput(
-                    f"{self.source.at(child.line)}: {spoken(key.value)} stands in this mapping already, on line "
+                    f"{self.source.at(child.line)}: {masked(key.value)} stands in this mapping already, on line "
                     f"{own[key.value].line}. YAML forbids that, and Spring and Compose refuse the file. Merge the two."
                 )
         return merged | own
@@ -84,10 +84,10 @@ class Tree:
         if isinstance(self.node, ScalarNode) or (keys and self._is_template):
             yield keys, self
 
-    def entry(self, name: str, add: Callable[[Keys, str], Edit], value: str | None = None) -> Entry:
+    def entry(self, name: str, add: Callable[[Keys, str], Edit], value: str | None = None) -> ConfigEntry:
         """With null as an empty value."""
         value = "{{}}" if self._is_template else self.typed if value is None else value
-        return Entry(name, value or "", self.source, self.line, self.change, add)
+        return ConfigEntry(name, value or "", self.source, self.line, self.change, add)
 
     def change(self, value: str) -> Edit:
         quote = self.node.style if getattr(self.node, "style", None) in ("'", '"') else ""
@@ -109,9 +109,9 @@ class Tree:
         """Into the deepest mapping along `keys` that exists. A key with dots may stand for several levels."""
         for depth in range(len(keys) - 1, 0, -1):
             for name, child in self.children.items():
-                if squashed(name) == squashed("".join(keys[:depth])) and isinstance(child.node, MappingNode):
+                if normalized(name) == normalized("".join(keys[:depth])) and isinstance(child.node, MappingNode):
                     return child.add(keys[depth:], value)
-                if squashed(name) == squashed("".join(keys[:depth])) and child.node.value == "":
+                if normalized(name) == normalized("".join(keys[:depth])) and child.node.value == "":
                     start = child.key.start_mark
                     return adding_after(self.source, start.index, _nested(keys[depth:], value, start.column + 2))
         start = self.node.start_mark.index
@@ -135,7 +135,7 @@ class Tree:
         return isinstance(self.node, MappingNode) and any(isinstance(key, MappingNode) for key, _ in self.node.value)
 
 
-def documents(source: Source) -> list[Tree]:
+def documents(source: ConfigFile) -> list[Tree]:
     # Maven and Gradle replace @name@ before Spring reads the file. YAML allows no value to begin that way.
     text = re.sub(r"(?<=: )@([\w.-]+)@", r"$\1$", source.text)
     if text.lstrip().startswith("{"):

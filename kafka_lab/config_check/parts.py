@@ -1,38 +1,39 @@
 """What readers find: entries, and the producers, consumers and topics that they add up to."""
 
 import re
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Iterable, Sized
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from kafka_lab.config_check.sources import Edit, Source
-from kafka_lab.config_check.vocabulary import spoken
+from kafka_lab.config_check.sources import ConfigFile, Edit, setting_elsewhere
+from kafka_lab.config_check.vocabulary import masked
 from kafka_lab.errors import BadInput
 
 Role = Literal["producer", "consumer", "topic", "broker"]
 CLIENT_ROLES: tuple[Role, ...] = ("producer", "consumer")
-MOST_CLIENTS = 200
+SECTIONS: tuple[Role, ...] = (*CLIENT_ROLES, "topic")
+ROLES: tuple[Role, ...] = (*SECTIONS, "broker")
+MAX_CLIENTS = 200
 Keys = tuple[str, ...]
 """A key as its levels: `("spec", "config", "min.insync.replicas")`."""
 Adder = Callable[[Keys, str], Edit]
 
 
 @dataclass(frozen=True, repr=False)
-class Entry:
+class ConfigEntry:
     """One key with its value, where a file has it."""
 
     name: str
     """As it is written, with the levels of a nested one joined by dots."""
     value: str | None
     """None if only the running program can know it."""
-    source: Source
+    source: ConfigFile
     line: int
     change: Callable[[str], Edit]
     """How to give it another value."""
-    add: Adder
-    """How to add another key to the same document."""
-    key: str = ""
-    """The name under which it reaches the client."""
+    add: Adder = lambda keys, value: setting_elsewhere("the same place", keys[-1], value)
+    """How to add another key to the same document, where the form has documents."""
+    renamed: str | None = None
     why: str = ""
     """Why the value is unknown, or what it rests on."""
     guess: str | None = None
@@ -41,34 +42,39 @@ class Entry:
     """It is an environment variable."""
 
     @property
+    def key(self) -> str:
+        """The name under which it reaches the client."""
+        return self.name if self.renamed is None else self.renamed
+
+    @property
     def where(self) -> str:
         return self.source.at(self.line)
 
     @property
     def cited(self) -> str:
         """How a warning about its key begins."""
-        return f"{self.where}: {spoken(self.name)}"
+        return f"{self.where}: {masked(self.name)}"
 
-    def passed_as(self, key: str) -> "Entry":
-        return replace(self, key=key)
+    def passed_as(self, key: str) -> "ConfigEntry":
+        return replace(self, renamed=key)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Document:
     """The keys of a properties file, of one section of an ini file, or of one YAML document."""
 
-    source: Source
-    entries: list[Entry]
+    source: ConfigFile
+    entries: list[ConfigEntry]
     section: str | None = None
     nested: bool = False
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Environment:
     """The variables of an env file, or those of one container."""
 
     name: str
-    entries: list[Entry]
+    entries: list[ConfigEntry]
     container: bool = False
     image: str = ""
     includes: tuple[str, ...] = ()
@@ -84,7 +90,7 @@ class Part:
     role: Role
     name: str
     """What the user picks it by."""
-    entries: list[Entry]
+    entries: list[ConfigEntry]
     """A later one overrides an earlier one."""
     add: Callable[[str, str], Edit]
     """How to give it a setting that it lacks."""
@@ -95,15 +101,15 @@ class Part:
     """No other client is possible, whatever --client says."""
     presets: dict[str, tuple[str, str]] = field(default_factory=dict)
     """What a framework sets unless the file does, and a sentence that says so."""
-    hidden: str = ""
+    why_partial: str = ""
     """If set, why the keys that it lacks are unknown rather than at their defaults."""
     style: Literal["exact", "loose", "dump"] = "exact"
     """Whether its keys go to the client as they are, through the team's own code, or are the client's own output."""
     shared: bool = False
     """Its entries serve a producer and a consumer alike."""
-    faint: bool = False
+    connection_only: bool = False
     """Only connection settings speak for it."""
-    layer: bool = False
+    mergeable: bool = False
     """It may be one of several files that are loaded into one client."""
     grouped: bool = False
     """A consumer that has a group, even with no group.id among its entries."""
@@ -116,14 +122,23 @@ class Part:
     """A choice that the files leave open, and that was made as the framework makes it."""
 
 
-def adding(beside: Entry, *levels: str) -> Callable[[str, str], Edit]:
+def entries_of(holders: Iterable[Document | Environment | Part]) -> list[ConfigEntry]:
+    return [entry for each in holders for entry in each.entries]
+
+
+def on_java(role: Role, name: str, entries: list[ConfigEntry], add: Callable[[str, str], Edit], because: str) -> Part:
+    """A client that a framework makes, or that wrote a log. Either way its group is seen to."""
+    return Part(role, name, entries, add, "java", because, certain=True, grouped=True)
+
+
+def adding(beside: ConfigEntry, *levels: str) -> Callable[[str, str], Edit]:
     """Adds settings to the document that an entry is in, under these levels."""
     return lambda key, value: beside.add((*levels, key), value)
 
 
-def at_most(clients: Sized, where: str) -> None:
-    if len(clients) > MOST_CLIENTS:
-        raise BadInput(f"There are more than {MOST_CLIENTS} clients in {where}. Give the check one service's files.")
+def limit_clients(clients: Sized, where: str) -> None:
+    if len(clients) > MAX_CLIENTS:
+        raise BadInput(f"There are more than {MAX_CLIENTS} clients in {where}. Give the check one service's files.")
 
 
 def label(name: object, otherwise: str) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.clients.profiles.profile import ClientProfile
 from kafka_lab.config_check import vocabulary as known
-from kafka_lab.config_check.found import Entry, Part
-from kafka_lab.config_check.vocabulary import spoken
+from kafka_lab.config_check.parts import ConfigEntry, Part
+from kafka_lab.config_check.vocabulary import masked
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios.settings import SETTINGS
 
@@ -17,19 +17,19 @@ _FOR_OTHERS = re.compile(
 )
 """Keys that a language's binding or a serializer takes out before librdkafka sees them."""
 _TOPIC_ONLY = (known.TOPIC_KEYS | {"replication.factor", "default.replication.factor"}) - known.CLIENT_KEYS
-_MOST_EXAMINED = 200
+_MAX_EXAMINED = 200
 
 
-def in_client(part: Part, entries: list[Entry], client: ClientProfile) -> Iterator[str]:
+def in_client(part: Part, entries: list[ConfigEntry], client: ClientProfile) -> Iterator[str]:
     """For the entries that are none of the settings which the check reads."""
     if part.style == "dump":
         return
     own = known.keys_of(client.name, part.role)
-    usable = [key for key, about in own.items() if about] + list(known.TELLING[:6] if part.shared else ())
+    usable = [key for key, about in own.items() if about] + list(known.DECISIVE_KEYS if part.shared else ())
     usable = [key for key in usable if client.name in known.clients_with(key)]
     odd = [each for each in entries if each.key not in own or each.key in (*_RUNS_CODE, *client.inert_keys)]
     foreign = []
-    for entry in odd[:_MOST_EXAMINED]:
+    for entry in odd[:_MAX_EXAMINED]:
         key, clients = entry.key, known.clients_with(entry.key)
         if key in _RUNS_CODE and client.name in clients:
             yield f"{entry.cited} would load or run code, so the check leaves it out."
@@ -44,31 +44,31 @@ def in_client(part: Part, entries: list[Entry], client: ClientProfile) -> Iterat
                 why = "it is a setting of a topic or a broker, and has to be made there."
             elif clients:
                 why = f"only {PROFILES[clients[0]].title} has that key."
-            elif meant or ("*" not in spoken(key) and spoken(key) != "a key"):
+            elif meant or ("*" not in masked(key) and masked(key) != "a key"):
                 why = "no client has that key."
                 meant = meant or known.meant(key, known.CLIENT_KEYS)
             hint = f" Did you mean {meant}?" if meant else ""
             mistaken = meant or key in _TOPIC_ONLY or (clients and part.style == "exact")
             if client.refuses_unknown_keys and part.style == "exact":
                 if mistaken:
-                    name = spoken(entry.name)
+                    name = masked(entry.name)
                     raise BadInput(f"{entry.where}: {client.title} refuses to start with {name}: {why}{hint}")
                 foreign.append(entry)
             elif mistaken or (why and "." in key and _is_timing(key)):
                 yield f"{entry.cited} does nothing: {why}{hint}"
     for entry in foreign[:5]:
         yield (
-            f"{entry.where}: {client.title} does not know this key ({spoken(entry.name)}), and refuses to start with "
+            f"{entry.where}: {client.title} does not know this key ({masked(entry.name)}), and refuses to start with "
             "it. The check assumes that your code takes it out."
         )
 
 
-def in_topic(entries: Iterable[Entry], broker: bool) -> Iterator[str]:
+def in_topic(entries: Iterable[ConfigEntry], broker: bool) -> Iterator[str]:
     kind = "broker" if broker else "topic"
     real = known.BROKER_KEYS if broker else known.TOPIC_KEYS
     read = [setting for setting in SETTINGS.values() if setting.section == "topic"]
     spellings = {name: setting for setting in read for name in (setting.name, *setting.aliases)}
-    for entry in [entry for entry in entries if entry.key not in real][:_MOST_EXAMINED]:
+    for entry in [entry for entry in entries if entry.key not in real][:_MAX_EXAMINED]:
         if known.only_for(entry.key) and known.is_distinctive(entry.key):
             yield f"{entry.cited} does nothing in a {kind}: it is a {known.only_for(entry.key)}'s setting."
         elif near := known.meant(entry.key, spellings):
@@ -77,11 +77,11 @@ def in_topic(entries: Iterable[Entry], broker: bool) -> Iterator[str]:
             yield f"{entry.cited} {fate}.{f' Did you mean {meant}?' if meant else ''}"
 
 
-def unread(entries: Iterable[Entry], reason: str = "only your own code can know what it is for") -> Iterator[str]:
+def unread(entries: Iterable[ConfigEntry], reason: str = "only your own code can know what it is for") -> Iterator[str]:
     """For what no reader took, and yet looks as if it decided about loss."""
-    endings = tuple(known.squashed(key) for key in known.TELLING[1:])
+    endings = tuple(known.normalized(key) for key in known.DECISIVE_KEYS if key != "acks")
     for entry in entries:
-        if known.squashed(entry.name).endswith(endings) or known.words(entry.name[-20:])[-1:] == ["acks"]:
+        if known.normalized(entry.name).endswith(endings) or known.words(entry.name[-20:])[-1:] == ["acks"]:
             yield f"{entry.cited} is not read: {reason}. If it reaches Kafka, give it with --set."
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from kafka_lab.config_check import staging
-from kafka_lab.config_check.configuration import SECTIONS, Configuration
+from kafka_lab.config_check import plans
+from kafka_lab.config_check.configuration import Configuration
+from kafka_lab.config_check.findings import Finding
+from kafka_lab.config_check.parts import SECTIONS
 from kafka_lab.config_check.placeholders import FALLBACK
 from kafka_lab.config_check.trials import BASELINE
-from kafka_lab.config_check.trying import Finding, plans_for
 from kafka_lab.phrases import listing
 
 _LOOPS = {
@@ -17,23 +18,20 @@ _LOOPS = {
 }
 
 
-def baseline() -> str:
-    return ", ".join(f"{key}={value}" for settings in BASELINE.values() for key, value in settings.items())
-
-
-def assumptions(reading: Configuration) -> Iterator[str]:
-    plans = plans_for(reading)
-    yield f"A run has your producer, consumer or topic, and for the other two the safe baseline: {baseline()}."
-    if "producer" in reading.settings:
+def assumptions(config: Configuration) -> Iterator[str]:
+    planned = plans.plans_for(config)
+    baseline = ", ".join(f"{key}={value}" for settings in BASELINE.values() for key, value in settings.items())
+    yield f"A run has your producer, consumer or topic, and for the other two the safe baseline: {baseline}."
+    if "producer" in config.settings:
         yield "Your producer checks the result of every send, and flushes before it ends (the lab's send_and_check)."
-    for app in {plan.setup["app.consumer"] for trial, plan in plans if trial.name == "consumer-crash"}:
+    for app in {plan.setup["app.consumer"] for trial, plan in planned if trial.crashes_consumer}:
         yield f"Your consumer {_LOOPS[app]} (the lab's {app})."
-    if any(part.style == "loose" for part in reading.parts.values()):
+    if any(part.style == "loose" for part in config.parts.values()):
         yield "Your code hands these settings to the client under their Kafka names, and adds none of its own."
-    if "topic" not in reading.parts and "broker" in reading.parts:
+    if "topic" not in config.parts and "broker" in config.parts:
         yield "Your topics take the broker's defaults."
-    for section, values in reading.settings.items():
-        assumed = staging.assumed(reading, section)
+    for section, values in config.settings.items():
+        assumed = plans.assumed(config, section)
         for key, tried in assumed.items():
             yield f"{section}.{key} is unknown, and was tried as {tried}. Give the real value with --set."
         for key, value in values.items():
@@ -43,45 +41,45 @@ def assumptions(reading: Configuration) -> Iterator[str]:
         if rest and section != "topic":
             yield f"Unknown in the {section}, and left at the client's default: {listing(rest, most=4)}."
     changed: dict[str, list[str]] = {}
-    for trial, plan in plans:
-        for key, theirs, ours in staging.differences(reading, trial, plan):
+    for trial, plan in planned:
+        for key, theirs, ours in plans.differences(config, trial, plan):
             changed.setdefault(f"{key} from {theirs} to {ours}", []).append(trial.name)
-    told = []
+    changes = []
     for change, names in changed.items():
-        everywhere = len(names) == sum(change.startswith(trial.section) for trial, _ in plans)
-        told.append(change if everywhere else f"{change} (in {listing(names)})")
-    if told:
-        yield f"So that a fault plays out in seconds on three brokers, the lab changed {listing(told, most=20)}."
+        everywhere = len(names) == sum(change.startswith(trial.section) for trial, _ in planned)
+        changes.append(change if everywhere else f"{change} (in {listing(names)})")
+    if changes:
+        yield f"So that a fault plays out in seconds on three brokers, the lab changed {listing(changes, most=20)}."
 
 
-def not_tried(reading: Configuration) -> Iterator[str]:
-    if missing := [section for section in SECTIONS if section not in reading.settings]:
-        hint = " `kafka-topics --describe` prints a topic's settings." * ("topic" in missing)
+def not_tried(config: Configuration) -> Iterator[str]:
+    if missing := [section for section in SECTIONS if section not in config.settings]:
+        hint = " `kafka-topics --describe` prints a topic's settings." if "topic" in missing else ""
         yield f"The {listing(missing)}, which no file describes.{hint}"
-    if reading.value("producer.transactional.id"):
+    if config.value("producer.transactional.id"):
         yield "Your transactions' boundaries and fencing. The producer's faults ran with idempotence alone."
-    elif reading.value("consumer.isolation.level") == "read_uncommitted":
+    elif config.value("consumer.isolation.level") == "read_uncommitted":
         yield "Transactions of other services. If one aborts, this consumer still processes its messages."
-    if "consumer" in reading.settings:
-        if reading.value("consumer.auto.offset.reset") not in ("earliest", "latest", None):
+    if "consumer" in config.settings:
+        if config.value("consumer.auto.offset.reset") not in ("earliest", "latest", None):
             yield "offset-reset, which plays only auto.offset.reset earliest and latest."
         yield "A batch that outlasts max.poll.interval.ms, since that depends on your handler's speed (slow-consumer)."
-    if "compact" in (reading.value("topic.cleanup.policy") or ""):
+    if "compact" in (config.value("topic.cleanup.policy") or ""):
         yield "Compaction, which drops each key's older messages on purpose (compaction)."
     yield "Serializers, interceptors, authentication, and whatever your code sets when it runs."
 
 
-def beyond_settings(reading: Configuration, results: list[Finding]) -> Iterator[str]:
+def beyond_settings(config: Configuration, results: list[Finding]) -> Iterator[str]:
     """A name in brackets is a scenario that shows it."""
-    for crash in (each for each in results if each.scenario == "consumer-crash"):
+    for crash in (each for each in results if each.trial.crashes_consumer):
         repeated = (crash.counts_after_fix or crash.counts).duplicated
-        here = f", here {repeated} messages" * bool(repeated)
+        here = f", here {repeated} messages" if repeated else ""
         yield f"A consumer's crash repeats uncommitted work{here}. Make the work idempotent (idempotent-consumer)."
-    if "consumer" in reading.parts:
-        yield from reading.parts["consumer"].remarks or [
+    if "consumer" in config.parts:
+        yield from config.parts["consumer"].remarks or [
             "A handler that logs an error and goes on loses that message (skipped-failure)."
         ]
-    if "producer" in reading.settings:
+    if "producer" in config.settings:
         yield "A producer that is killed loses what is in its buffer (exit-without-flush). An outbox keeps it (outbox)."
         yield "A producer that restarts and sends again gets past idempotence (application-resend)."
     yield "If every replica loses power at once, what is not on disk is gone (power-loss). Use several zones."
