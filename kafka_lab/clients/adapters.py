@@ -9,15 +9,16 @@ from kafka_lab.clients import database
 from kafka_lab.clients.consumer import Consumer
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.producer import Producer
+from kafka_lab.clients.profiles.profile import ClientProfile
 from kafka_lab.clients.share import ShareConsumer
 from kafka_lab.clients.source import Sender
 
 SAFE_PRODUCER = {"acks": "all", "enable.idempotence": "true", "linger.ms": "0"}
-Offers = dict[str, Callable[[], Any]]
+Factories = dict[str, Callable[[], Any]]
 
 
 class Reader(Protocol):
-    """What a worker needs of its consumer. `Status` says what each means."""
+    """What a worker needs of its consumer. `WorkerStatus` says what each means."""
 
     joined: bool
     idle: bool
@@ -29,13 +30,18 @@ class Reader(Protocol):
 
 
 class ClientAdapter(ABC):
+    """A worker makes it before it has a job, so slow preparations belong in `__init__`."""
+
+    def __init__(self, profile: ClientProfile) -> None:
+        self.profile = profile
+
     @abstractmethod
     def sender(self, context: Context) -> Sender: ...
 
     @abstractmethod
     def reader(self, context: Context) -> Reader: ...
 
-    def offers(self, context: Context) -> Offers:
+    def extras(self, context: Context) -> Factories:
         """How to make each of its profile's `extras`."""
         return {"batch": lambda: context.job.batch, "database": lambda: database.connect(context.job.database)}
 
@@ -49,9 +55,7 @@ class KafkaAdapter(ClientAdapter):
     make_producer: Callable[[Context, dict[str, str]], Any]
     make_consumer: Callable[[Context], Any]
     make_share_consumer: Callable[[Context], Any]
-
-    def __init__(self) -> None:
-        self._producers: list[Producer] = []
+    _producers: tuple[Producer, ...] = ()
 
     def sender(self, context: Context) -> Sender:
         return self._producer(context, context.job.producer)
@@ -61,9 +65,9 @@ class KafkaAdapter(ClientAdapter):
             return ShareConsumer(context, self.make_share_consumer(context))
         return Consumer(context, self.make_consumer(context))
 
-    def offers(self, context: Context) -> Offers:
+    def extras(self, context: Context) -> Factories:
         job = context.job
-        return super().offers(context) | {
+        return super().extras(context) | {
             "topic": lambda: job.reads or job.writes,
             "output_topic": lambda: job.writes,
             "audit_topic": lambda: job.topics["audit"],
@@ -75,5 +79,5 @@ class KafkaAdapter(ClientAdapter):
         return self._producers[0].counters() if self._producers else {}
 
     def _producer(self, context: Context, settings: dict[str, str]) -> Producer:
-        self._producers.append(Producer(context, partial(self.make_producer, context, settings), settings))
+        self._producers += (Producer(context, partial(self.make_producer, context, settings), settings),)
         return self._producers[-1]

@@ -4,15 +4,13 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 from confluent_kafka import OFFSET_INVALID, OFFSET_STORED, KafkaError, KafkaException, TopicPartition
 
 from kafka_lab.clients.context import Context
-from kafka_lab.clients.handler import describe
-from kafka_lab.clients.locking import Locked
-from kafka_lab.clients.subscriptions import check_subscription
-from kafka_lab.clients.timeouts import seconds, slices
+from kafka_lab.clients.handler import event_fields
+from kafka_lab.clients.wrapper import ClientWrapper, check_subscription, seconds, slices
 from kafka_lab.history.events import (
     Assigned,
     ClientNotice,
@@ -26,37 +24,60 @@ from kafka_lab.phrases import position_in_words, several
 
 Listener = Callable[[Any, list[TopicPartition]], object]
 
-LONGEST_POLL = 0.5
-MOST_MESSAGES = 1_000_000
+POLL_SLICE_S = 0.5
+MAX_MESSAGES = 1_000_000
 
 
-class Consumer:
+class Locked:
+    """An object's methods behind a lock that is fair, and that a rebalance callback can take again.
+
+    Neither client lets two threads in at once. KafkaConsumer refuses the second. confluent-kafka makes it wait, but in
+    no order, so a loop that polls without a break can keep another thread's commit waiting for ever.
+    """
+
+    def __init__(self, real: Any) -> None:
+        self._real = real
+        self._lock, self._next_in_line = threading.Lock(), threading.Lock()
+        self._owner: threading.Thread | None = None
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        return partial(self._call, getattr(self._real, name))
+
+    def _call(self, method: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+        if self._owner is threading.current_thread():
+            return method(*arguments, **options)
+        with self._next_in_line:  # The thread that had the last turn cannot pass one that waits here.
+            self._lock.acquire()
+        self._owner = threading.current_thread()
+        try:
+            return method(*arguments, **options)
+        finally:
+            self._owner = None
+            self._lock.release()
+
+
+class Consumer(ClientWrapper):
     """It joins its group on the first poll, so an app can still `subscribe` again to add rebalance callbacks.
 
     Only real records reach the app. What the client sends as error messages is recorded, or raised if it is final.
     """
 
     def __init__(self, context: Context, real: Any) -> None:
-        self.joined = False
-        self.idle = False
-        self._context, self._real = context, Locked(real)
+        super().__init__(context, Locked(real))
+        self.joined = self.idle = False
         self._listeners: dict[str, Listener | None] = {}
         self._joins_on_poll = True
-        self._subscribed = self._closed = False
+        self._subscribed = False
         self._rebalancing_thread: threading.Thread | None = None
-        self._held: set[int] = set()
+        self._assignment: set[int] = set()
         self._positions: dict[int, int] = {}
         self._uncommitted: set[int] = set()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, exc_type: object, exc_value: object, exc_traceback: object) -> None:
-        self.close()
-
     @property
     def positions(self) -> list[tuple[int, int]]:
-        return [(partition, offset) for partition, offset in list(self._positions.items()) if partition in self._held]
+        return [
+            (partition, offset) for partition, offset in list(self._positions.items()) if partition in self._assignment
+        ]
 
     def subscribe(
         self,
@@ -72,7 +93,7 @@ class Consumer:
                 raise TypeError(f"{name} expects a callable")
         self._listeners = {"assign": on_assign, "revoke": on_revoke, "lost": on_lost or on_revoke}
         if not self._joins_on_poll:
-            if self._held and not self._subscribed:
+            if self._assignment and not self._subscribed:
                 self.unassign()
             self._join()
 
@@ -80,21 +101,19 @@ class Consumer:
         """Partitions that the app took with `assign` are no subscription, and stay."""
         self._check_open()
         if self._subscribed:
-            self._pass_on("unsubscribe")
+            self._forward("unsubscribe")
         if self._subscribed or self._joins_on_poll:
             self._subscribed = self._joins_on_poll = self.joined = False
-            self._context.channel.emit(
-                ClientNotice, kind="unsubscribed", text="unsubscribed, and gave up its partitions"
-            )
-            self._hold(set())  # Not as a manual assignment of none, which would leave a run nothing to wait for.
+            self._context.emit(ClientNotice, kind="unsubscribed", text="unsubscribed, and gave up its partitions")
+            self._set_assignment(set())  # A manual assignment of none would leave a run nothing to wait for.
 
     def poll(self, timeout: float | None = -1) -> Any:
         return next(iter(self.consume(1, timeout)), None)
 
     def consume(self, num_messages: int = 1, timeout: float | None = -1) -> list[Any]:
-        if not 0 <= num_messages <= MOST_MESSAGES:
-            raise ValueError(f"num_messages must be between 0 and {MOST_MESSAGES}")
-        for wait in slices(timeout if num_messages else 0, LONGEST_POLL):
+        if not 0 <= num_messages <= MAX_MESSAGES:
+            raise ValueError(f"num_messages must be between 0 and {MAX_MESSAGES}")
+        for wait in slices(timeout if num_messages else 0, POLL_SLICE_S):
             if messages := self._consume(num_messages, wait):
                 return messages
         return []
@@ -109,43 +128,43 @@ class Consumer:
             try:
                 result = self._real.commit(**what, asynchronous=asynchronous)
             except KafkaException as exception:
-                self._context.channel.notice("commit-failed", f"could not commit ({exception.args[0].str()})")
+                self._context.notice("commit-failed", f"could not commit ({exception.args[0].str()})")
                 raise
         if message is not None:
             offsets = [TopicPartition(message.topic(), message.partition(), message.offset() + 1)]
-        self._context.holding.commits_asynchronously |= bool(asynchronous)
-        self._committed(result or offsets, bool(asynchronous))
+        self._context.tracker.commits_asynchronously |= bool(asynchronous)
+        self._record_commit(result or offsets, bool(asynchronous))
         return result
 
     def store_offsets(self, message: Any = None, offsets: Any = None) -> None:
-        self._pass_on("store_offsets", message, offsets)
+        self._forward("store_offsets", message, offsets)
 
     def assign(self, partitions: list[TopicPartition]) -> None:
         settings = self._context.job.consumer
-        gradual = "cooperative-sticky" in settings.values() or settings.get("group.protocol") == "consumer"
-        if self._rebalancing and gradual:
+        cooperative = "cooperative-sticky" in settings.values() or settings.get("group.protocol") == "consumer"
+        if self._rebalancing and cooperative:
             self.incremental_assign(partitions)
         else:
-            self._pass_on("assign", partitions)
-            self._assigned(self._numbers(partitions), partitions)
+            self._forward("assign", partitions)
+            self._record_assign(self._numbers(partitions), partitions)
 
     def incremental_assign(self, partitions: list[TopicPartition]) -> None:
-        self._pass_on("incremental_assign", partitions)
-        self._assigned(self._held | self._numbers(partitions), partitions)
+        self._forward("incremental_assign", partitions)
+        self._record_assign(self._assignment | self._numbers(partitions), partitions)
 
     def unassign(self) -> None:
-        self._pass_on("unassign")
+        self._forward("unassign")
         if not self._rebalancing:
-            self._keep(set())
+            self._record_unassign(set())
 
     def incremental_unassign(self, partitions: list[TopicPartition]) -> None:
-        self._pass_on("incremental_unassign", partitions)
+        self._forward("incremental_unassign", partitions)
         if not self._rebalancing:
-            self._keep(self._held - self._numbers(partitions))
+            self._record_unassign(self._assignment - self._numbers(partitions))
 
     def seek(self, partition: TopicPartition) -> None:
         self._real.seek(partition)
-        self._moved(partition, "seek")
+        self._record_seek(partition, "seek")
 
     def pause(self, partitions: list[TopicPartition]) -> None:
         self._real.pause(partitions)
@@ -158,39 +177,35 @@ class Consumer:
     def close(self) -> None:
         if not self._closed:
             self._closed = True
-            self._context.channel.emit(Closing, asked=self._context.activity.asked_to_stop)
-            with self._context.activity.inside("close()"):
-                self._real.close()
+            self._context.emit(Closing, asked=self._context.activity.asked_to_stop)
+            self._forward("close")
 
     def assignment(self) -> Any:
-        return self._pass_on("assignment")
+        return self._forward("assignment")
 
     def position(self, partitions: list[TopicPartition]) -> Any:
-        return self._pass_on("position", partitions)
+        return self._forward("position", partitions)
 
     def committed(self, partitions: list[TopicPartition], timeout: float | None = -1) -> Any:
-        return self._pass_on("committed", partitions, seconds(timeout))
+        return self._forward("committed", partitions, seconds(timeout))
 
     def offsets_for_times(self, partitions: list[TopicPartition], timeout: float | None = -1) -> Any:
-        return self._pass_on("offsets_for_times", partitions, seconds(timeout))
+        return self._forward("offsets_for_times", partitions, seconds(timeout))
 
     def get_watermark_offsets(self, partition: TopicPartition, timeout: float | None = -1, cached: bool = False) -> Any:
-        return self._pass_on("get_watermark_offsets", partition, seconds(timeout), cached)
+        return self._forward("get_watermark_offsets", partition, seconds(timeout), cached)
 
     def consumer_group_metadata(self) -> Any:
-        return self._pass_on("consumer_group_metadata")
+        return self._forward("consumer_group_metadata")
 
     def memberid(self) -> Any:
-        return self._pass_on("memberid")
+        return self._forward("memberid")
 
     def list_topics(self, topic: str | None = None, timeout: float | None = -1) -> Any:
-        return self._pass_on("list_topics", topic, seconds(timeout))
+        return self._forward("list_topics", topic, seconds(timeout))
 
     def cluster_id(self, timeout: float | None = -1) -> Any:
-        return self._pass_on("cluster_id", seconds(timeout))
-
-    def set_sasl_credentials(self, username: str, password: str) -> None:
-        self._pass_on("set_sasl_credentials", username, password)
+        return self._forward("cluster_id", seconds(timeout))
 
     def finish_commits(self, auto: bool) -> None:
         """For a crash map. A commit with no offsets is the call that librdkafka's auto-commit timer makes."""
@@ -205,10 +220,6 @@ class Consumer:
         """Whether the caller is inside one of the app's rebalance callbacks."""
         return self._rebalancing_thread is threading.current_thread()
 
-    def _pass_on(self, method: str, *arguments: Any) -> Any:
-        with self._context.activity.inside(f"{method}()"):
-            return getattr(self._real, method)(*arguments)
-
     def _check_open(self) -> None:
         if self._closed:
             raise RuntimeError("Consumer closed")
@@ -216,23 +227,23 @@ class Consumer:
     def _join(self) -> None:
         self._joins_on_poll, self._subscribed = False, True
         topics = [self._context.job.reads]
-        self._real.subscribe(topics, on_assign=self._gain, on_revoke=self._give_up, on_lost=self._lose)
+        self._real.subscribe(topics, on_assign=self._on_assign, on_revoke=self._on_revoke, on_lost=self._on_lost)
 
     def _numbers(self, partitions: list[TopicPartition]) -> set[int]:
         return {partition.partition for partition in partitions if partition.topic == self._context.job.reads}
 
-    def _assigned(self, held: set[int], partitions: list[TopicPartition]) -> None:
+    def _record_assign(self, numbers: set[int], partitions: list[TopicPartition]) -> None:
         self._joins_on_poll, self.joined = False, True
-        if not self._rebalancing or not held.issuperset(self._held):
-            self._hold(held, manual=not self._rebalancing)
+        if not self._rebalancing or not numbers.issuperset(self._assignment):
+            self._set_assignment(numbers, manual=not self._rebalancing)
         for partition in partitions:
             if partition.topic == self._context.job.reads:
-                self._moved(partition, "assign")
+                self._record_seek(partition, "assign")
 
-    def _keep(self, partitions: set[int]) -> None:
+    def _record_unassign(self, partitions: set[int]) -> None:
         """With none left it has not come to the end of the log, so a run waits for it to take some again."""
         self.joined = bool(partitions)
-        self._hold(partitions, manual=True)
+        self._set_assignment(partitions, manual=True)
 
     def _consume(self, most: int, timeout: float) -> list[Any]:
         context = self._context
@@ -256,73 +267,71 @@ class Consumer:
                 continue
             self._positions[message.partition()] = message.offset() + 1
             messages.append(message)
-            if record := describe(message):
-                context.channel.emit(Received, **record)
-                context.holding.keep(record, message)
+            if record := event_fields(message):
+                context.emit(Received, **record)
+                context.tracker.keep(record, message)
                 ids.append(record["id"])
         self._uncommitted.update(ids)
-        context.faults.see_batch(ids)
+        context.faults.note_batch(ids)
         return messages
 
     def _notice(self, error: KafkaError) -> bool:
         """Returns whether the consumer cannot go on."""
-        channel = self._context.channel
+        context = self._context
         if error.code() == KafkaError._AUTO_OFFSET_RESET:
-            channel.notice("no-offset", "has no offset that is in the log, and may not pick one")
+            context.notice("no-offset", "has no offset that is in the log, and may not pick one")
             return True
         if error.code() == KafkaError._MAX_POLL_EXCEEDED:
-            channel.notice("evicted", "left the group: it had not polled for max.poll.interval.ms")
+            context.notice("evicted", "left the group: it had not polled for max.poll.interval.ms")
         else:
-            channel.notice("error", f"got an error ({error.str()[:200]})")
+            context.notice("error", f"got an error ({error.str()[:200]})")
         return error.fatal() or error.code() == KafkaError._FATAL
 
     def _notice_partitions(self, kind: NoticeKind, partitions: list[TopicPartition]) -> None:
         if numbers := tuple(sorted(self._numbers(partitions))):
             text = f"{kind} {several('partition', numbers)}"
-            self._context.channel.emit(ClientNotice, kind=kind, text=text, partitions=numbers)
+            self._context.emit(ClientNotice, kind=kind, text=text, partitions=numbers)
 
-    def _committed(self, offsets: list[TopicPartition] | None, asynchronous: bool) -> None:
-        emit = partial(self._context.channel.emit, CommitCalled, asynchronous=asynchronous)
+    def _record_commit(self, offsets: list[TopicPartition] | None, asynchronous: bool) -> None:
+        emit = partial(self._context.emit, CommitCalled, asynchronous=asynchronous)
         if offsets is None:
             emit()
         for each in offsets or ():
             if each.offset >= 0 and not each.error:
                 emit(partition=each.partition, offset=each.offset)
 
-    def _moved(self, partition: TopicPartition, call: str) -> None:
+    def _record_seek(self, partition: TopicPartition, call: str) -> None:
         number, offset = partition.partition, partition.offset
         self.idle = False
         self._positions.pop(number, None)
         if offset >= 0:
             self._positions[number] = offset
-        if call == "seek" or offset not in (
-            OFFSET_INVALID,
-            OFFSET_STORED,
-        ):  # With those, assign leaves it to the group.
-            self._context.channel.emit(SeekCalled, partition=number, offset=offset, call=call)
-            self._context.channel.notice("seek", f"moved to {position_in_words(number, offset)}")
+        left_to_group = call == "assign" and offset in (OFFSET_INVALID, OFFSET_STORED)
+        if not left_to_group:
+            self._context.emit(SeekCalled, partition=number, offset=offset, call=call)
+            self._context.notice("seek", f"moved to {position_in_words(number, offset)}")
 
-    def _gain(self, _: Any, partitions: list[TopicPartition]) -> None:
+    def _on_assign(self, _: Any, partitions: list[TopicPartition]) -> None:
         self.idle = False
         for partition in partitions:
             self._positions.pop(partition.partition, None)
-        self._hold(self._held | {partition.partition for partition in partitions})
+        self._set_assignment(self._assignment | {partition.partition for partition in partitions})
         self.joined = True
-        self._tell("assign", partitions)
+        self._call_listener("assign", partitions)
 
-    def _give_up(self, _: Any, partitions: list[TopicPartition], listener: str = "revoke") -> None:
-        self._tell(listener, partitions)
-        self._hold(self._held - {partition.partition for partition in partitions})
+    def _on_revoke(self, _: Any, partitions: list[TopicPartition], listener: str = "revoke") -> None:
+        self._call_listener(listener, partitions)
+        self._set_assignment(self._assignment - {partition.partition for partition in partitions})
 
-    def _lose(self, real: Any, partitions: list[TopicPartition]) -> None:
-        self._context.channel.notice("evicted", "found that it was no longer in the group")
-        self._give_up(real, partitions, "lost")
+    def _on_lost(self, real: Any, partitions: list[TopicPartition]) -> None:
+        self._context.notice("evicted", "found that it was no longer in the group")
+        self._on_revoke(real, partitions, "lost")
 
-    def _hold(self, partitions: set[int], manual: bool = False) -> None:
-        self._held, topic = partitions, self._context.job.reads
-        self._context.channel.emit(Assigned, topic=topic, partitions=tuple(sorted(partitions)), manual=manual)
+    def _set_assignment(self, partitions: set[int], manual: bool = False) -> None:
+        self._assignment, topic = partitions, self._context.job.reads
+        self._context.emit(Assigned, topic=topic, partitions=tuple(sorted(partitions)), manual=manual)
 
-    def _tell(self, name: str, partitions: list[TopicPartition]) -> None:
+    def _call_listener(self, name: str, partitions: list[TopicPartition]) -> None:
         if listener := self._listeners.get(name):
             self._rebalancing_thread = threading.current_thread()
             try:

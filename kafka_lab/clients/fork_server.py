@@ -17,7 +17,7 @@ from typing import NoReturn, Self
 
 from kafka_lab.errors import LabError
 
-_LONGEST = 64
+_MAX_MESSAGE_BYTES = 64
 
 
 class ForkServer:
@@ -46,7 +46,7 @@ class ForkServer:
     def ask(self, request: str, descriptors: Sequence[int] = ()) -> int:
         with self._lock, suppress(OSError, ValueError):
             socket.send_fds(self._socket, [request.encode()], descriptors)
-            return int(self._socket.recv(_LONGEST))
+            return int(self._socket.recv(_MAX_MESSAGE_BYTES))
         raise LabError("The process that starts the crash map's workers has died. Run this again.")
 
 
@@ -81,7 +81,7 @@ def main(descriptor: str) -> NoReturn:
     gc.freeze()  # A collection in a child would otherwise copy every page.
     requests = socket.socket(fileno=int(descriptor))
     while True:
-        request, descriptors, _, _ = socket.recv_fds(requests, _LONGEST, 3)
+        request, descriptors, _, _ = socket.recv_fds(requests, _MAX_MESSAGE_BYTES, 3)
         match request.decode().split(), descriptors:
             case ["fork", client], [commands, events, log]:
                 if not (answer := os.fork()):

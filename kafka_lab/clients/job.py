@@ -36,7 +36,7 @@ class Visit:
     line: int
     handed: int
     done: int
-    """These two are those of `Holding`. They say how far the work is, in a way that holds from run to run."""
+    """These two are those of `MessageTracker`. They say how far the work is, in a way that holds from run to run."""
     number: int
     """From 1, among the visits of this line at that point of the work."""
     function: str = ""
@@ -86,7 +86,7 @@ class WorkerStatus:
     positions: list[tuple[int, int]] = field(default_factory=list)
     """For each partition that it holds and has found its place in, the next offset."""
     held: list[int] = field(default_factory=list)
-    """Some of the messages that the app has not finished with, and could still. See `Holding`."""
+    """Some of the messages that the app has not finished with, and could still. See `MessageTracker`."""
     in_loop_variable: bool = False
     in_transaction: bool = False
     """The app has yet to commit what it wrote to its database."""

@@ -5,11 +5,12 @@ import site
 import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
-from traceback import FrameSummary
+from traceback import FrameSummary, format_exception_only, format_list
 from types import CodeType
 
 _LAB = Path(__file__).parents[1]
-_LAB_APPS = f"{_LAB / 'clients' / 'apps'}{os.sep}"
+_CLIENTS = f"{_LAB / 'clients'}{os.sep}"
+_LAB_APPS = f"{_CLIENTS}apps{os.sep}"
 _OTHERS = tuple(
     f"{folder}{os.sep}"
     for folder in (_LAB, sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
@@ -25,6 +26,22 @@ def is_written(code: CodeType) -> bool:
     """By the app's author, and not made by a library such as `dataclasses`."""
     generated = code.co_filename == "<string>" and code.co_name.startswith("__")
     return is_own(code.co_filename) and not generated
+
+
+def is_worker(file: str) -> bool:
+    """Whether it is part of the worker around the app, on any client. An app's traceback leaves those frames out."""
+    in_clients = file.startswith(_CLIENTS) and not file.startswith(_LAB_APPS)
+    return in_clients or file.endswith(("contextlib.py", "<frozen runpy>"))
+
+
+def last_line(exception: BaseException) -> str:
+    return "".join(format_exception_only(exception)).strip()
+
+
+def error_report(exception: BaseException, frames: list[FrameSummary]) -> dict[str, str]:
+    """The fields of `process.Raised` that say where it happened."""
+    lines = ["Traceback (most recent call last):\n", *format_list(frames), last_line(exception)]
+    return {"traceback": "".join(lines), "at": innermost_line(frames)}
 
 
 def innermost_line(frames: Iterable[FrameSummary]) -> str:

@@ -59,10 +59,10 @@ class WorkerProcess(Participant):
         """These two come from a worker that was told to `trace`."""
         self.killed_at = ""
         """The line before which it killed itself, as it was told to."""
-        self._opening = ""
+        self._job_line = ""
         self._taken: dict[int, SourceMessage] = {}
-        self._asked = self._answered = 0
-        self._answer = threading.Condition()
+        self._last_command = self._last_answer = 0
+        self._answered = threading.Condition()
         self._outbox: SimpleQueue[str | None] = SimpleQueue()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (the reader closes it)
         (their_commands, commands), (events, their_events) = os.pipe(), os.pipe()
@@ -75,31 +75,31 @@ class WorkerProcess(Participant):
     @property
     def answering(self) -> bool:
         """Whether `status` is the answer to the last command."""
-        return self._answered >= self._asked
+        return self._last_answer >= self._last_command
 
     def assign(self, job: Job, commands: Iterable[Command]) -> None:
         """What it does once it is started. The commands take effect before its app begins."""
         first = [{"do": do, "arguments": arguments, "number": 0} for do, arguments in commands]
-        self._opening = json.dumps({"job": vars(job), "commands": first})
+        self._job_line = json.dumps({"job": vars(job), "commands": first})
 
     def tell(self, do: str, /, **arguments: object) -> None:
-        with self._answer:
-            self._asked += 1
-            self._outbox.put(json.dumps({"do": do, "arguments": arguments, "number": self._asked}))
+        with self._answered:
+            self._last_command += 1
+            self._outbox.put(json.dumps({"do": do, "arguments": arguments, "number": self._last_command}))
 
     def await_answer(self, timeout: float) -> bool:
         """Returns whether `status` now follows every command so far."""
-        with self._answer:
-            asked = self._asked
-            self._answer.wait_for(lambda: self._answered >= asked or self.frozen or not self.alive, timeout)
-            return self._answered >= asked
+        with self._answered:
+            asked = self._last_command
+            self._answered.wait_for(lambda: self._last_answer >= asked or self.frozen or not self.alive, timeout)
+            return self._last_answer >= asked
 
     def feed(self, messages: list[SourceMessage]) -> None:
         self.untaken.extend(messages)
         self.tell("feed", messages=messages)
 
     def _run(self) -> None:
-        self._outbox.put(self._opening)
+        self._outbox.put(self._job_line)
 
     def _ask_to_stop(self) -> None:
         self.tell("stop")
@@ -131,9 +131,9 @@ class WorkerProcess(Participant):
         else:
             self._changed("killed" if code else "finished", at=self.killed_at)
         self._outbox.put(None)
-        with self._answer:
+        with self._answered:
             self.ended.set()
-            self._answer.notify_all()
+            self._answered.notify_all()
 
     def _receive(self, message: dict[str, Any]) -> None:
         match message.pop("signal", None):
@@ -143,10 +143,10 @@ class WorkerProcess(Participant):
                     self._taken[event.id] = self.untaken.popleft()
                 self._record(event)
             case "status":
-                with self._answer:
+                with self._answered:
                     self.status = WorkerStatus(**message["status"])
-                    self._answered = max(self._answered, message["number"])
-                    self._answer.notify_all()
+                    self._last_answer = max(self._last_answer, message["number"])
+                    self._answered.notify_all()
             case "printed":
                 self.printed += message["text"]
             case "raised":

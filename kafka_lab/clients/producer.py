@@ -5,52 +5,45 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, Self
+from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException
 
 from kafka_lab.clients.context import Context
-from kafka_lab.clients.identifying import ids_of_run, known_id, with_id_header
-from kafka_lab.clients.timeouts import seconds, slices
+from kafka_lab.clients.run_ids import ids_of_run, known_id, with_id_header
+from kafka_lab.clients.wrapper import ClientWrapper, seconds, slices
 from kafka_lab.history.events import DeliveryReport, Produced, TransactionEnded
 from kafka_lab.history.message_ids import id_of, key_text
 
 Callback = Callable[[KafkaError | None, Any], object]
 
-LONGEST_WAIT = 0.1
+POLL_SLICE_S = 0.1
 """One thread's `produce` can take in a report while another waits in `poll`, so that one looks up this often."""
 
 
-class Producer:
+class Producer(ClientWrapper):
     """Reports are recorded as they come, but the app's callbacks run only in `poll` and `flush`, as on librdkafka."""
 
     def __init__(self, context: Context, make: Callable[[], Any], settings: dict[str, str]) -> None:
-        self._context, self._make = context, make
-        self._real = make()
+        super().__init__(context, make())
+        self._make = make
         self._ids = ids_of_run(context)
         self._acks = settings.get("acks") != "0"
         self._transactional = "transactional.id" in settings
-        self._due: deque[tuple[Callback, KafkaError | None, Any]] = deque()
-        self._calling_back = threading.RLock()
+        self._callbacks: deque[tuple[Callback, KafkaError | None, Any]] = deque()
+        self._callback_lock = threading.RLock()
         self._without_callback = 0
-        self._closed = False
         self._errors: dict[int, str] = {}
         self._in_transaction: dict[int, None] = {}
 
     def __len__(self) -> int:
-        return len(self._real) + len(self._due)
+        return len(self._real) + len(self._callbacks)
 
     def __bool__(self) -> bool:
         return True
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, exc_type: object, exc_value: object, exc_traceback: object) -> None:
-        self.close()
-
     @property
-    def expecting(self) -> bool:
+    def needs_poll(self) -> bool:
         return len(self) > 0
 
     def error_of(self, id: int) -> str:
@@ -78,7 +71,7 @@ class Producer:
     ) -> None:
         self._check(topic)
         id, headers = self._identify(topic, value, "produce()"), with_id_header(value, headers)
-        report = self._hand_over(id, topic, key, partition, timestamp, callback or on_delivery)
+        report = self._record_send(id, topic, key, partition, timestamp, callback or on_delivery)
         with self._sending("produce()", topic, [id]):
             self._real.produce(topic, value, key, partition, on_delivery=report, timestamp=timestamp, headers=headers)
 
@@ -100,7 +93,7 @@ class Producer:
             id = self._identify(topic, message.get("value"), "produce_batch()")
             if id is not None and id != id_of(message["value"]):  # It would take a header, and a batch has none.
                 self._ids.refuse(message["value"], "produce_batch()")
-            report = self._hand_over(id, topic, message.get("key"), message.get("partition", partition), 0, own)
+            report = self._record_send(id, topic, message.get("key"), message.get("partition", partition), 0, own)
             ids.append(id)
             copies.append(message | {"callback": report, "_error": None})
         with self._sending("produce_batch()", topic, ids):
@@ -108,17 +101,17 @@ class Producer:
         for id, message, copy in zip(ids, messages, copies, strict=True):
             if (error := copy["_error"]) is not None:
                 message["_error"] = error
-                self._record(id, topic, error.str(), None)
+                self._record_report(id, topic, error.str(), None)
                 if error.code() == KafkaError._QUEUE_FULL:
-                    self._context.channel.notice("buffer-full", "found its buffer full")
+                    self._context.notice("buffer-full", "found its buffer full")
                 self._notice(error)
         return queued
 
     def poll(self, timeout: float | None = -1) -> int:
-        for wait in slices(timeout, LONGEST_WAIT):
+        for wait in slices(timeout, POLL_SLICE_S):
             with self._calling(""):
-                self._real.poll(0 if self._due or self._without_callback else wait)
-            if served := self._call_back(wait):
+                self._real.poll(0 if self._callbacks or self._without_callback else wait)
+            if served := self._run_callbacks(wait):
                 return served
         return 0
 
@@ -126,8 +119,8 @@ class Producer:
         for wait in slices(timeout):
             with self._calling("flush()"):
                 self._real.flush(wait)
-            self._call_back(wait)
-            if not self.expecting:
+            self._run_callbacks(wait)
+            if not self.needs_poll:
                 break
         return len(self)
 
@@ -143,15 +136,10 @@ class Producer:
         return True
 
     def list_topics(self, topic: str | None = None, timeout: float | None = -1) -> Any:
-        with self._context.activity.inside("list_topics()"):
-            return self._real.list_topics(topic, seconds(timeout))
+        return self._forward("list_topics", topic, seconds(timeout))
 
     def cluster_id(self, timeout: float | None = -1) -> Any:
-        with self._context.activity.inside("cluster_id()"):
-            return self._real.cluster_id(seconds(timeout))
-
-    def set_sasl_credentials(self, username: str, password: str) -> None:
-        self._real.set_sasl_credentials(username, password)
+        return self._forward("cluster_id", seconds(timeout))
 
     def init_transactions(self, timeout: float | None = -1) -> None:
         with self._calling("init_transactions()"):
@@ -179,8 +167,8 @@ class Producer:
         method = "commit_transaction" if commit else "abort_transaction"
         with self._calling(f"{method}()"):
             getattr(self._real, method)(seconds(timeout))
-        self._context.channel.emit(TransactionEnded, committed=commit, ids=tuple(self._in_transaction))
-        self._call_back()
+        self._context.emit(TransactionEnded, committed=commit, ids=tuple(self._in_transaction))
+        self._run_callbacks()
 
     def _check(self, topic: str) -> None:
         if self._closed:
@@ -197,16 +185,16 @@ class Producer:
             return id if id is not None and id in self._ids else None
         return self._ids.identify(value, call)
 
-    def _hand_over(
+    def _record_send(
         self, id: int | None, topic: str, key: object, partition: int, timestamp: int, callback: Callback | None
     ) -> Callback:
         """Records that the app sends a record. Returns the delivery callback to give to the client."""
         context = self._context
 
         def report(error: KafkaError | None, message: Any) -> None:
-            self._record(id, topic, error.str() if error else "", message)
+            self._record_report(id, topic, error.str() if error else "", message)
             if callback:
-                self._due.append((callback, error, message))
+                self._callbacks.append((callback, error, message))
             else:
                 self._without_callback += 1
 
@@ -214,7 +202,7 @@ class Producer:
             context.faults.reach("before-send", (id,))
             age_ms = max(int(time.time() * 1000) - timestamp, 0) if type(timestamp) is int and timestamp > 0 else 0
             chosen = partition if type(partition) is int else -1
-            context.channel.emit(Produced, id=id, topic=topic, key=key_text(key), partition=chosen, age_ms=age_ms)
+            context.emit(Produced, id=id, topic=topic, key=key_text(key), partition=chosen, age_ms=age_ms)
             if self._transactional:
                 self._in_transaction[id] = None
         return report
@@ -231,38 +219,38 @@ class Producer:
             error = exception.args[0] if isinstance(exception, KafkaException) else None
             reason = error.str() if error else f"{type(exception).__name__}: {exception}"
             if isinstance(exception, BufferError):
-                self._context.channel.notice("buffer-full", "found its buffer full")
+                self._context.notice("buffer-full", "found its buffer full")
                 reason = "BufferError: the buffer is full"
             for id in ids:
-                self._record(id, topic, reason, None)
+                self._record_report(id, topic, reason, None)
             if error:
                 self._notice(error)
             raise
 
-    def _call_back(self, timeout: float = -1) -> int:
+    def _run_callbacks(self, timeout: float = -1) -> int:
         """Returns how many reports it served. The timeout is for a callback that another thread is running."""
-        if not self._calling_back.acquire(timeout=timeout):
+        if not self._callback_lock.acquire(timeout=timeout):
             return 0
         try:
             count, self._without_callback = self._without_callback, 0
-            while self._due:
-                callback, error, message = self._due.popleft()
+            while self._callbacks:
+                callback, error, message = self._callbacks.popleft()
                 callback(error, message)
                 count += 1
             return count
         finally:
-            self._calling_back.release()
+            self._callback_lock.release()
 
-    def _record(self, id: int | None, topic: str, error: str, message: Any) -> None:
+    def _record_report(self, id: int | None, topic: str, error: str, message: Any) -> None:
         if id is None:
             return
         error = error.removeprefix("Local: ").removeprefix("Broker: ")[:200]
         if error:
             self._errors[id] = error
         if error.startswith("BufferExhausted"):
-            self._context.channel.notice("buffer-full", "found its buffer full, and blocked until max.block.ms")
+            self._context.notice("buffer-full", "found its buffer full, and blocked until max.block.ms")
         partition, offset = (None, None) if message is None else (message.partition(), message.offset())
-        self._context.channel.emit(
+        self._context.emit(
             DeliveryReport,
             id=id,
             topic=topic,
@@ -283,18 +271,18 @@ class Producer:
 
     def _notice(self, error: KafkaError) -> bool:
         """Returns whether the client was replaced, which is all that can be done with a dead idempotent producer."""
-        channel = self._context.channel
+        context = self._context
         if is_fenced(error):
-            channel.notice("fenced", "was fenced: a newer producer has its transactional.id")
+            context.notice("fenced", "was fenced: a newer producer has its transactional.id")
         elif error.fatal() or error.code() == KafkaError._FATAL:
-            channel.notice("fatal", f"hit a fatal error ({error.str()})")
+            context.notice("fatal", f"hit a fatal error ({error.str()})")
             if not self._transactional:
                 dead, self._real = self._real, self._make()
                 with suppress(KafkaException):
                     dead.purge()
                 with suppress(KafkaException):
                     dead.flush(1)
-                channel.notice("replaced", "went on with a new client")
+                context.notice("replaced", "went on with a new client")
                 return True
         return False
 

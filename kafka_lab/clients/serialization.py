@@ -17,6 +17,7 @@ import cloudpickle
 
 from kafka_lab.clients import apps
 from kafka_lab.clients.profiles import PROFILES
+from kafka_lab.clients.profiles.profile import ClientProfile
 from kafka_lab.errors import BadInput
 
 App = Callable[..., object]
@@ -49,7 +50,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 def serialize(app: str | App, role: str, client: str) -> SerializedApp:
     """Raises BadInput for a function that could not be called or sent."""
     function = apps.named(app) if isinstance(app, str) else app
-    extras = _extras(function, role, client)
+    extras = extra_parameters(function, role, PROFILES[client])
     pickler = _Pickler(pickled := io.BytesIO())
     try:
         pickler.dump(function)
@@ -71,20 +72,18 @@ def deserialize(payload: str) -> App:
     return app
 
 
-def wanted(app: App, role: str, client: str) -> tuple[str, ...]:
-    return tuple(name for name in list(inspect.signature(app).parameters)[2:] if name in PROFILES[client].extras[role])
-
-
-def _extras(app: object, role: str, client: str) -> tuple[str, ...]:
-    first = f"({PROFILES[client].first_parameter or role}, {'source' if role == 'producer' else 'process'})"
+def extra_parameters(app: object, role: str, profile: ClientProfile) -> tuple[str, ...]:
+    """What the app asks for after its first two parameters."""
+    first = f"({profile.first_parameter or role}, {'source' if role == 'producer' else 'process'})"
     if not callable(app):
         raise BadInput(f"{role}_app must be a function that takes {first}, not {app!r}.")
     if inspect.iscoroutinefunction(app) or inspect.isgeneratorfunction(app):
         raise BadInput(f"{role}_app must be a plain function, with no async and no yield.")
+    offered = profile.extras[role]
     try:
-        extras = wanted(app, role, client)
-        inspect.signature(app).bind(None, None, **dict.fromkeys(extras))
+        signature = inspect.signature(app)
+        extras = tuple(name for name in list(signature.parameters)[2:] if name in offered)
+        signature.bind(None, None, **dict.fromkeys(extras))
     except (TypeError, ValueError) as error:
-        others = ", ".join(PROFILES[client].extras[role])
-        raise BadInput(f"{role}_app must take {first}, and then any of {others}: {error}.") from None
+        raise BadInput(f"{role}_app must take {first}, and then any of {', '.join(offered)}: {error}.") from None
     return extras

@@ -1,18 +1,17 @@
 """The member of a share group that an app is given, on either client. It must acknowledge every message."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any
 
 from confluent_kafka import AcknowledgeType, Messages
 
-from kafka_lab.clients.consumer import LONGEST_POLL
+from kafka_lab.clients.consumer import POLL_SLICE_S
 from kafka_lab.clients.context import Context
-from kafka_lab.clients.handler import describe
-from kafka_lab.clients.subscriptions import check_subscription
-from kafka_lab.clients.timeouts import slices
+from kafka_lab.clients.handler import event_fields
+from kafka_lab.clients.wrapper import ClientWrapper, check_subscription, slices
 from kafka_lab.history.events import Acknowledged, Received
 
-COMMIT_SECONDS = 60
+COMMIT_TIMEOUT_S = 60
 
 
 class MessageList(list[Any], Messages):
@@ -32,21 +31,13 @@ class MessageList(list[Any], Messages):
         return MessageList(found) if isinstance(index, slice) else found
 
 
-class ShareConsumer:
+class ShareConsumer(ClientWrapper):
     def __init__(self, context: Context, real: Any) -> None:
-        self.joined = False
-        self.idle = False
+        super().__init__(context, real)
+        self.joined = self.idle = False
         self.positions: list[tuple[int, int]] = []
-        self._context, self._real = context, real
-        self._closed = False
         self._batch: dict[tuple[str, int, int], dict[str, Any]] = {}
         real.subscribe([context.job.reads])
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, exc_type: object, exc_value: object, exc_traceback: object) -> None:
-        self.close()
 
     def subscribe(self, topics: list[str]) -> None:
         if topics == []:
@@ -56,16 +47,15 @@ class ShareConsumer:
             self._real.subscribe([self._context.job.reads])
 
     def unsubscribe(self) -> None:
-        with self._context.activity.inside("unsubscribe()"):
-            self._real.unsubscribe()
+        self._forward("unsubscribe")
         self.joined = False
-        self._context.channel.notice("unsubscribed", "unsubscribed, and left its share group")
+        self._context.notice("unsubscribed", "unsubscribed, and left its share group")
 
     def subscription(self) -> list[str]:
         return list(self._real.subscription())
 
     def poll(self, timeout: float | None = -1) -> MessageList:
-        for wait in slices(timeout, LONGEST_POLL):
+        for wait in slices(timeout, POLL_SLICE_S):
             if messages := self._poll(wait):
                 return messages
         return MessageList()
@@ -80,27 +70,21 @@ class ShareConsumer:
     ) -> None:
         self._real.acknowledge_offset(topic, partition, offset, ack_type)
         if record := self._batch.get((topic, partition, offset)):
-            self._context.channel.emit(Acknowledged, answer=AcknowledgeType(ack_type).name.lower(), **record)
+            self._context.emit(Acknowledged, answer=AcknowledgeType(ack_type).name.lower(), **record)
 
-    def commit_sync(self, timeout: float | None = COMMIT_SECONDS) -> Any:
-        with self._context.activity.inside("commit_sync()"):
-            return self._real.commit_sync(COMMIT_SECONDS if timeout is None else timeout)
+    def commit_sync(self, timeout: float | None = COMMIT_TIMEOUT_S) -> Any:
+        return self._forward("commit_sync", COMMIT_TIMEOUT_S if timeout is None else timeout)
 
     def commit_async(self) -> None:
-        with self._context.activity.inside("commit_async()"):
-            self._real.commit_async()
+        self._forward("commit_async")
 
     def set_acknowledgement_commit_callback(self, callback: Callable[[Any, Any], object] | None) -> None:
         self._real.set_acknowledgement_commit_callback(callback)
 
-    def set_sasl_credentials(self, username: str, password: str) -> None:
-        self._real.set_sasl_credentials(username, password)
-
     def close(self) -> None:
         if not self._closed:
             self._closed = True
-            with self._context.activity.inside("close()"):
-                self._real.close()
+            self._forward("close")
 
     def _poll(self, timeout: float) -> MessageList:
         context = self._context
@@ -108,9 +92,9 @@ class ShareConsumer:
         with context.activity.inside():
             messages = MessageList(message for message in self._real.poll(timeout) if not message.error())
         self.joined, self.idle = True, not messages
-        records = [record for message in messages if (record := describe(message))]
+        records = [record for message in messages if (record := event_fields(message))]
         self._batch = {(record["topic"], record["partition"], record["offset"]): record for record in records}
         for record in records:
-            context.channel.emit(Received, **record)
-        context.faults.see_batch([record["id"] for record in records])
+            context.emit(Received, **record)
+        context.faults.note_batch([record["id"] for record in records])
         return messages

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from kafka_lab.clients.context import Context
-from kafka_lab.clients.identifying import known_id
 from kafka_lab.clients.job import SourceMessage
+from kafka_lab.clients.run_ids import ids_of_run, known_id
 from kafka_lab.history.events import Failed, Sent
 from kafka_lab.history.message_ids import value_of
 
@@ -32,7 +32,7 @@ class Sender(Protocol):
     """What a source needs of its producer."""
 
     @property
-    def expecting(self) -> bool: ...
+    def needs_poll(self) -> bool: ...
 
     def poll(self, timeout: float) -> object: ...
 
@@ -45,8 +45,7 @@ class Backlog:
     def __init__(self) -> None:
         self.messages: deque[SourceMessage] = deque()
         self.changed = threading.Condition()
-        self.awaited = False
-        self.closed = False
+        self.awaited = self.closed = False
 
     @property
     def drained(self) -> bool:
@@ -55,7 +54,7 @@ class Backlog:
 
     def feed(self, messages: list[Any]) -> None:
         with self.changed:
-            self.messages.extend(SourceMessage(*order) for order in messages)
+            self.messages.extend(SourceMessage(*fields) for fields in messages)
             self.changed.notify_all()
 
     def close(self) -> None:
@@ -88,7 +87,7 @@ class Source:
         value = message.value if isinstance(message, Outgoing) else message
         id = known_id(value if isinstance(value, bytes) else value.value())
         if id is not None:
-            self._context.channel.emit(Failed, id=id, error=self._producer.error_of(id) or str(error)[:200])
+            self._context.emit(Failed, id=id, error=self._producer.error_of(id) or str(error)[:200])
 
     def _take(self, most: int) -> list[Outgoing]:
         backlog, context = self._backlog, self._context
@@ -98,13 +97,14 @@ class Source:
                 if backlog.messages or backlog.closed:
                     messages = [backlog.messages.popleft() for _ in range(min(most, len(backlog.messages)))]
                     break
-                if not self._producer.expecting:
+                if not self._producer.needs_poll:
                     backlog.changed.wait(0.1)
                     continue
             self._producer.poll(0.005)
-        context.holding.latest = [order.id for order in messages]
-        for order in messages:
-            context.channel.emit(Sent, id=order.id, key=order.key)
+        context.tracker.latest = [message.id for message in messages]
+        for message in messages:
+            context.emit(Sent, id=message.id, key=message.key)
+            ids_of_run(context).add(message.id)
         return [
             Outgoing(id, NO_QUEUE if unroutable else context.job.writes, key, value_of(id, size), cancelled)
             for id, key, size, cancelled, unroutable in messages

@@ -12,8 +12,8 @@ import pytest
 from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
 
 import kafka_lab as kl
-from kafka_lab.clients.locking import Locked
-from kafka_lab.clients.subscriptions import check_subscription
+from kafka_lab.clients.consumer import Locked
+from kafka_lab.clients.wrapper import check_subscription
 from kafka_lab.history import events as ev
 from kafka_lab.history.file import read_history
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 
-_MODULES = ("committing", "failing", "handing_over", "remembering", "replaying", "sending", "transacting", "rabbitmq")
+_MODULES = ("commits", "failures", "outboxes", "deduplication", "replays", "producers", "transactions", "rabbitmq")
 """A Kafka app is found before pika would have to load."""
 
 

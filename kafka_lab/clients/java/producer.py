@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -12,30 +12,28 @@ import jpype
 from confluent_kafka import TIMESTAMP_CREATE_TIME, TIMESTAMP_NOT_AVAILABLE, KafkaError, KafkaException, Message
 
 from kafka_lab.clients.context import Context
-from kafka_lab.clients.java import metadata
+from kafka_lab.clients.java.client import JavaClient, bytes_of, record_of
 from kafka_lab.clients.java.consumer import offsets_map
 from kafka_lab.clients.java.jvm import error_of, kafka, lacks, properties, translated
-from kafka_lab.clients.java.records import bytes_of, record_of
+from kafka_lab.clients.message_tracker import LAB_THREAD
 from kafka_lab.clients.producer import Callback
 
 
-class JavaProducer:
+class JavaProducer(JavaClient):
     def __init__(self, context: Context, settings: dict[str, str]) -> None:
-        serializer = kafka("common.serialization.ByteArraySerializer")
+        raw = kafka("common.serialization.ByteArraySerializer")
         with translated():
-            self._real = kafka("clients.producer.KafkaProducer")(
-                properties(context, settings), serializer(), serializer()
-            )
+            self._real = kafka("clients.producer.KafkaProducer")(properties(context, settings), raw(), raw())
         self._context = context
-        self._unanswered: set[object] = set()
+        self._in_flight: set[object] = set()
         self._reported = threading.Event()
         self._closed = False
         self._unfinished: tuple[str, Future[None]] | None = None
-        warming = _in_background(partial(self._fetch_metadata, context.job.writes or context.job.reads))
-        wait([warming], 2)  # During an outage it starts cold, as any producer would.
+        prefetch = _in_background(partial(self._fetch_metadata, context.job.writes or context.job.reads))
+        wait([prefetch], 2)  # During an outage it starts cold, as any producer would.
 
     def __len__(self) -> int:
-        return len(self._unanswered)
+        return len(self._in_flight)
 
     def produce(
         self, topic: str, value: Any, key: Any, partition: int, on_delivery: Callback, timestamp: int, headers: Any
@@ -70,7 +68,7 @@ class JavaProducer:
         if timeout < 0:
             with translated():
                 self._real.flush()
-        elif self._unanswered:
+        elif self._in_flight:
             wait([_in_background(self._real.flush)], timeout)
 
     def counters(self) -> dict[str, int]:
@@ -89,15 +87,6 @@ class JavaProducer:
         self._closed = True
         with translated():
             self._real.close()
-
-    def list_topics(self, topic: str | None, timeout: float) -> Any:
-        return metadata.list_topics(self._context, topic, timeout)
-
-    def cluster_id(self, timeout: float) -> str:
-        return metadata.cluster_id(self._context, timeout)
-
-    def set_sasl_credentials(self, username: str, password: str) -> None:
-        raise lacks("set_sasl_credentials()")
 
     def init_transactions(self, timeout: float) -> None:
         self._transact("init_transactions", self._real.initTransactions, timeout)
@@ -127,15 +116,15 @@ class JavaProducer:
             stamp = -1 if stored is None else int(stored.timestamp())
             timestamp = (TIMESTAMP_NOT_AVAILABLE if stamp < 0 else TIMESTAMP_CREATE_TIME, stamp)
             on_delivery(error, report(*place, error=error, timestamp=timestamp, latency=time.monotonic() - began))
-            self._unanswered.discard(token)
+            self._in_flight.discard(token)
             self._reported.set()
 
-        self._unanswered.add(token)
+        self._in_flight.add(token)
         try:
             with translated():
                 self._real.send(record, on_completion)
         except KafkaException:
-            self._unanswered.discard(token)
+            self._in_flight.discard(token)
             raise
 
     def _transact(self, name: str, call: Callable[[], object], timeout: float) -> None:
@@ -180,16 +169,6 @@ def _transactional(call: Callable[[], object]) -> None:
         raise KafkaException(KafkaError(error.code(), error.str(), **flags)) from None
 
 
-def _in_background(call: Callable[[], object]) -> Future[None]:
-    outcome: Future[None] = Future()
-
-    def run() -> None:
-        try:
-            call()
-        except Exception as exception:
-            outcome.set_exception(exception)
-        else:
-            outcome.set_result(None)
-
-    threading.Thread(target=run, name="kafka-lab Java producer", daemon=True).start()
-    return outcome
+def _in_background(call: Callable[[], None]) -> Future[None]:
+    """Each call has a thread of its own, which ends with it."""
+    return ThreadPoolExecutor(1, f"{LAB_THREAD} Java producer").submit(call)

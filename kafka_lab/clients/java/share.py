@@ -16,8 +16,8 @@ from confluent_kafka import (
 )
 
 from kafka_lab.clients.context import Context
-from kafka_lab.clients.java.jvm import duration, error_of, java_list, kafka, lacks, properties, within
-from kafka_lab.clients.java.records import message_of
+from kafka_lab.clients.java.client import JavaClient, message_of
+from kafka_lab.clients.java.jvm import duration, error_of, java_list, kafka, properties, within
 
 CommitCallback = Callable[[dict[TopicPartition, set[int]], KafkaException | None], object]
 
@@ -28,11 +28,11 @@ _MISUSES: dict[str, type[Exception]] = {
 }
 
 
-class JavaShareConsumer:
+class JavaShareConsumer(JavaClient):
     """Neither client's share consumer is thread-safe."""
 
     def __init__(self, context: Context) -> None:
-        job = context.job
+        self._context, job = context, context.job
         settings = {"group.id": job.group, "share.acknowledgement.mode": "explicit", "max.poll.records": job.batch}
         settings |= {key: value for key, value in job.consumer.items() if key != "auto.offset.reset"}
         raw = kafka("common.serialization.ByteArrayDeserializer")
@@ -76,18 +76,15 @@ class JavaShareConsumer:
         if callback is not None and not callable(callback):
             raise TypeError("callback must be callable or None")
         interface = kafka("clients.consumer.AcknowledgementCommitCallback")
-        proxy = callback and jpype.JProxy(interface, dict={"onComplete": partial(self._tell, callback)})
+        proxy = callback and jpype.JProxy(interface, dict={"onComplete": partial(self._call_back, callback)})
         with self._calling():
             self._real.setAcknowledgementCommitCallback(proxy)
-
-    def set_sasl_credentials(self, username: str, password: str) -> None:
-        raise lacks("set_sasl_credentials()")
 
     def close(self) -> None:
         with self._calling():
             self._real.close()
 
-    def _tell(self, callback: CommitCallback, offsets: Any, exception: Any) -> None:
+    def _call_back(self, callback: CommitCallback, offsets: Any, exception: Any) -> None:
         try:
             callback({_partition(where): set(map(int, each)) for where, each in offsets.items()}, _exception(exception))
         except BaseException as raised:  # Java would only log it.

@@ -8,10 +8,7 @@ import sys
 
 import jpype
 
-from kafka_lab.clients.activity import Activity
-from kafka_lab.clients.channel import Channel
 from kafka_lab.clients.context import Context
-from kafka_lab.clients.faults import WorkerFaults
 from kafka_lab.clients.java import jvm
 from kafka_lab.clients.java.consumer import JavaConsumer
 from kafka_lab.clients.java.producer import JavaProducer
@@ -21,8 +18,6 @@ from kafka_lab.history.participants import ParticipantId
 
 def main(address: str, topic: str, file: str) -> None:
     jvm.start(f"-XX:AOTCacheOutput={file}")
-    channel = Channel(os.open(os.devnull, os.O_WRONLY))
-    activity = Activity(channel)
     job = Job(
         worker=ParticipantId("trainee"),
         app="",
@@ -38,7 +33,7 @@ def main(address: str, topic: str, file: str) -> None:
         work_ms=0,
         database="",
     )
-    context = Context(job, channel, activity, WorkerFaults(channel, activity))
+    context = Context(job, os.open(os.devnull, os.O_WRONLY))
 
     producer = JavaProducer(context, {"transactional.id": "trainee"})
     producer.init_transactions(-1)

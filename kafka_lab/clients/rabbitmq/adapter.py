@@ -2,7 +2,7 @@
 
 from pika import BasicProperties
 
-from kafka_lab.clients.adapters import ClientAdapter, Offers
+from kafka_lab.clients.adapters import ClientAdapter, Factories
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.rabbitmq.publisher import Publisher
 from kafka_lab.clients.rabbitmq.subscriber import Subscriber
@@ -15,9 +15,9 @@ class PikaAdapter(ClientAdapter):
     def reader(self, context: Context) -> Subscriber:
         return Subscriber(context)
 
-    def offers(self, context: Context) -> Offers:
+    def extras(self, context: Context) -> Factories:
         job = context.job
-        return super().offers(context) | {
+        return super().extras(context) | {
             "queue": lambda: job.topics["main"],
             "properties": lambda: BasicProperties(delivery_mode=2 if job.producer.get("persistent") == "true" else 1),
             "mandatory": lambda: job.producer.get("mandatory") == "true",

@@ -11,7 +11,7 @@ from kafka_lab.history.events import Disconnected
 
 PUBLISH_NUMBER = "lab-publish"
 """A header that tells two publishes of one message apart, as an offset would."""
-_REDIAL_SECONDS = 0.05
+_RECONNECT_BACKOFF_S = 0.05
 
 
 class RecoveringChannel:
@@ -22,7 +22,7 @@ class RecoveringChannel:
         self._loop = pika.adapters.select_connection.IOLoop()
         self._loop.activate_poller()
         self._real: Any = None
-        self._preparations: list[Callable[[], object]] = []
+        self._setup_calls: list[Callable[[], object]] = []
         """What made the channel as it is, and is done again on each new one."""
         self._on_reconnect: list[Callable[[], object]] = []
         self._open()
@@ -36,7 +36,7 @@ class RecoveringChannel:
     def process_data_events(self, time_limit: float = 0) -> None:
         """Writes and reads what it can, and runs the app's callbacks."""
         with self._context.activity.inside():
-            self._turn(time_limit)
+            self._poll_io(time_limit)
         self._recover()
 
     def close(self) -> None:
@@ -44,9 +44,9 @@ class RecoveringChannel:
             self._connection.close()
         with self._context.activity.inside("close()"):
             while not self._connection.is_closed:
-                self._turn(0.1)
+                self._poll_io(0.1)
 
-    def _turn(self, seconds: float) -> None:
+    def _poll_io(self, seconds: float) -> None:
         timer = self._loop.call_later(seconds, lambda: None)
         self._loop.poll()
         self._loop.remove_timeout(timer)
@@ -59,55 +59,55 @@ class RecoveringChannel:
             getattr(self._real, method)(*arguments, **options, callback=answers.append)
         with self._context.activity.inside(f"{method}()"):
             while not answers and self._real.is_open:
-                self._turn(0.1)
+                self._poll_io(0.1)
         return bool(answers)
 
-    def _prepare(self, preparation: Callable[[], object]) -> None:
-        self._preparations.append(preparation)
-        preparation()
+    def _set_up(self, call: Callable[[], object]) -> None:
+        self._setup_calls.append(call)
+        call()
         self._recover()
 
     def _recover(self) -> None:
         if self._real.is_open:
             return
-        self._context.channel.emit(Disconnected)
+        self._context.emit(Disconnected)
         while not self._real.is_open:
-            self._broke()
+            self._on_broken()
             self.close()
             self._open()
-            for preparation in self._preparations:
-                preparation()
-        self._context.channel.notice("reconnected", "found its connection broken, and opened another")
+            for call in self._setup_calls:
+                call()
+        self._context.notice("reconnected", "found its connection broken, and opened another")
         for callback in self._on_reconnect:
             callback()
 
-    def _broke(self) -> None:
+    def _on_broken(self) -> None:
         """Ends what cannot outlive a channel."""
 
     def _open(self) -> None:
         host, _, port = self._context.job.bootstrap_servers.partition(":")
-        # No heartbeats: an app that is stalled on purpose turns no loop, and the lab decides when connections end.
-        where = pika.ConnectionParameters(
+        # No heartbeats: an app that is stalled on purpose runs no I/O loop, and the lab decides when connections end.
+        parameters = pika.ConnectionParameters(
             host, int(port), heartbeat=0, client_properties={"connection_name": self._context.job.worker}
         )
         with self._context.activity.inside("connect()"):
-            while not (channel := self._dial(where)):
-                time.sleep(_REDIAL_SECONDS)
+            while not (channel := self._connect(parameters)):
+                time.sleep(_RECONNECT_BACKOFF_S)
         self._real = channel
 
-    def _dial(self, where: pika.ConnectionParameters) -> Any:
+    def _connect(self, parameters: pika.ConnectionParameters) -> Any:
         outcome: list[Any] = []
 
         def open_channel(connection: Any) -> None:
             connection.channel(on_open_callback=outcome.append)
 
         self._connection = pika.SelectConnection(
-            where,
+            parameters,
             on_open_callback=open_channel,
             on_open_error_callback=lambda *_: outcome.append(None),
             on_close_callback=lambda *_: outcome.append(None),
             custom_ioloop=self._loop,
         )
         while not outcome:
-            self._turn(0.1)
+            self._poll_io(0.1)
         return outcome[0]

@@ -8,9 +8,9 @@ from pika import BasicProperties
 from pika.spec import Basic
 
 from kafka_lab.clients.context import Context
-from kafka_lab.clients.handler import Body
-from kafka_lab.clients.identifying import known_id
+from kafka_lab.clients.handler import MessageBody
 from kafka_lab.clients.rabbitmq.channel import PUBLISH_NUMBER, RecoveringChannel
+from kafka_lab.clients.run_ids import known_id
 from kafka_lab.history.events import Acknowledged, Received
 from kafka_lab.history.message_ids import END_MARKER
 
@@ -27,7 +27,7 @@ class Subscriber(RecoveringChannel):
         super().__init__(context)
 
     def basic_qos(self, prefetch_count: int = 0) -> None:
-        self._prepare(lambda: self._call("basic_qos", prefetch_count=prefetch_count))
+        self._set_up(lambda: self._call("basic_qos", prefetch_count=prefetch_count))
 
     def basic_consume(self, queue: str, on_message_callback: Callable[..., object], auto_ack: bool = False) -> None:
         if queue != self._context.job.reads:
@@ -35,9 +35,9 @@ class Subscriber(RecoveringChannel):
         self._on_message, self._auto_ack = on_message_callback, auto_ack
 
         def consume() -> None:
-            self.joined = self._call("basic_consume", queue, self._take, auto_ack=auto_ack)
+            self.joined = self._call("basic_consume", queue, self._on_delivery, auto_ack=auto_ack)
 
-        self._prepare(consume)
+        self._set_up(consume)
 
     def start_consuming(self) -> None:
         if self._on_message is None:
@@ -48,42 +48,44 @@ class Subscriber(RecoveringChannel):
             self.idle = not self._buffer
             self.process_data_events(0.05 if self.idle else 0)
             if self._buffer:
-                self._hand_over(self._on_message, *self._buffer.popleft())
+                self._dispatch(self._on_message, *self._buffer.popleft())
 
     def stop_consuming(self, consumer_tag: str | None = None) -> None:
         self._consuming = False
 
     def basic_ack(self, delivery_tag: int = 0, multiple: bool = False) -> None:
-        self._answer("accept", delivery_tag, multiple, lambda: self._real.basic_ack(delivery_tag, multiple))
+        self._acknowledge("accept", delivery_tag, multiple, lambda: self._real.basic_ack(delivery_tag, multiple))
 
     def basic_nack(self, delivery_tag: int = 0, multiple: bool = False, requeue: bool = True) -> None:
         answer = "release" if requeue else "reject"
-        self._answer(answer, delivery_tag, multiple, lambda: self._real.basic_nack(delivery_tag, multiple, requeue))
+        self._acknowledge(
+            answer, delivery_tag, multiple, lambda: self._real.basic_nack(delivery_tag, multiple, requeue)
+        )
 
     def basic_reject(self, delivery_tag: int = 0, requeue: bool = True) -> None:
         self.basic_nack(delivery_tag, requeue=requeue)
 
-    def _take(self, _: object, method: Basic.Deliver, properties: BasicProperties, body: bytes) -> None:
+    def _on_delivery(self, _: object, method: Basic.Deliver, properties: BasicProperties, body: bytes) -> None:
         self.idle = False
         self._buffer.append((method, properties, body))
 
-    def _hand_over(self, on_message: Callable[..., object], method: Any, properties: Any, data: bytes) -> None:
+    def _dispatch(self, on_message: Callable[..., object], method: Any, properties: Any, data: bytes) -> None:
         if data == END_MARKER:
             self.positions = [(0, 0)]
             if not self._auto_ack:
                 self._real.basic_ack(method.delivery_tag)
             return
-        body = Body(data)
+        body = MessageBody(data)
         if (id := known_id(data, properties.headers)) is not None:
             number = (properties.headers or {}).get(PUBLISH_NUMBER, 0)
             body.record = {"id": id, "topic": self._context.job.reads, "offset": number}
-            self._context.channel.emit(Received, **body.record)
-            self._context.holding.keep(body.record, body)
+            self._context.emit(Received, **body.record)
+            self._context.tracker.keep(body.record, body)
         if not self._auto_ack:
             self._unacknowledged[method.delivery_tag] = body.record
         on_message(self, method, properties, body)
 
-    def _answer(self, answer: str, last: int, multiple: bool, send: Callable[[], None]) -> None:
+    def _acknowledge(self, answer: str, last: int, multiple: bool, send: Callable[[], None]) -> None:
         if not multiple and last not in self._unacknowledged:
             raise ValueError(f"No message awaits an ack under the tag {last}. RabbitMQ would close the channel.")
         tags = [tag for tag in self._unacknowledged if tag <= last or not last] if multiple else [last]
@@ -91,11 +93,11 @@ class Subscriber(RecoveringChannel):
         self._context.faults.reach("before-commit", [record["id"] for record in records])
         if self._real.is_open:
             send()
-            self._turn(0)
+            self._poll_io(0)
             for record in records:
-                self._context.channel.emit(Acknowledged, answer=answer, **record)
+                self._context.emit(Acknowledged, answer=answer, **record)
 
-    def _broke(self) -> None:
+    def _on_broken(self) -> None:
         """The broker takes back what was not acknowledged. With automatic acks, the buffer has the only copies."""
         self.joined, self.positions = False, []
         self._unacknowledged.clear()

@@ -15,10 +15,10 @@ from confluent_kafka import Message
 from kafka_lab.history.events import Acknowledged, CommitCalled, Event, Produced, Received, Sent
 
 LAB_THREAD = "kafka-lab"
-_MOST_TOLD = 100
-_COLLECT_SECONDS = 0.5
+_MAX_REPORTED = 100
+_GC_INTERVAL_S = 0.5
 
-Place = tuple[int, int, int]
+RecordKey = tuple[int, int, int]
 """A record's id, partition and offset."""
 
 
@@ -28,7 +28,7 @@ def app_threads() -> list[threading.Thread]:
     return [thread for thread in others if not thread.name.startswith((LAB_THREAD, "Dummy-"))]
 
 
-class Holding:
+class MessageTracker:
     """`process` takes a message object, so a consumer can process one while it refers to that or to its value."""
 
     def __init__(self) -> None:
@@ -42,8 +42,11 @@ class Holding:
         """What a producer app has taken from its source, and not given to its client."""
         self.database: sqlite3.Connection | None = None
         self.commits_asynchronously = False
-        self._messages: dict[Place, Any] = {}
-        self._last: Place | None = None
+        self.id_at: dict[tuple[str, int, int], int] = {}
+        self.origin_of: dict[int, tuple[str, int, int]] = {}
+        """The id, and the topic, partition and offset, of each record that the consumer has handed out."""
+        self._messages: dict[RecordKey, Any] = {}
+        self._last: RecordKey | None = None
         self._collected = 0.0
 
     def note(self, event: Event) -> None:
@@ -51,6 +54,9 @@ class Holding:
         self.handed += isinstance(event, Sent | Received)
         if isinstance(event, CommitCalled | Acknowledged):
             self.done_at_commit = self.done
+        elif isinstance(event, Received):
+            origin = (event.topic, event.partition, event.offset)
+            self.id_at[origin], self.origin_of[event.id] = event.id, origin
         elif isinstance(event, Sent):
             self.unsent[event.id] = None
         elif isinstance(event, Produced) and event.id in self.unsent:
@@ -58,11 +64,11 @@ class Holding:
             self.done += 1
 
     def keep(self, record: dict[str, Any], message: object) -> None:
-        self._last = _place(record)
+        self._last = _key(record)
         self._messages[self._last] = message
 
     def processed(self, record: dict[str, Any]) -> None:
-        self._messages.pop(_place(record), None)
+        self._messages.pop(_key(record), None)
         self.done += 1
 
     @property
@@ -72,11 +78,11 @@ class Holding:
         except sqlite3.ProgrammingError:  # The app has closed it.
             return False
 
-    def ids(self) -> list[int]:
+    def held_ids(self) -> list[int]:
         """The first few. A producer with no other thread can do nothing while it waits for its source."""
-        unsent = list(self.unsent)[:_MOST_TOLD] if app_threads() else []
-        referred_to = list(islice(self._referred_to(), _MOST_TOLD))
-        if referred_to and time.monotonic() - self._collected > _COLLECT_SECONDS:
+        unsent = list(self.unsent)[:_MAX_REPORTED] if app_threads() else []
+        referred_to = list(islice(self._referred_to(), _MAX_REPORTED))
+        if referred_to and time.monotonic() - self._collected > _GC_INTERVAL_S:
             gc.collect()  # A caught exception keeps the variables of its frames in a cycle.
             self._collected = time.monotonic()
         return unsent + referred_to
@@ -93,18 +99,18 @@ class Holding:
     def _referred_to(self) -> Iterator[int]:
         """Forgets the others on its way."""
         unused = _references({(0, 0, 0): Message(value=bytes(bytearray(b"unused")))}, (0, 0, 0))
-        for place in list(self._messages):
-            if all(map(operator.le, _references(self._messages, place), unused)):
-                self._messages.pop(place, None)
+        for key in list(self._messages):
+            if all(map(operator.le, _references(self._messages, key), unused)):
+                self._messages.pop(key, None)
             else:
-                yield place[0]
+                yield key[0]
 
 
-def _place(record: dict[str, Any]) -> Place:
+def _key(record: dict[str, Any]) -> RecordKey:
     return record["id"], record.get("partition", 0), record["offset"]
 
 
-def _references(messages: dict[Place, Any], place: Place) -> tuple[int, int]:
+def _references(messages: dict[RecordKey, Any], key: RecordKey) -> tuple[int, int]:
     """To a message, and to its value. RabbitMQ's message is its value."""
-    message = messages.get(place)
+    message = messages.get(key)
     return sys.getrefcount(message), sys.getrefcount(message.value()) if isinstance(message, Message) else 0

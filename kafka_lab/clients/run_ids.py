@@ -10,9 +10,7 @@ from functools import cache
 from typing import Any, NoReturn
 
 from kafka_lab.clients import own_code
-from kafka_lab.clients.channel import Channel
 from kafka_lab.clients.context import Context
-from kafka_lab.history.events import Event, Sent
 from kafka_lab.history.message_ids import ID_HEADER, Headers, Path, as_bytes, id_of, ids_in
 from kafka_lab.phrases import listing
 
@@ -21,19 +19,17 @@ _chosen: dict[bytes, int] = {}
 """The id of each value with several that this worker has sent or read. The app may send it again, or report it."""
 
 
-class Ids:
+class RunIds:
     """The ids that the run's sources have handed out. Workers share them in a file, with one byte for each id."""
 
-    def __init__(self, file: str, channel: Channel) -> None:
-        self._file, self._channel = os.open(file, os.O_RDWR | os.O_CREAT, 0o600), channel
-        self._next_listener, channel.on_event = channel.on_event, self._note
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._file = os.open(f"{context.job.database}-ids", os.O_RDWR | os.O_CREAT, 0o600)
         self._foreign: set[Path] = set()
         """Places in a value that have held a number which was no message's, and so belong to the envelope."""
 
-    def _note(self, event: Event) -> None:
-        self._next_listener(event)
-        if isinstance(event, Sent):
-            os.pwrite(self._file, b"\1", event.id)
+    def add(self, id: int) -> None:
+        os.pwrite(self._file, b"\1", id)
 
     def __contains__(self, id: int) -> bool:
         return 0 <= id < 2**31 and os.pread(self._file, 1, id) == b"\1"
@@ -59,21 +55,15 @@ class Ids:
         ours = sorted({id for id in ids_in(value).values() if id in self})
         faults = {0: "no id of a message of this run", 1: "another id beside the message's"}
         fault = faults.get(len(ours), f"the ids of several messages ({listing(ours, most=5)})")
-        shown = f"{value[:80]!r}{'...' * (len(value) > 80)}"
+        shown = f"{value[:80]!r}..." if len(value) > 80 else repr(value)
         error = ValueError(f"{call} got a value with {fault}, which the lab cannot count: {shown}. {_ADVICE}")
         frames = [frame for frame in traceback.extract_stack() if own_code.is_own(frame.filename)]
-        lines = ["Traceback (most recent call last):\n", *traceback.format_list(frames), f"ValueError: {error}"]
-        at = own_code.innermost_line(frames)
-        self._channel.signal("raised", kind="bug", summary=str(error), traceback="".join(lines), at=at)
+        self._context.signal("raised", kind="bug", summary=str(error), **own_code.error_report(error, frames))
         raise error
 
 
-def ids_of_run(context: Context) -> Ids:
-    """One for each worker. A producer has to ask for it before its source hands out a message."""
-    return _open(f"{context.job.database}-ids", context.channel)
-
-
-_open = cache(Ids)
+ids_of_run = cache(RunIds)
+"""One for each worker."""
 
 
 def known_id(value: bytes | str | None, headers: Headers = None) -> int | None:
