@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from types import CodeType, SimpleNamespace
 from typing import Any
 
+from kafka_lab.clients.serialization import App
 from kafka_lab.course.material import Exercise
 from kafka_lab.course.trials import Answer
 from kafka_lab.errors import BadInput
@@ -15,10 +16,9 @@ from kafka_lab.scenarios.settings import SECTIONS
 from kafka_lab.scenarios.values import flat
 
 
-def take(exercise: Exercise, given: Mapping[str, Any]) -> Answer:
+def checked(exercise: Exercise, settings: Mapping[str, str], **given: App | None) -> Answer:
     """Refuses what the exercise holds fixed: a learner could otherwise switch the fault off, or pick the lab's app."""
-    settings = flat(**{name: given.get(name) for name in SECTIONS})
-    apps = {name: app for name in ("producer_app", "consumer_app") if (app := given.get(name)) is not None}
+    apps = {name: app for name, app in given.items() if app is not None}
     for key in (*settings, *apps):
         if key not in exercise.may_change and key.partition(".")[0] not in exercise.may_change:
             raise BadInput(f"In this exercise {key} stays as it is. You may change {allowed(exercise)}.")
@@ -34,14 +34,15 @@ def of_cell(exercise: Exercise, cell: str) -> Answer:
 
     A statement at a time, as IPython does it: a call on a module compiles differently beside that module's import.
     """
-    handed: dict[str, Any] = {}
-    lesson = SimpleNamespace(check=lambda _, **given: handed.update(given))
+    given: dict[str, Any] = {}
+    lesson = SimpleNamespace(check=lambda _, **arguments: given.update(arguments))
     names = {"__name__": "__main__", "lesson": lesson}
     file = f"<exercise {zlib.crc32(cell.encode()):x}>"
     linecache.cache[file] = (len(cell), None, cell.splitlines(keepends=True), file)
     for statement in ast.parse(cell).body:
         exec(compile(ast.Module([statement], []), file, "exec"), names)
-    return take(exercise, handed)
+    settings = flat(**{name: given.pop(name, None) for name in SECTIONS})
+    return checked(exercise, settings, **given)
 
 
 def same(one: Answer, other: Answer) -> bool:

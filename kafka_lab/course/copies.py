@@ -20,7 +20,7 @@ def lessons_folder(here: Path | None = None) -> Path:
 
 def copy_lessons(target: Path) -> list[str]:
     """Returns the files that were left alone although this release has a newer version of them."""
-    source, copied, behind = syllabus.originals(), _read_record(target), []
+    source, copied, outdated = syllabus.originals(), _read_record(target), []
     try:
         target.mkdir(parents=True, exist_ok=True)
         for original in sorted(source.rglob("*")):
@@ -34,13 +34,13 @@ def copy_lessons(target: Path) -> list[str]:
                     _write(copy, original.read_bytes())
                 copied[key] = newest
             elif copied.get(key) != newest:
-                behind.append(key)
+                outdated.append(key)
         _write_record(target, copied)
     except OSError as error:
         raise LabError(
             f"Cannot copy the lessons to {target}: {error.strerror}. Start kafka-lab in a directory that you can write."
         ) from None
-    return behind
+    return outdated
 
 
 def fresh_copy(lesson: str, target: Path) -> Path:

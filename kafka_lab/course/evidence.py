@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from kafka_lab.course.listing import anonymous_source_of
+from kafka_lab.course.app_source import anonymous_source_of
 from kafka_lab.history import events as ev
 from kafka_lab.history.participants import ANYONE
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.summary import ranges
 
 SERVICES = {"producer": "checkout", "consumer": "billing"}
-BURST_SECONDS = 0.3
+BURST_S = 0.3
 _TOOK = "INFO  took orders {}"
 _SETTINGS = {
     "producer": "acks enable.idempotence retries linger.ms batch.size delivery.timeout.ms",
@@ -21,7 +21,7 @@ _SETTINGS = {
     "consumer": "enable.auto.commit auto.commit.interval.ms auto.offset.reset session.timeout.ms max.poll.interval.ms",
 }
 """The same for every incident, so that the list points at nothing."""
-_LIFE = {"started": "started", "finished": "exited with status 0", "killed": "was killed by signal 9"}
+_STATES = {"started": "started", "finished": "exited with status 0", "killed": "was killed by signal 9"}
 _REMOVALS = {"truncated": "truncated its log, removing", "retention": "deleted a segment with"}
 
 
@@ -40,11 +40,11 @@ class _Line:
     numbers: list[int]
 
     def __str__(self) -> str:
-        until = f" (until {self.until:.2f} s)" if self.until - self.t > BURST_SECONDS else ""
+        until = f" (until {self.until:.2f} s)" if self.until - self.t > BURST_S else ""
         return f"{self.t:6.2f} s  {self.text.replace('{}', ranges(self.numbers))}{until}"
 
 
-class Stretch(NamedTuple):
+class RecordRange(NamedTuple):
     """Neighbouring records of a log whose ids follow one another."""
 
     offsets: str
@@ -53,7 +53,7 @@ class Stretch(NamedTuple):
     producer_id: int
 
 
-def books(ledger: Ledger) -> dict[str, list[int]]:
+def orders(ledger: Ledger) -> dict[str, list[int]]:
     """What comparing the two services' databases shows."""
     times = {id: len(message.processed) for id, message in sorted(ledger.messages.items())}
     return {
@@ -101,14 +101,14 @@ def graphs(ledger: Ledger) -> dict[str, list[tuple[float, int]]]:
     return {name: [*points, (ledger.t, points[-1][1])] if points else [] for name, points in lines.items()}
 
 
-def stored(ledger: Ledger) -> list[Stretch]:
+def stored(ledger: Ledger) -> list[RecordRange]:
     """The leader's segment files, as they are now."""
     partition = ledger.partitions()[0]
     records = [each for each in partition.logs[partition.leader].values() if each.offset >= partition.start]
     found = []
     for (_, epoch, producer_id), group in groupby(records, lambda r: (r.offset - (r.id or 0), r.epoch, r.producer_id)):
         run = list(group)
-        found.append(Stretch(ranges(r.offset for r in run), ranges(r.id or 0 for r in run), epoch, producer_id))
+        found.append(RecordRange(ranges(r.offset for r in run), ranges(r.id or 0 for r in run), epoch, producer_id))
     return found
 
 
@@ -117,8 +117,8 @@ def _service_entry(event: ev.Event, reads_reports: bool) -> Entry | None:
     match event:
         case ev.WorkerChanged(state="crashed"):
             return Entry(t, f"ERROR exited: {event.detail}")
-        case ev.WorkerChanged() if event.state in _LIFE:
-            return Entry(t, f"----- the process {_LIFE[event.state]}")
+        case ev.WorkerChanged() if event.state in _STATES:
+            return Entry(t, f"----- the process {_STATES[event.state]}")
         case ev.Sent():
             return Entry(t, _TOOK, event.id)
         case ev.DeliveryReport(error="") if reads_reports:
@@ -168,7 +168,7 @@ def _lines(entries: Iterable[Entry]) -> str:
     lines: list[_Line] = []
     for t, text, number in entries:
         recent = lines[-2:] if text == _TOOK and lines and lines[-1].numbers else lines[-1:]
-        line = next((line for line in reversed(recent) if line.text == text and t - line.until <= BURST_SECONDS), None)
+        line = next((line for line in reversed(recent) if line.text == text and t - line.until <= BURST_S), None)
         if line is None:
             lines.append(line := _Line(t, t, text, []))
         line.until = t

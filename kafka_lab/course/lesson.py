@@ -1,29 +1,28 @@
 """What a lesson's notebook calls. Learners keep their notebooks, so every name here has to go on working."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TypeVar
 
 from IPython.display import Markdown, display
 
-from kafka_lab.course import answers, listing, material, progress, syllabus
-from kafka_lab.course.cards.card import Card
+from kafka_lab.clients.serialization import App
+from kafka_lab.course import answers, app_source, material, progress, syllabus
+from kafka_lab.course.cards.card import Card, PathsCard
+from kafka_lab.course.cards.claims import ClaimsCard, MythCard
 from kafka_lab.course.cards.drill import DrillCard
 from kafka_lab.course.cards.exercise import ExerciseCard
 from kafka_lab.course.cards.incident import IncidentCard
-from kafka_lab.course.cards.myth import MythCard
-from kafka_lab.course.cards.paths import PathsCard
 from kafka_lab.course.cards.prediction import PredictionCard, Reveal
-from kafka_lab.course.cards.proofs import ClaimsCard
 from kafka_lab.errors import BadInput, did_you_mean
+from kafka_lab.scenarios.values import flat
 from kafka_lab.views import glossary
 from kafka_lab.views.progress import showing_progress
 from kafka_lab.views.report import Report
 
 ON_CALL = "17-on-call"
 Settings = Mapping[str, object]
-App = Callable[..., object]
 Item = TypeVar("Item")
-Shown = TypeVar("Shown", bound=Card)
+AnyCard = TypeVar("AnyCard", bound=Card)
 _newest: dict[tuple[str, str], Card] = {}
 """The card that each item had last. A cell that runs again drops its output and tells nobody."""
 
@@ -41,7 +40,7 @@ class Lesson:
     def predict(self, name: str) -> Card:
         """Asks what will happen, and records the answer."""
         prediction = self._find("prediction", self._material.predictions, name)
-        return self._newly(PredictionCard(self._name, name, prediction))
+        return self._replace_card(PredictionCard(self._name, name, prediction))
 
     def run(self, name: str) -> Report:
         """Plays what a prediction is about, and shows the prediction beside the result."""
@@ -73,25 +72,23 @@ class Lesson:
         The cell does not block. `wait()` on the result does, and returns whether the answer passed.
         """
         exercise = self._find("exercise", self._material.exercises, name)
-        given = {"producer": producer, "consumer": consumer, "topic": topic, "queue": queue, "cluster": cluster}
-        answer = answers.take(
-            exercise, given | {"app": app, "producer_app": producer_app, "consumer_app": consumer_app}
-        )
-        card = self._newly(ExerciseCard(self._name, name, exercise, answer))
+        settings = flat(producer=producer, consumer=consumer, topic=topic, queue=queue, cluster=cluster, app=app)
+        answer = answers.checked(exercise, settings, producer_app=producer_app, consumer_app=consumer_app)
+        card = self._replace_card(ExerciseCard(self._name, name, exercise, answer))
         if not card.untouched:
             card.on_check("")
         return card
 
     def myth(self, name: str) -> Card:
         """A statement to believe or not. The evidence runs once the learner has chosen."""
-        return self._newly(MythCard(self._name, name, self._find("myth", self._material.myths, name)))
+        return self._replace_card(MythCard(self._name, name, self._find("myth", self._material.myths, name)))
 
     def incident(self, number: int) -> Card:
         """One of the on-call lesson's mysteries. Any lesson can show it, and it runs nothing until it is started."""
         on_call = material.load(ON_CALL)
         if number not in on_call.incidents:
             raise BadInput(f"There is no incident {number!r}. They are numbered 1 to {len(on_call.incidents)}.")
-        return self._newly(IncidentCard(self._name, number, on_call.incidents[number], on_call.causes))
+        return self._replace_card(IncidentCard(self._name, number, on_call.incidents[number], on_call.causes))
 
     def drill(self, *, design: bool = False, seconds: int | None = None) -> Card:
         """A round of this lesson's interview questions, or of its design questions. Missed ones come first."""
@@ -100,15 +97,15 @@ class Lesson:
             raise BadInput(f"{self._name} has no such questions. The interview drill is lesson 19.")
         if seconds is not None and not (isinstance(seconds, int) and seconds > 0):
             raise BadInput(f"seconds is the time for one answer, such as 60, not {seconds!r}.")
-        return self._newly(DrillCard(self._name, questions, design, seconds))
+        return self._replace_card(DrillCard(self._name, questions, design, seconds))
 
     def claims(self, *references: str) -> Card:
         """Claims of the catalogue, such as `leader-dies/harm`, each with a button that runs it."""
-        return ClaimsCard(references)
+        return ClaimsCard(references=references)
 
     def code(self, app: str) -> Markdown:
         """The source of one of the lab's apps: the code that a run with that app runs."""
-        return Markdown(f"```python\n{listing.source_of(app)}\n```")  # type: ignore[no-untyped-call]
+        return Markdown(f"```python\n{app_source.source_of(app)}\n```")  # type: ignore[no-untyped-call]
 
     def words(self, *words: str) -> Markdown:
         """Entries of the glossary. With no word, all of them."""
@@ -136,7 +133,7 @@ class Lesson:
             )
         return items[name]
 
-    def _newly(self, card: Shown) -> Shown:
+    def _replace_card(self, card: AnyCard) -> AnyCard:
         if old := _newest.get((self._name, card.item)):
             old.act("stop")
         _newest[self._name, card.item] = card

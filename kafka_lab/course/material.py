@@ -131,14 +131,6 @@ class Material(Model):
         needs = [f"{kind}/{name}" for kind, items in tasks.items() for name in items]
         return needs or [f"prediction/{name}" for name in self.predictions]
 
-    @property
-    def claims(self) -> list[str]:
-        """All that it cites."""
-        trials = [trial for exercise in self.exercises.values() for trial in exercise.trials]
-        cited = [each.claim for each in self.predictions.values()] + [trial.claim for trial in trials if trial.claim]
-        cited += [claim for myth in self.myths.values() for claim in myth.claims]
-        return cited + [claim for question in self.questions.values() for claim in question.claims]
-
 
 def load(lesson: str) -> Material:
     path = FOLDER / f"{lesson}.yaml"

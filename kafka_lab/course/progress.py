@@ -22,7 +22,7 @@ Entry = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Standing:
+class LessonProgress:
     notebook: Notebook
     state: Literal["new", "started", "done"]
     done: int
@@ -32,7 +32,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Overview:
-    lessons: tuple[Standing, ...]
+    lessons: tuple[LessonProgress, ...]
     path: str
     next: Notebook | None
     """Where to continue: the lesson last worked on, or once that is done, the next on the path that is not."""
@@ -41,10 +41,9 @@ class Overview:
 
     def to_dict(self) -> dict[str, Any]:
         lessons = [
-            {"name": book.name, "file": book.file, "title": book.title, "minutes": book.minutes}
+            {key: getattr(each.notebook, key) for key in ("name", "file", "title", "minutes")}
             | {"state": each.state, "done": each.done, "total": each.total}
             for each in self.lessons
-            for book in [each.notebook]
         ]
         return {"lessons": lessons, "path": self.path, "next": self.next and self.next.file, "notice": self.notice}
 
@@ -52,10 +51,10 @@ class Overview:
 def overview() -> Overview:
     with _locked():
         stored = _read()
-    lessons = {book.name: _standing(book, stored["lessons"].get(book.name)) for book in syllabus.notebooks()}
+    lessons = {each.name: _lesson_progress(each, stored["lessons"].get(each.name)) for each in syllabus.notebooks()}
     paths = syllabus.paths()
     path = next((path for path in paths if path.name == stored["path"]), paths[0])
-    last, names = stored["last"], [book.name for book in path.notebooks]
+    last, names = stored["last"], [notebook.name for notebook in path.notebooks]
     after = names.index(last) if last in names else 0
     unfinished = (
         lessons[name].notebook
@@ -74,7 +73,7 @@ def notice() -> str:
 
 
 def open_lesson(lesson: str, needs: Iterable[str]) -> None:
-    with _changing() as stored:
+    with _editing() as stored:
         _lesson(stored, lesson)["needs"] = list(needs)
 
 
@@ -82,7 +81,7 @@ def choose_path(name: str) -> None:
     known = [path.name for path in syllabus.paths()]
     if name not in known:
         raise BadInput(f"There is no path {name!r}.{did_you_mean(name, known)} It can be {', '.join(known)}.")
-    with _changing() as stored:
+    with _editing() as stored:
         stored["path"], stored["last"] = name, ""
 
 
@@ -93,7 +92,7 @@ def entries(lesson: str) -> dict[str, Entry]:
 
 def record(lesson: str, item: str, **facts: object) -> None:
     """Adds to what is known about the item."""
-    with _changing() as stored:
+    with _editing() as stored:
         _lesson(stored, lesson)["items"].setdefault(item, {}).update(facts)
 
 
@@ -102,11 +101,11 @@ def _lesson(stored: dict[str, Any], name: str) -> Any:
     return stored["lessons"].setdefault(name, {"needs": [], "items": {}})
 
 
-def _standing(notebook: Notebook, lesson: dict[str, Any] | None) -> Standing:
+def _lesson_progress(notebook: Notebook, lesson: dict[str, Any] | None) -> LessonProgress:
     if lesson is None:
-        return Standing(notebook, "new", 0, 0)
+        return LessonProgress(notebook, "new", 0, 0)
     done = sum(bool(lesson["items"].get(item, {}).get("done")) for item in lesson["needs"])
-    return Standing(notebook, "done" if done == len(lesson["needs"]) else "started", done, len(lesson["needs"]))
+    return LessonProgress(notebook, "done" if done == len(lesson["needs"]) else "started", done, len(lesson["needs"]))
 
 
 @contextmanager
@@ -119,7 +118,7 @@ def _locked() -> Iterator[None]:
 
 
 @contextmanager
-def _changing() -> Iterator[dict[str, Any]]:
+def _editing() -> Iterator[dict[str, Any]]:
     with _locked():
         stored = _read()
         yield stored
@@ -146,16 +145,15 @@ def _read() -> dict[str, Any]:
     match stored:
         case {"format": int(newer)} if newer > FORMAT:
             raise LabError(f"{_file()} was written by a newer kafka-lab. Upgrade this one to keep your progress.")
-        case {"format": 1, "path": str(), "last": str(), "lessons": dict(lessons)} if all(
-            map(_sound, lessons.values())
-        ):
-            return dict(stored)
+        case {"format": 1, "path": str(), "last": str(), "lessons": dict(lessons)}:
+            if all(map(_is_valid, lessons.values())):
+                return dict(stored)
     names = (home() / f"progress.damaged-{number}.json" for number in count(1))
     _file().rename(next(name for name in names if not name.exists()))
     return empty
 
 
-def _sound(lesson: object) -> bool:
+def _is_valid(lesson: object) -> bool:
     match lesson:
         case {"needs": list(needs), "items": dict(items)}:
             return all(isinstance(need, str) for need in needs) and all(isinstance(e, dict) for e in items.values())

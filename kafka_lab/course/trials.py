@@ -1,13 +1,14 @@
 """What a lesson asks of the cluster: a claim of the catalogue to show, or a fault that an answer has to survive."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from kafka_lab.clients.profiles import PROFILES
+from kafka_lab.clients.profiles import PROFILES, clients_of
+from kafka_lab.clients.serialization import App
 from kafka_lab.errors import BadInput
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.phrases import counted
@@ -22,7 +23,6 @@ from kafka_lab.scenarios.steps import Send, Step
 from kafka_lab.scenarios.values import clean_client
 from kafka_lab.views.crash_map import CrashMap, Line
 
-App = Callable[..., object]
 _HARMS = ("lost", "duplicated", "failed", "discarded", "pending", "aborted_but_processed", "effects_repeated")
 
 
@@ -36,7 +36,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Cited:
+class CitedClaim:
     scenario: Scenario
     claim: Claim
     client: str
@@ -53,12 +53,18 @@ class Cited:
         return self.scenario.happens if self.scenario.steps_of(self.claim) == self.scenario.steps else ""
 
     @property
+    def client_title(self) -> str:
+        """Empty for its broker's default client."""
+        profile = PROFILES[self.client]
+        return "" if self.client == clients_of(profile.broker)[0] else profile.title
+
+    @property
     def python(self) -> str:
-        client = ', client="java"' if self.client == "java" else ""
+        client = f', client="{self.client}"' if self.client_title else ""
         return f'kl.run("{self.scenario.name}", claim="{self.claim.name}"{client})'
 
 
-def cite(reference: str) -> Cited:
+def cite(reference: str) -> CitedClaim:
     """`leader-dies/harm`, or `leader-dies/harm on java`. With no client, the first that the claim is about."""
     match = re.fullmatch(r"([\w-]+)/([\w-]+)(?: on (\w+))?", str(reference).strip())
     if not match:
@@ -68,7 +74,7 @@ def cite(reference: str) -> Cited:
     client = clean_client(match[3] or next(each for each in scenario.clients if each in claim.clients), tuple(PROFILES))
     if client not in claim.clients:
         raise BadInput(f"{match[1]}/{match[2]} is not about the {client} client.")
-    return Cited(scenario, claim, client)
+    return CitedClaim(scenario, claim, client)
 
 
 class Outcome(Model):
@@ -111,9 +117,9 @@ class Trial(Outcome):
         return self
 
     @property
-    def source(self) -> Cited:
+    def source(self) -> CitedClaim:
         if self.scenario:
-            return Cited(self.scenario, Claim.model_construct(says=""), self.scenario.clients[0])
+            return CitedClaim(self.scenario, Claim.model_construct(says=""), self.scenario.clients[0])
         return cite(self.claim)
 
     @property
@@ -132,14 +138,9 @@ class Trial(Outcome):
     def plan(self, answer: Answer, name: str = "") -> Plan:
         """`name` replaces that of the scenario, and so that of its topic."""
         source = self.source
-        return make_plan(
-            source.scenario.model_copy(update={"name": name or source.scenario.name}),
-            settings=self.with_ | dict(answer.settings),
-            client=source.client,
-            claim=source.claim.name or None,
-            producer_app=answer.apps.get("producer_app"),
-            consumer_app=answer.apps.get("consumer_app"),
-        )
+        scenario = source.scenario.model_copy(update={"name": name or source.scenario.name})
+        settings = self.with_ | dict(answer.settings)
+        return make_plan(scenario, settings, source.client, source.claim.name or None, **answer.apps)
 
 
 class CrashTrial(Model):
@@ -153,14 +154,13 @@ class CrashTrial(Model):
     """How many messages one crash may repeat."""
 
     def plan(self, answer: Answer) -> Plan:
-        apps = {name: answer.apps.get(name) for name in ("producer_app", "consumer_app")}
-        plan = make_plan(no_scenario("kafka"), self.with_ | dict(answer.settings), None, None, **apps)
+        plan = make_plan(no_scenario("kafka"), self.with_ | dict(answer.settings), None, None, **answer.apps)
         return crash_plan(plan, self.apps)
 
     def failing(self, map: CrashMap) -> list[Line]:
         """The worst first."""
         failing = [line for line in map.lines if line.lost or self._repeats_too_many(line) or line.doubt]
-        return sorted(failing, key=lambda line: (-line.lost, -line.duplicated * self._repeats_too_many(line)))
+        return sorted(failing, key=lambda line: (-line.lost, -line.duplicated if self._repeats_too_many(line) else 0))
 
     def problems(self, map: CrashMap) -> list[str]:
         if not map.lines:

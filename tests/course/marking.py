@@ -32,12 +32,12 @@ def problems(card, trial=None):
     while card.busy and not found():
         time.sleep(0.05)
     card.act("stop")
-    assert card.wait() is False and found(), told(card)
+    assert card.wait() is False and found(), describe(card)
     return " ".join(found()[0].problems)
 
 
-def told(card):
-    lines = [f"{played.problems} {played.history}" for played in card.results]
+def describe(card):
+    lines = [f"{result.problems} {result.history}" for result in card.results]
     if card.mapped:
         lines += [str(card.mapped.problems), repr(card.mapped.map)]
     return "\n".join([*lines, card.problem])

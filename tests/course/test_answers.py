@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 import pytest
-from course.marking import check, problems, told
+from course.marking import check, describe, problems
 from ruamel.yaml import YAML
 
 from kafka_lab.course import answers, material, syllabus
@@ -56,10 +56,10 @@ def test_each_exercise_has_wrong_answers_and_a_right_one_of_its_own(lesson, name
 @every(wrong=True)
 def test_a_wrong_answer_fails(lesson, exercise, answer):
     card = check(lesson, exercise, cell_of(exercise, answer))
-    assert re.search(answer["says"], problems(card, answer["fails"])), told(card)
+    assert re.search(answer["says"], problems(card, answer["fails"])), describe(card)
 
 
 @every(wrong=False)
 def test_a_right_answer_passes(lesson, exercise, answer):
     card = check(lesson, exercise, cell_of(exercise, answer))
-    assert card.wait() is True, told(card)
+    assert card.wait() is True, describe(card)

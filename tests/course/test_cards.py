@@ -8,7 +8,7 @@ from types import CodeType
 
 import pytest
 
-from kafka_lab.course import Lesson, answers, listing, material, progress
+from kafka_lab.course import Lesson, answers, app_source, material, progress
 from kafka_lab.course.trials import Answer
 from kafka_lab.errors import BadInput
 
@@ -126,9 +126,9 @@ def test_a_myth_runs_its_evidence_once_the_learner_has_chosen(lesson):
     assert "&lt;b&gt; 2" in card.html()
 
 
-@pytest.mark.parametrize("name", listing.APPS)
+@pytest.mark.parametrize("name", app_source.APPS)
 def test_a_listed_app_can_be_pasted_into_a_cell(name):
-    source, cell = listing.source_of(name), {}
+    source, cell = app_source.source_of(name), {}
     exec(source, cell)
     assert cell[name].__annotations__ == {}
     assert globals_of(cell[name].__code__) <= {*cell, *vars(builtins)}

@@ -1,6 +1,5 @@
 """Each incident happens as its page says, gives nothing away, and is cured by the fixes that say so."""
 
-import os
 import re
 
 import pytest
@@ -40,10 +39,18 @@ def act(card, action, value=""):
     assert card.problem == ""
 
 
+def play_fix(card, index):
+    act(card, "fix", index)
+    fix, result = card.incident.fixes[index], card.tried[index]
+    assert fix.cures == (not result.problems), (fix.text, result.problems, result.history)
+
+
 @pytest.mark.full
-@pytest.mark.parametrize("number", [pytest.param(n, marks=[pytest.mark.slow] * (n > 3)) for n in ON_CALL.incidents])
+@pytest.mark.parametrize(
+    "number", [pytest.param(n, marks=pytest.mark.slow if n > 3 else ()) for n in ON_CALL.incidents]
+)
 def test_a_learner_can_work_through_it(number):
-    """With its first cure. ALL_FIXES=1 tries every fix, which is 30 runs more."""
+    """With its first cure."""
     incident, card = ON_CALL.incidents[number], Lesson("17").incident(number)
     act(card, "start")
     for tool in card.tools:
@@ -53,10 +60,14 @@ def test_a_learner_can_work_through_it(number):
         assert not [name for name in (*library.names(), incident.cause) if "-" in name and name in page]
         assert incident.explain[:40] not in page
     act(card, "cause", incident.cause)
-    cure = next(fix for fix in incident.fixes if fix.cures)
-    for fix in incident.fixes if os.environ.get("ALL_FIXES") else [cure]:
-        act(card, "fix", index := incident.fixes.index(fix))
-        played = card.tried[index]
-        assert fix.cures == (not played.problems), (fix.text, played.problems, played.history)
+    play_fix(card, next(index for index, fix in enumerate(incident.fixes) if fix.cures))
     assert progress.entries("17-on-call")[f"incident/{number}"]["done"]
     assert "The post-mortem" in repr(card)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("number", "index"), [(n, index) for n, each in ON_CALL.incidents.items() for index in range(len(each.fixes))]
+)
+def test_a_fix_has_the_result_that_its_reply_was_written_for(number, index):
+    play_fix(Lesson("17").incident(number), index)

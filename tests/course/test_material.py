@@ -1,10 +1,10 @@
 """The cluster agrees with every lesson's data file."""
 
 import pytest
-from course.marking import check, problems, told
+from course.marking import check, describe, problems
 
 from kafka_lab.course import answers, material, syllabus
-from kafka_lab.course.cards.myth import output_of
+from kafka_lab.course.cards.claims import output_of
 from kafka_lab.runner.claims import figures
 
 LESSONS = {each.name: material.load(each.name) for each in syllabus.notebooks()}
@@ -33,7 +33,7 @@ def test_the_starter_fails(lesson, name):
 @every_exercise
 def test_the_solution_passes(lesson, name):
     card = check(lesson, name, LESSONS[lesson].exercises[name].solution)
-    assert card.wait() is True, told(card)
+    assert card.wait() is True, describe(card)
 
 
 @pytest.mark.full

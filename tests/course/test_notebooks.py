@@ -26,6 +26,12 @@ def code(lesson):
     return [ast.parse(plain(cell.source)) for cell in read(lesson).cells if cell.cell_type == "code"]
 
 
+def cited_by(data):
+    trials = [trial for exercise in data.exercises.values() for trial in exercise.trials]
+    single = [each.claim for each in (*data.predictions.values(), *trials) if each.claim]
+    return single + [claim for each in (*data.myths.values(), *data.questions.values()) for claim in each.claims]
+
+
 def named(lesson, function):
     """The texts that the notebook's calls of a function pass, in order."""
     calls = (node for cell in code(lesson) for node in ast.walk(cell) if isinstance(node, ast.Call))
@@ -59,7 +65,7 @@ def test_it_shows_all_that_its_data_file_holds(lesson):
 
 @every_lesson
 def test_the_claims_that_it_names_exist(lesson):
-    for reference in (*named(lesson, "lesson.claims"), *material.load(lesson).claims):
+    for reference in (*named(lesson, "lesson.claims"), *cited_by(material.load(lesson))):
         cite(reference).plan()
 
 

@@ -1,4 +1,4 @@
-"""What all cards share: one widget, clicks that call methods, and runs that never block a cell."""
+"""A card: one widget, clicks that call methods, and runs that never block a cell."""
 
 import re
 import threading
@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import traitlets
 
-from kafka_lab.course import progress
+from kafka_lab.course import progress, syllabus
 from kafka_lab.course.cards import markup
 from kafka_lab.errors import LabError
 from kafka_lab.ledger.ledger import Ledger
@@ -23,22 +23,18 @@ from kafka_lab.views.report import Report
 
 
 @dataclass(frozen=True)
-class Played:
+class RunResult:
     ledger: Ledger
     history: Path
     problems: list[str]
     """Where it fell short of what it was judged by."""
-    printed: str
+    printed: str = ""
     void: tuple[str, ...] = ()
     """A few sentences on each earlier try that the machine disturbed."""
 
     @cached_property
-    def report(self) -> Report:
-        return Report(self.ledger, self.history)
-
-    @cached_property
     def html(self) -> str:
-        return self.report._repr_html_()
+        return Report(self.ledger, self.history)._repr_html_()
 
 
 class _Stopped(Exception):
@@ -104,11 +100,11 @@ class Card:
     def begin(self, work: Callable[[], None]) -> None:
         if not self.busy:
             self.busy, self._stopping, self.void = True, False, []
-            self.say("Starting")
+            self.show_status("Starting")
             self._thread = threading.Thread(target=self._work, args=(work,), name="kafka-lab-card", daemon=True)
             self._thread.start()
 
-    def play(self, plan: Plan, judge: Callable[[Ledger], list[str]]) -> Played:
+    def play(self, plan: Plan, judge: Callable[[Ledger], list[str]]) -> RunResult:
         """For the work that `begin` was given. If every try is disturbed, that work ends with no verdict."""
 
         def new_run() -> Run:
@@ -116,16 +112,16 @@ class Card:
             with self._lock:
                 if self._stopping:
                     raise _Stopped
-                self._run = Run(plan, progress=lambda text, _: self.say(text))
+                self._run = Run(plan, progress=lambda text, _: self.show_status(text))
                 return self._run
 
         run = play_undisturbed(new_run, self.void.append)
         void, self.void = tuple(self.void), []
         if self._stopping or run.ledger is None:
             raise _Stopped
-        return Played(run.ledger, run.history, judge(run.ledger), run.printed, void)
+        return RunResult(run.ledger, run.history, judge(run.ledger), run.printed, void)
 
-    def say(self, status: str) -> None:
+    def show_status(self, status: str) -> None:
         if self._view:
             self._view.status = status
 
@@ -151,3 +147,17 @@ class Card:
                 self._view.on_msg(lambda _, message, __: self.act(message["action"], message["value"]))
             words = {"text/html": markup.standalone(self._view.html), "text/plain": repr(self)}
             return self._view._repr_mimebundle_() | words
+
+
+class PathsCard(Card):
+    """The map of the course."""
+
+    template = "paths.html"
+
+    def on_path(self, name: str) -> None:
+        progress.choose_path(name)
+
+    def html(self) -> str:
+        overview = progress.overview()
+        lessons = {each.notebook.name: each for each in overview.lessons}
+        return markup.render(self.template, card=self, paths=syllabus.paths(), overview=overview, lessons=lessons)

@@ -6,21 +6,21 @@ from itertools import count
 from typing import Literal
 
 from kafka_lab.course import progress
-from kafka_lab.course.cards.proofs import ProvingCard
+from kafka_lab.course.cards.claims import ClaimsCard
 from kafka_lab.course.material import Question
 
 ROUND, DESIGN_ROUND = 10, 1
-SECONDS, DESIGN_SECONDS = 45, 300
+ANSWER_TIME_S, DESIGN_TIME_S = 45, 300
 Stage = Literal["between", "asking", "marking", "following", "followed"]
 
 
-class DrillCard(ProvingCard):
+class DrillCard(ClaimsCard):
     template = "drill.html"
 
     def __init__(self, lesson: str, questions: Mapping[str, Question], design: bool, seconds: int | None) -> None:
         super().__init__(lesson, "design" if design else "drill")
         self.questions, self.design = questions, design
-        self.seconds = seconds or (DESIGN_SECONDS if design else SECONDS)
+        self.seconds = seconds or (DESIGN_TIME_S if design else ANSWER_TIME_S)
         self.themes = [] if design else list(dict.fromkeys(question.theme for question in questions.values()))
         self.theme = ""
         self.stage: Stage = "between"

@@ -5,10 +5,10 @@ from datetime import datetime
 from pathlib import Path
 
 from kafka_lab.course import answers
+from kafka_lab.course.app_source import source_with_helpers
 from kafka_lab.course.cards import markup
-from kafka_lab.course.cards.card import Card, Played
+from kafka_lab.course.cards.card import Card, RunResult
 from kafka_lab.course.material import Exercise
-from kafka_lab.course.own_source import source_with_helpers
 from kafka_lab.course.trials import Answer, CrashTrial
 from kafka_lab.errors import AppError, LabError
 from kafka_lab.runner.crashes import CrashRuns
@@ -17,7 +17,7 @@ from kafka_lab.views.page_file import write_page
 
 
 @dataclass(frozen=True)
-class Mapped:
+class CrashMapResult:
     map: CrashMap
     problems: list[str]
     html: str
@@ -25,10 +25,10 @@ class Mapped:
     void: list[str]
 
 
-def map_crashes(trial: CrashTrial, runs: CrashRuns) -> Mapped:
+def map_crashes(trial: CrashTrial, runs: CrashRuns) -> CrashMapResult:
     map = CrashMap(runs.play())
     html = embedded(map, next(iter(trial.failing(map)), None))
-    return Mapped(map, trial.problems(map), html, runs.void)
+    return CrashMapResult(map, trial.problems(map), html, runs.void)
 
 
 class ExerciseCard(Card):
@@ -39,8 +39,8 @@ class ExerciseCard(Card):
         self.exercise, self.answer = exercise, answer
         self.allowed = answers.allowed(exercise)
         self.untouched = answers.same(answer, answers.of_cell(exercise, exercise.starter))
-        self.results: list[Played] = []
-        self.mapped: Mapped | None = None
+        self.results: list[RunResult] = []
+        self.mapped: CrashMapResult | None = None
         self.solution_shown = False
         self.saved: Path | None = None
         self._plans = [trial.plan(answer) for trial in exercise.trials]
@@ -57,7 +57,7 @@ class ExerciseCard(Card):
         return self.marked and not any(result.problems for result in self.outcomes)
 
     @property
-    def outcomes(self) -> list[Played | Mapped]:
+    def outcomes(self) -> list[RunResult | CrashMapResult]:
         return [*self.results, *filter(None, [self.mapped])]
 
     def wait(self) -> bool:  # type: ignore[override]
@@ -100,7 +100,7 @@ class ExerciseCard(Card):
                 with self._lock:
                     if self._stopping:
                         return
-                    self._crash_runs = CrashRuns(self._crash_plan, lambda text, _: self.say(text))
+                    self._crash_runs = CrashRuns(self._crash_plan, lambda text, _: self.show_status(text))
                 self.mapped = map_crashes(self.exercise.crash_map, self._crash_runs)
         except LabError as error:
             self._no_verdict = None if isinstance(error, AppError) or self._stopping else error

@@ -3,28 +3,24 @@
 from collections.abc import Mapping
 from functools import partial
 
-from kafka_lab.course import evidence
-from kafka_lab.course.cards.card import Card, Played
+from kafka_lab.course.cards.card import Card, RunResult
 from kafka_lab.course.material import Cause, Incident
 from kafka_lab.course.trials import Answer
 from kafka_lab.errors import LabError
 
-TOOLS = ("Checkout's log", "Billing's log", "The cluster's log", "Graphs", "The topic", "Settings", "Code")
-
 
 class IncidentCard(Card):
     template = "incident.html"
-    tools = TOOLS
-    evidence = evidence
+    tools = ("Checkout's log", "Billing's log", "The cluster's log", "Graphs", "The topic", "Settings", "Code")
 
     def __init__(self, lesson: str, number: int, incident: Incident, causes: Mapping[str, Cause]) -> None:
         super().__init__(lesson, f"incident/{number}")
         self.number, self.incident, self.causes = number, incident, causes
-        self.happened: Played | None = None
+        self.happened: RunResult | None = None
         self.tool = ""
         self.hinted = False
         self.named: list[str] = []
-        self.tried: dict[int, Played] = {}
+        self.tried: dict[int, RunResult] = {}
         self.trying: int | None = None
 
     @property
@@ -33,7 +29,7 @@ class IncidentCard(Card):
 
     @property
     def resolved(self) -> bool:
-        return any(not played.problems for played in self.tried.values())
+        return any(not result.problems for result in self.tried.values())
 
     def on_start(self, _: str) -> None:
         self.begin(self._happen)
@@ -51,16 +47,16 @@ class IncidentCard(Card):
     def on_fix(self, number: str) -> None:
         self.begin(partial(self._try, int(number)))
 
-    def say(self, status: str) -> None:
+    def show_status(self, status: str) -> None:
         """Once it plays, a run's progress names its faults."""
         secret = not self.happened and self._run and self._run.phase in ("playing", "settling")
-        super().say("The shop is taking orders, and something is going wrong" if secret else status)
+        super().show_status("The shop is taking orders, and something is going wrong" if secret else status)
 
     def _happen(self) -> None:
-        played = self.play(self.incident.plan(Answer(), f"incident-{self.number}"), self.incident.shows.problems)
-        if played.problems:
-            raise LabError(f"The incident did not go as planned, so start it again. Its history is {played.history}.")
-        self.happened = played
+        result = self.play(self.incident.plan(Answer(), f"incident-{self.number}"), self.incident.shows.problems)
+        if result.problems:
+            raise LabError(f"The incident did not go as planned, so start it again. Its history is {result.history}.")
+        self.happened = result
 
     def _try(self, number: int) -> None:
         self.trying = number

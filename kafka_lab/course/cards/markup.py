@@ -10,6 +10,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from kafka_lab.course import evidence
+from kafka_lab.course.trials import cite
 from kafka_lab.views import grid, summary
 from kafka_lab.views.rendering import templates_of
 
@@ -36,5 +38,5 @@ def _environment() -> Environment:
     pages.filters["prose"] = lambda text: Markup(_MARKDOWN.render(text))
     pages.filters["phrase"] = lambda text: Markup(_MARKDOWN.renderInline(text))
     pages.filters["python"] = _python
-    pages.globals.update(grid=grid, summary=summary)
+    pages.globals.update(grid=grid, summary=summary, evidence=evidence, cite=cite)
     return pages

@@ -5,7 +5,6 @@ from kafka_lab.course.cards import markup
 from kafka_lab.course.cards.card import Card
 from kafka_lab.course.material import Choice, Prediction
 from kafka_lab.course.trials import cite
-from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.run import Run
 from kafka_lab.runner.undisturbed import play_undisturbed
 from kafka_lab.runtime.jars import Progress
@@ -39,21 +38,19 @@ class Reveal:
         self.surprises: list[str] = []
         self.void: list[str] = []
 
-    def play(self, progress: Progress | None = None) -> Report:
+    def play(self, show: Progress | None = None) -> Report:
         """Raises Disturbed if every try was void, and the prediction then stays open."""
-        plan = cite(self.prediction.claim).plan()
-        run = play_undisturbed(lambda: Run(plan, progress), self.void.append)
+        cited = cite(self.prediction.claim)
+        plan = cited.plan()
+        run = play_undisturbed(lambda: Run(plan, show), self.void.append)
         assert run.ledger
-        self.settle(run.ledger)
-        return Report(run.ledger, run.history)
-
-    def settle(self, ledger: Ledger) -> None:
-        self.ledger = ledger
+        self.ledger = ledger = run.ledger
         self.happened = [choice for choice in self.prediction.choices if not choice.problems(ledger)]
-        self.surprises = cite(self.prediction.claim).problems(ledger)
+        self.surprises = cited.problems(ledger)
         if self.chosen:
             right = self.chosen in self.happened
             progress.record(self._lesson, self._item, chose=self.chosen.text, locked=True, right=right, done=True)
+        return Report(ledger, run.history)
 
     def __repr__(self) -> str:
         happened = " ".join(choice.text for choice in self.happened) or "None of the choices."

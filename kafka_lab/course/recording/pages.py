@@ -13,6 +13,7 @@ from kafka_lab.course import syllabus
 from kafka_lab.course.cards import markup
 from kafka_lab.course.syllabus import Notebook
 
+REPLAYS = "replays"
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 _LINK = re.compile(r"(\]\([\w-]+)\.ipynb")
 

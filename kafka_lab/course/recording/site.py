@@ -19,7 +19,7 @@ from plotly.offline import get_plotlyjs
 
 from kafka_lab.course import syllabus
 from kafka_lab.course.recording import pages
-from kafka_lab.course.recording.takes import REPLAYS
+from kafka_lab.course.recording.pages import REPLAYS
 from kafka_lab.course.syllabus import Notebook
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runtime import jars, servers
@@ -38,16 +38,16 @@ def export(folder: Path, lessons: Sequence[str], progress: Progress) -> list[str
         if folder.exists() and any(folder.iterdir()) and not (folder / SCRIPTS).is_dir():
             raise BadInput(f"{folder} has files in it that are no export's. Name a new or an empty folder.")
         _write_scripts(folder / SCRIPTS, progress)
-        _write(folder / "index.html", pages.index())
+        write_page(folder / "index.html", pages.index())
         for notebook in syllabus.notebooks():
             if not (page := folder / f"{notebook.name}.html").exists():
-                _write(page, pages.lesson(notebook, _read(notebook).cells, recorded=False))
-        with _studio() as studio:
+                write_page(page, pages.lesson(notebook, _read(notebook).cells, recorded=False))
+        with _private_lab() as workdir:
             for done, notebook in enumerate(able := [each for each in wanted if each not in unable]):
                 progress(f"Recording {notebook.name}", done / len(able))
-                html = pages.lesson(notebook, _executed(notebook, studio), recorded=True)
-                shutil.copytree(studio / REPLAYS, folder / REPLAYS, dirs_exist_ok=True)
-                _write(folder / f"{notebook.name}.html", _without_paths(html, studio))
+                html = pages.lesson(notebook, _executed(notebook, workdir), recorded=True)
+                shutil.copytree(workdir / REPLAYS, folder / REPLAYS, dirs_exist_ok=True)
+                write_page(folder / f"{notebook.name}.html", _without_paths(html, workdir))
     except OSError as error:
         raise BadInput(f"Cannot write to {folder}: {error.strerror}.") from None
     return [f"{notebook.name} has no recordings. {servers.advice(notebook.server)}" for notebook in unable]
@@ -56,7 +56,7 @@ def export(folder: Path, lessons: Sequence[str], progress: Progress) -> list[str
 def _write_scripts(folder: Path, progress: Progress) -> None:
     (jar,) = jars.fetch("diagrams", progress)
     folder.mkdir(parents=True, exist_ok=True)
-    _write(folder / "plotly.js", get_plotlyjs())
+    (folder / "plotly.js").write_text(get_plotlyjs(), encoding="utf-8")
     with zipfile.ZipFile(jar) as mermaid:
         (root,) = zipfile.Path(mermaid, "META-INF/resources/webjars/mermaid/").iterdir()
         (folder / "mermaid.js").write_bytes((root / "dist/mermaid.min.js").read_bytes())
@@ -64,7 +64,7 @@ def _write_scripts(folder: Path, progress: Progress) -> None:
 
 
 @contextmanager
-def _studio() -> Iterator[Path]:
+def _private_lab() -> Iterator[Path]:
     with TemporaryDirectory(prefix="kafka-lab-") as folder:
         (Path(folder) / REPLAYS).mkdir()
         try:
@@ -74,33 +74,26 @@ def _studio() -> Iterator[Path]:
             subprocess.run(down, env=_environment(Path(folder)), capture_output=True)
 
 
-def _environment(studio: Path) -> dict[str, str]:
+def _environment(workdir: Path) -> dict[str, str]:
     """Cells call `kafka-lab`, and must find this Python's."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    return os.environ | {"PATH": path, "KAFKA_LAB_HOME": str(studio / "home"), "IPYTHONDIR": str(studio / "ipython")}
+    return os.environ | {"PATH": path, "KAFKA_LAB_HOME": str(workdir / "home"), "IPYTHONDIR": str(workdir / "ipython")}
 
 
-def _executed(notebook: Notebook, studio: Path) -> list[Any]:
+def _executed(notebook: Notebook, workdir: Path) -> list[Any]:
     arguments = ["--ext=kafka_lab.course.recording.kernel", "--IPKernelApp.log_level=ERROR"]
     client = NotebookClient(_read(notebook), extra_arguments=arguments, store_widget_state=False, coalesce_streams=True)
     client.create_kernel_manager().kernel_spec.argv[0] = sys.executable  # type: ignore[union-attr]
     try:
-        return list(client.execute(cwd=str(studio), env=_environment(studio)).cells)
+        return list(client.execute(cwd=str(workdir), env=_environment(workdir)).cells)
     except CellExecutionError as error:
         raise LabError(f"{notebook.name} could not be recorded. {error.ename}: {error.evalue}") from None
 
 
-def _without_paths(html: str, studio: Path) -> str:
+def _without_paths(html: str, workdir: Path) -> str:
     """Some cells print a path, which means nothing on a reader's machine."""
-    return html.replace(str(studio), "…").replace(str(files("kafka_lab")), "…/kafka_lab")
+    return html.replace(str(workdir), "…").replace(str(files("kafka_lab")), "…/kafka_lab")
 
 
 def _read(notebook: Notebook) -> Any:
     return nbformat.read(syllabus.originals() / notebook.file, 4)  # type: ignore[no-untyped-call]
-
-
-def _write(path: Path, text: str) -> None:
-    if path.suffix == ".html":
-        write_page(path, text)
-    else:
-        path.write_text(text, encoding="utf-8")

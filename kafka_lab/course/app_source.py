@@ -1,14 +1,59 @@
-"""The source of a learner's apps, with the helpers, classes and constants that they use."""
+"""The source of an app, for a page: one of the lab's, or a learner's with the helpers and constants that it uses."""
 
 import ast
 import dis
 import inspect
 import linecache
+import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 
+from kafka_lab.clients import apps
 from kafka_lab.clients.own_code import is_own, is_written
+from kafka_lab.errors import BadInput, did_you_mean
+from kafka_lab.scenarios.apps import CONSUMER_APPS, PRODUCER_APPS, RABBITMQ_APPS, STAGE_APPS
+
+APPS = (*PRODUCER_APPS, *CONSUMER_APPS, *STAGE_APPS, *RABBITMQ_APPS)
+
+
+def source_of(name: str) -> str:
+    """One of the lab's apps, with its imports and without its annotations, so that it can be pasted into a cell."""
+    if name not in APPS:
+        raise BadInput(f"The lab has no app {name!r}.{did_you_mean(str(name), APPS)}")
+    app = apps.named(name)
+    source = _without_annotations(inspect.getsource(app))
+    used = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+    imports = []
+    for node in ast.parse(inspect.getsource(sys.modules[app.__module__])).body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            node.names = [alias for alias in node.names if alias.name in used]
+            imports += [ast.unparse(node)] if node.names else []
+    return "\n".join([*imports, "", "", source]).lstrip()
+
+
+def anonymous_source_of(name: str, alias: str) -> str:
+    """For an incident: an app's name and its comments would say what is wrong with it."""
+    tree = ast.parse(source_of(name))
+    function = tree.body[-1]
+    assert isinstance(function, ast.FunctionDef)
+    function.name = alias
+    return ast.unparse(tree)
+
+
+def _without_annotations(source: str) -> str:
+    """Line by line, because a syntax tree has no comments."""
+    lines = source.splitlines()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef):
+            for argument in ast.walk(node.args):
+                if isinstance(argument, ast.arg):
+                    argument.annotation = None
+            lines[node.lineno - 1] = f"{' ' * node.col_offset}def {node.name}({ast.unparse(node.args)}):"
+        elif isinstance(node, ast.AnnAssign):
+            line = lines[node.lineno - 1]
+            lines[node.lineno - 1] = line[: node.target.end_col_offset] + line[node.annotation.end_col_offset :]
+    return "\n".join(lines)
 
 
 def source_with_helpers(app: object) -> str:
@@ -28,7 +73,7 @@ def source_with_helpers(app: object) -> str:
             if names & used.keys() or any(first <= code.co_firstlineno <= last for code in codes):
                 parts.append("".join(lines[first - 1 : last]).rstrip())
                 bound |= names
-    numbers = [f"{name} = {value!r}" for name, value in used.items() if name not in bound and _is_number(value)]
+    numbers = [f"{name} = {v!r}" for name, v in used.items() if name not in bound and isinstance(v, int | float)]
     return _joined([*numbers, *parts]) or f"# Python kept no source of {getattr(app, '__name__', 'this function')}."
 
 
@@ -46,7 +91,7 @@ def _functions(thing: object, seen: set[int]) -> Iterator[FunctionType]:
 def _references(thing: object) -> Iterable[object]:
     match thing:
         case FunctionType() if is_own(thing.__code__.co_filename):
-            names = set(_names(thing.__code__))
+            names = {name for code in _inner(thing.__code__) for name in code.co_names}
             found = [thing.__globals__[name] for name in _globals(thing.__code__) if name in thing.__globals__]
             found += inspect.getclosurevars(thing).nonlocals.values()
             members = [vars(each).get(name) for each in found if isinstance(each, ModuleType) for name in sorted(names)]
@@ -78,10 +123,6 @@ def _inner(code: CodeType) -> Iterator[CodeType]:
             yield from _inner(constant)
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    return (name for each in _inner(code) for name in each.co_names)
-
-
 def _globals(code: CodeType) -> list[str]:
     instructions = (step for each in _inner(code) for step in dis.get_instructions(each))
     return list(dict.fromkeys(step.argval for step in instructions if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")))
@@ -98,10 +139,6 @@ def _bound_by(statement: ast.stmt) -> set[str]:
             names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
             return {name.id for name in names if isinstance(name.ctx, ast.Store)}
     return set()
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float)
 
 
 def _joined(parts: list[str]) -> str:

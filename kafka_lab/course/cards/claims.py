@@ -1,16 +1,44 @@
-"""A statement to believe or not, settled by a run, by a real client's or broker's answer, or by a source."""
+"""Cards that list claims of the catalogue, each with a button that runs it."""
 
 import subprocess
 import sys
+from collections.abc import Sequence
+from functools import partial
 
-from kafka_lab.course.cards.proofs import ProvingCard
+from kafka_lab.course.cards.card import Card, RunResult
 from kafka_lab.course.material import Myth
+from kafka_lab.course.trials import cite
 from kafka_lab.errors import LabError
 
-MOST_SECONDS = 120
+CODE_TIMEOUT_S = 120
 
 
-class MythCard(ProvingCard):
+class ClaimsCard(Card):
+    template = "claims.html"
+
+    def __init__(self, lesson: str = "", item: str = "", references: Sequence[str] = ()) -> None:
+        super().__init__(lesson, item)
+        self.references = references
+        self.proofs: dict[str, RunResult] = {}
+        self.proving = ""
+        for reference in references:
+            cite(reference)
+
+    def on_prove(self, reference: str) -> None:
+        self.begin(partial(self.prove, reference))
+
+    def prove(self, reference: str) -> None:
+        cited, self.proving = cite(reference), reference
+        self.proofs.pop(reference, None)
+        try:
+            self.proofs[reference] = self.play(cited.plan(), cited.problems)
+        finally:
+            self.proving = ""
+
+
+class MythCard(ClaimsCard):
+    """A statement to believe or not, settled by a run, by a real client's or broker's answer, or by a source."""
+
     template = "myth.html"
 
     def __init__(self, lesson: str, name: str, myth: Myth) -> None:
@@ -36,7 +64,7 @@ class MythCard(ProvingCard):
             self.prove(reference)
 
     def _ask(self) -> None:
-        self.say("Running the code")
+        self.show_status("Running the code")
         self.printed = output_of(self.myth.code)
 
 
@@ -50,8 +78,8 @@ def output_of(code: str) -> str:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            timeout=MOST_SECONDS,
+            timeout=CODE_TIMEOUT_S,
         )
     except subprocess.TimeoutExpired:
-        raise LabError(f"The code had no answer after {MOST_SECONDS} s. `kafka-lab doctor` checks the lab.") from None
+        raise LabError(f"The code had no answer after {CODE_TIMEOUT_S} s. `kafka-lab doctor` checks the lab.") from None
     return done.stdout.strip()

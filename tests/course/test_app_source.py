@@ -3,7 +3,7 @@
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
-from kafka_lab.course.own_source import source_with_helpers
+from kafka_lab.course.app_source import source_with_helpers
 
 CELLS = [
     "def is_new(id):\n    return 'an older attempt'",
