@@ -33,7 +33,7 @@ def run(tmp_path):
 
 
 @pytest.fixture
-def impatient(monkeypatch):
+def short_timeouts(monkeypatch):
     """For apps that never let go: they are ended sooner, with the same result."""
     monkeypatch.setattr(settle, "HOLDING_SECONDS", 0.3)
 
@@ -106,18 +106,18 @@ def test_a_sink_s_timer_is_waited_for_even_when_auto_commit_is_past_its_rows(run
     assert fates(report) == {"delivered": 30}
 
 
-def test_what_a_sink_writes_on_its_way_out_counts(run, impatient):
+def test_what_a_sink_writes_on_its_way_out_counts(run, short_timeouts):
     report = run(consumer=MANUAL, consumer_app=lambda consumer, process: sink(consumer, process, on_exit=True))
     assert fates(report) == {"delivered": 30} and report.measures.final_lag == 0
 
 
-def test_what_a_sink_never_writes_or_commits_is_pending_and_says_why(run, impatient):
+def test_what_a_sink_never_writes_or_commits_is_pending_and_says_why(run, short_timeouts):
     report = run(consumer=MANUAL, consumer_app=lambda consumer, process: sink(consumer, process))
     assert fates(report) == {"delivered": 25, "pending": 5}
     assert "restart" in report.why(27).headline and "restart" in str(report)
 
 
-def test_what_a_sink_never_writes_is_lost_once_close_has_committed_it(run, impatient):
+def test_what_a_sink_never_writes_is_lost_once_close_has_committed_it(run, short_timeouts):
     report = run(consumer_app=lambda consumer, process: sink(consumer, process, commits=False))
     assert fates(report) == {"delivered": 25, "lost": 5}
 
@@ -226,7 +226,7 @@ def polls_in_a_thread(consumer, process):
 
 
 @pytest.mark.parametrize("app", [on_sigterm, on_ctrl_c, at_exit, polls_in_a_thread])
-def test_each_usual_way_to_end_a_service_gets_its_turn(run, impatient, app):
+def test_each_usual_way_to_end_a_service_gets_its_turn(run, short_timeouts, app):
     assert fates(run(consumer=EAGER, consumer_app=app)) == {"delivered": 30}
 
 
@@ -273,7 +273,7 @@ def test_a_flush_at_exit_counts(run):
     assert fates(run(producer={"linger.ms": 20_000}, producer_app=flushes_at_exit)) == {"delivered": 30}
 
 
-def test_an_app_that_will_not_end_leaves_its_work_pending(run, impatient, monkeypatch):
+def test_an_app_that_will_not_end_leaves_its_work_pending(run, short_timeouts, monkeypatch):
     def stubborn(consumer, process):
         rows = []
         try:
@@ -299,7 +299,7 @@ def test_two_consumers_that_assign_one_partition_both_read_it(run, client):
     assert report.settled and report.duplicated["consumer"] == list(range(30))
 
 
-def test_on_rabbitmq_what_has_no_ack_is_pending(run, impatient):
+def test_on_rabbitmq_what_has_no_ack_is_pending(run, short_timeouts):
     def in_dozens(channel, process, queue):
         bodies = []
 

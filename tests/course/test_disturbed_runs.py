@@ -98,8 +98,8 @@ def test_verify_plays_a_void_try_again_and_a_failed_one_never(starve, tmp_path, 
     (file := tmp_path / "mine.yaml").write_text(f"steps: [send: 5, wait: replicated]\nclaims: [{', '.join(claims)}]")
     runs = starve(1, 4, 5)
     result = CliRunner().invoke(verify.commands, [str(file), "--json"])
-    told = json.loads(result.stdout)["claims"]
-    counts = [(each["held"], len(each["failures"]), len(each["void"]), len(each["no_verdict"])) for each in told]
+    reported = json.loads(result.stdout)["claims"]
+    counts = [(each["held"], len(each["failures"]), len(each["void"]), len(each["no_verdict"])) for each in reported]
     assert (result.exit_code, len(runs), counts) == (1, 5, [(1, 0, 1, 0), (0, 1, 0, 0), (0, 0, 2, 1)])
 
 

@@ -13,19 +13,19 @@ from kafka_lab.errors import BadInput, LabError
 ON_CALL, CAPSTONE, DRILL = "17-on-call", "18-capstone", "19-interview-drill"
 
 
-def standing(lesson):
+def state_of(lesson):
     return next((e.state, e.done, e.total) for e in progress.overview().lessons if e.notebook.name == lesson)
 
 
 def test_a_lesson_is_done_when_all_that_it_needs_is():
-    assert standing(ON_CALL) == ("new", 0, 0)
+    assert state_of(ON_CALL) == ("new", 0, 0)
     progress.open_lesson(ON_CALL, ["incident/1", "incident/2"])
     progress.record(ON_CALL, "incident/1", done=True)
     progress.record(ON_CALL, "incident/2", hints=1)
     progress.record(ON_CALL, "prediction/extra", done=True)
-    assert standing(ON_CALL) == ("started", 1, 2)
+    assert state_of(ON_CALL) == ("started", 1, 2)
     progress.record(ON_CALL, "incident/2", done=True)
-    assert standing(ON_CALL) == ("done", 2, 2)
+    assert state_of(ON_CALL) == ("done", 2, 2)
     assert progress.entries(ON_CALL)["incident/2"] == {"hints": 1, "done": True}
 
 
@@ -47,7 +47,7 @@ def test_a_file_of_format_1_keeps_opening(lab_home):
         '"18-capstone": {"needs": ["exercise/order-service"], "items": {"exercise/order-service": {"done": true}}},'
         '"99-withdrawn": {"needs": [], "items": {}}}}'
     )
-    assert (standing(CAPSTONE), progress.overview().path) == (("done", 1, 1), "first-week")
+    assert (state_of(CAPSTONE), progress.overview().path) == (("done", 1, 1), "first-week")
 
 
 @pytest.mark.parametrize(
