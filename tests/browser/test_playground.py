@@ -70,7 +70,7 @@ def play(notebook):
 def test_killing_the_leader_loses_messages_under_acks_1_and_none_under_acks_all(play):
     view = play().flowing()
     view.set("producer.enable.idempotence", "on")
-    expect(view.notice).to_contain_text("needs producer.acks=all")
+    expect(view.notice).to_contain_text("Idempotence needs acks=all")
     expect(view.stands("producer.enable.idempotence")).to_have_text("off")
 
     view.press("Kill the leader")
