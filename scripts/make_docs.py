@@ -20,7 +20,7 @@ from kafka_lab.brokers.kafka.monitoring.prometheus import FILES
 from kafka_lab.clients.profiles import KAFKA_CLIENTS
 from kafka_lab.scenarios import conditions, library, model, steps
 from kafka_lab.scenarios.fields import Model
-from kafka_lab.scenarios.schema import schema_text
+from kafka_lab.scenarios.model import schema_text
 from kafka_lab.scenarios.settings import INT, LONG, SECTIONS, SETTINGS, Setting
 from kafka_lab.supervisor import protocol
 from kafka_lab.supervisor.tools import TOOLS

@@ -1,5 +1,6 @@
-"""Commands for the cluster itself, and for faults by hand."""
+"""Commands for the cluster itself, for faults by hand, and for Kafka's own tools."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -8,6 +9,8 @@ from kafka_lab.api.cluster import Cluster, start
 from kafka_lab.brokers.kafka.nodes import Kind
 from kafka_lab.cli.output import AsJson, answer
 from kafka_lab.supervisor import client as supervisor
+from kafka_lab.supervisor.tools import TOOLS, command_line
+from kafka_lab.views.progress import showing_progress
 
 commands = typer.Typer()
 Nodes = Annotated[list[int], typer.Argument(metavar="N...", help="Broker 1, 2 or 3, or 100 for the controller.")]
@@ -62,3 +65,17 @@ def heal(as_json: AsJson = False) -> None:
     if supervisor.status()["running"]:
         Cluster().heal()
     status(as_json)
+
+
+@commands.command(context_settings={"allow_interspersed_args": False})
+def tool(
+    name: Annotated[str, typer.Argument(metavar="TOOL", help=f"One of {', '.join(TOOLS)}.")],
+    arguments: Annotated[list[str] | None, typer.Argument(metavar="[ARGS]...", help="The tool's own.")] = None,
+) -> None:
+    """Run one of Kafka's own tools, pointed at the lab.
+
+    Leave out --bootstrap-server. In place of --files, dump-log takes --topic NAME [--partition N] [--broker N].
+    """
+    with showing_progress() as progress:
+        command = command_line(name, arguments or [], progress)
+    os.execv(command[0], command)

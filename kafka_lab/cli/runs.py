@@ -85,7 +85,7 @@ def report(
 @commands.command()
 def schema() -> None:
     """Print the JSON Schema of scenario files, for editors."""
-    from kafka_lab.scenarios.schema import schema_text
+    from kafka_lab.scenarios.model import schema_text
 
     write(schema_text())
 

@@ -34,21 +34,21 @@ def verify(
     cases, results = _cases(names or [], client), []
     for number, (scenario, claim, on) in enumerate(cases):
         title, first, total = f"{scenario.name} on {on}", number * repeat, len(cases) * repeat
-        began, failures, unjudged = time.monotonic(), [], []
+        began, failures, no_verdict = time.monotonic(), [], []
         void: list[str] = []
         with showing_progress() as progress:
             for run in range(first, first + repeat):
                 try:
                     outcome = check_claim(scenario, claim, on, titled(progress, title, run, total), void.append)
                 except Disturbed as why:
-                    unjudged.append(str(why))
+                    no_verdict.append(str(why))
                     continue
                 if not outcome.held:
                     failures.append({"problems": outcome.problems, "history": str(outcome.history)})
-        held, seconds = repeat - len(failures) - len(unjudged), round((time.monotonic() - began) / repeat, 2)
+        held, seconds = repeat - len(failures) - len(no_verdict), round((time.monotonic() - began) / repeat, 2)
         result = {"scenario": scenario.name, "says": claim.says, "name": claim.name, "client": on, "runs": repeat}
         results.append(
-            result | {"held": held, "seconds": seconds, "failures": failures, "void": void, "no_verdict": unjudged}
+            result | {"held": held, "seconds": seconds, "failures": failures, "void": void, "no_verdict": no_verdict}
         )
         if not as_json:
             say(_in_words(results[-1]))

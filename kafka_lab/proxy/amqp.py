@@ -12,7 +12,7 @@ from kafka_lab.proxy.kafka_frames import Request, worker_of
 from kafka_lab.proxy.links import Ends
 from kafka_lab.proxy.server import Connection, Flow, Frame, Proxy
 
-_GREETING = b"AMQP"
+_PROTOCOL_HEADER = b"AMQP"
 _REQUESTS: dict[type, str] = {
     spec.Connection.StartOk: "Connect",
     spec.Basic.Publish: "Publish",
@@ -58,7 +58,7 @@ class AmqpConnection(Connection):
     def frame_size(self, buffer: bytearray) -> int:
         if len(buffer) < 8:
             return 0
-        return 8 if buffer.startswith(_GREETING) else 8 + int.from_bytes(buffer[3:7])
+        return 8 if buffer.startswith(_PROTOCOL_HEADER) else 8 + int.from_bytes(buffer[3:7])
 
     def _note_request(self, data: bytes) -> Request:
         method: Any = getattr(_decoded(data), "method", None)

@@ -183,7 +183,7 @@ class Connection(ABC):
         self.unanswered = 0
         self._proxy = proxy
         self._port = port
-        self._dialling: asyncio.Task[None] | None = None
+        self._connecting: asyncio.Task[None] | None = None
 
     @abstractmethod
     def frame_size(self, buffer: bytearray) -> int:
@@ -211,9 +211,9 @@ class Connection(ABC):
             self.close()
         else:
             self._proxy.connections.add(self)
-            self._dialling = asyncio.create_task(self._dial())
+            self._connecting = asyncio.create_task(self._connect())
 
-    async def _dial(self) -> None:
+    async def _connect(self) -> None:
         while True:
             try:
                 await asyncio.get_running_loop().create_connection(lambda: self.responses, HOST, self._port)
@@ -251,7 +251,7 @@ class Connection(ABC):
             self._forward(flow)
         lasting_cut = rule.action == "cut" and rule.remaining is None
         if lasting_cut and rule.covers(self.ends) and any(map(rule.concerns, self.carried)):
-            self._hang_up()
+            self._disconnect()
 
     def _try(self, rule: Rule, flow: Flow, frame: Frame) -> None:
         if not rule.catches(self.ends, frame.request.api, flow.direction):
@@ -263,7 +263,7 @@ class Connection(ABC):
             frame.waits[rule] = time.monotonic() + rule.ms / 1000
         elif rule.action == "cut":
             flow.discard_from(frame)
-            self._hang_up()
+            self._disconnect()
         elif frame.request.expects_reply:
             flow.discard_from(frame)
             flow.swallowed_by = rule
@@ -292,7 +292,7 @@ class Connection(ABC):
     def release(self, healed: Callable[[Rule], bool]) -> None:
         for flow in (self.requests, self.responses):
             if flow.swallowed_by and healed(flow.swallowed_by):
-                self._hang_up()
+                self._disconnect()
             for frame in flow.queue:
                 frame.waits = {rule: until for rule, until in frame.waits.items() if not healed(rule)}
             self._forward(flow)
@@ -320,11 +320,11 @@ class Connection(ABC):
 
     def lost(self, flow: Flow) -> None:
         if flow is self.requests:
-            self._hang_up()
+            self._disconnect()
         else:
             self.close()
 
-    def _hang_up(self) -> None:
+    def _disconnect(self) -> None:
         """Ends the caller's side. What a fault keeps dies with it, and the node works through what was let pass."""
         self.requests.end()
         self.responses.discard_from(next(iter(self.responses.queue), None))

@@ -19,11 +19,10 @@ from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner import histories, worker_steps
 from kafka_lab.runner.context import Interrupted, RunContext
 from kafka_lab.runner.driver import BrokerDriver
-from kafka_lab.runner.free_play import keep_sending
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.recorder import Recorder
 from kafka_lab.runner.settle import settle
-from kafka_lab.runner.steps import play_step
+from kafka_lab.runner.steps import keep_sending, play_step
 from kafka_lab.runner.warm_pool import WarmPool
 from kafka_lab.runner.workers import Unsettled, Workers
 from kafka_lab.runtime import directories, jars, servers
@@ -95,7 +94,7 @@ class Run:
                 context = self._open(cleanup)
                 cleanup.callback(lambda: context.recorder.close(ending))
                 try:
-                    with _blaming_a_full_disk():
+                    with _reporting_a_full_disk():
                         self._play(context)
                     ending = RunEnded(settled=True)
                 except (Unsettled, TimedOut) as why:
@@ -229,7 +228,7 @@ class Run:
             threading.Thread(target=self._give_way, args=[text], name="kafka-lab-give-way", daemon=True).start()
 
     def _give_way(self, why: str) -> None:
-        """Under Run All the newcomer is there at once, and free play would end with nothing to show."""
+        """Under Run All the next run is there at once, and free play would end with nothing to show."""
         self._opened.wait()
         if self._context and not self._finishing.wait(self._opened_at + LEAST_SECONDS - time.monotonic()):
             self._context.recorder.record(Caption(text=why))
@@ -245,7 +244,7 @@ class Run:
 
 
 @contextmanager
-def _blaming_a_full_disk() -> Iterator[None]:
+def _reporting_a_full_disk() -> Iterator[None]:
     try:
         yield
     except (LabError, Unsettled):

@@ -140,8 +140,8 @@ class Snapshot:
         writes = (each for each in reversed(self.ledger.events_of(ev.Intercepted)) if each.request in _WRITES)
         return fault.action == "cut" or any((each.fault, each.worker) == (fault.name, worker) for each in writes)
 
-    def _waits_for_all(self, trouble: Callable[[Partition], bool]) -> bool:
-        return self.setup["producer.acks"] == "all" and any(map(trouble, self.written))
+    def _waits_for_all(self, is_so: Callable[[Partition], bool]) -> bool:
+        return self.setup["producer.acks"] == "all" and any(map(is_so, self.written))
 
 
 def has_happened(event: str, ledger: Ledger) -> bool:

@@ -1,6 +1,7 @@
 """Plays steps. A scenario, a button and a switch all come through here."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import assert_never
@@ -14,8 +15,12 @@ from kafka_lab.runner.snapshot import Snapshot, WaitStart
 from kafka_lab.runtime.waiting import Met, NotYet, TimedOut
 from kafka_lab.scenarios import steps
 from kafka_lab.scenarios.conditions import Condition, Count, Counted, State
+from kafka_lab.scenarios.settings import MAX_MESSAGES
+from kafka_lab.scenarios.validation import MAX_BYTES
 from kafka_lab.supervisor import protocol
 
+TICK_SECONDS = 0.02
+SUPERVISE_SECONDS = 0.25
 _numbers = count(1)
 _DECISIONS = (Count.ISR, State.NEW_LEADER, State.IN_SYNC)
 """The lab reads these from the controller's log, before the brokers have heard of them."""
@@ -27,6 +32,27 @@ def play_step(step: steps.Step, context: RunContext) -> None:
         _play(step, context)
     except TimedOut as late:
         context.recorder.record(WaitTimedOut(waited_for=late.waited_for, saw=late.saw))
+
+
+def keep_sending(context: RunContext, paused: Callable[[], bool]) -> None:
+    """Free play's traffic, until the run finishes or has sent all it may. A blocked producer gets no backlog."""
+    slot, owed, size = context.workers.slot("producer"), 0.0, 0
+    ticked = supervised = time.monotonic()
+    while not context.finishing.wait(TICK_SECONDS):
+        setup, now = context.workers.setup, time.monotonic()
+        rate, room = setup.number("app.rate"), MAX_MESSAGES - len(context.traffic.messages)
+        if room <= 0 or size > MAX_BYTES:
+            context.recorder.record(Caption(text="This run has sent the most that one run may."))
+            return
+        owed, ticked = owed + min(now - ticked, 0.2) * rate, now
+        if paused() or not slot.taken or len(slot.worker.untaken) > rate / 2:
+            owed = 0
+        elif count := min(int(owed), room):
+            context.workers.feed(slot, context.traffic.issue(steps.Send(count=count), setup))
+            owed, size = owed - count, size + count * setup.number("app.message.bytes")
+        if now - supervised > SUPERVISE_SECONDS:
+            supervised = now
+            context.supervise()
 
 
 def heal_workers(context: RunContext) -> None:

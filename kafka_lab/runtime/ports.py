@@ -10,20 +10,20 @@ HOST = "127.0.0.1"
 
 def reserve_port() -> tuple[int, socket.socket]:
     """A free port. Linux lets a node listen on it while the socket keeps it from others, also when the node is down."""
-    keeper = socket.socket()
-    keeper.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    keeper.bind((HOST, 0))
-    port = keeper.getsockname()[1]
+    reservation = socket.socket()
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind((HOST, 0))
+    port = reservation.getsockname()[1]
     if sys.platform != "linux":
-        keeper.close()
-    return port, keeper
+        reservation.close()
+    return port, reservation
 
 
 class Listener:
     """A port that can refuse connections for a while, as a dead server's does, and then accept them again."""
 
     def __init__(self, protocol: Callable[[], asyncio.Protocol]) -> None:
-        self.port, self._keeper = reserve_port()
+        self.port, self._reservation = reserve_port()
         self._protocol = protocol
         self._server: asyncio.Server | None = None
 
@@ -45,9 +45,9 @@ class Listener:
 
     def close(self) -> None:
         self.refuse()
-        self._keeper.close()
+        self._reservation.close()
 
     def _share_port(self, shared: bool) -> None:
         """While it is not shared, another program cannot bind it even by its number."""
         if sys.platform == "linux":
-            self._keeper.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, shared)
+            self._reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, shared)

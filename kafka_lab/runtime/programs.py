@@ -65,5 +65,5 @@ class Program:
 def end_of_log(path: Path, lines: int = 12) -> str:
     """The last lines that say something: a Java stack's frames, or routine news, would crowd out an error."""
     text = path.read_text(encoding="utf-8", errors="replace")
-    telling = [line for line in text.splitlines() if line and not line.startswith("\t") and " INFO " not in line[:20]]
-    return "\n".join(line[:400] for line in telling[-lines:])
+    useful = [line for line in text.splitlines() if line and not line.startswith("\t") and " INFO " not in line[:20]]
+    return "\n".join(line[:400] for line in useful[-lines:])

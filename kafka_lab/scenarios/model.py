@@ -1,5 +1,6 @@
 """A scenario: settings, steps, and claims about what the real cluster then does."""
 
+import json
 import re
 from dataclasses import dataclass, fields
 from math import inf
@@ -211,3 +212,9 @@ class Scenario(Model):
         if not self.steps and not self.buttons:
             raise BadInput("A scenario needs steps, such as `steps: [send: 100]`.")
         return self
+
+
+def schema_text() -> str:
+    """The JSON Schema of scenario files, with which an editor completes and checks them."""
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Scenario.model_json_schema()
+    return json.dumps(schema | {"title": "A kafka-lab scenario"}, indent=1) + "\n"

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runner import histories
-from kafka_lab.server import reader
+from kafka_lab.server import history_reader
 from kafka_lab.server.handler import Handler, NotFound, Routes
 from kafka_lab.supervisor import client as supervisor
 
-_summaries = reader.Summaries()
+_summaries = history_reader.Summaries()
 
 
 class RunsHandler(Handler):
@@ -42,12 +42,12 @@ class RunHandler(Handler):
 
 class ComparisonHandler(Handler):
     def read(self, first: str, second: str) -> object:
-        return reader.read("comparison", _history(first), _history(second))
+        return history_reader.read("comparison", _history(first), _history(second))
 
 
 class ReplayHandler(Handler):
     def read(self, name: str) -> object:
-        return reader.read("replay", _history(name))
+        return history_reader.read("replay", _history(name))
 
 
 class FileReplayHandler(Handler):
@@ -59,7 +59,7 @@ class FileReplayHandler(Handler):
         # Path.is_file raises for a name that is too long.
         if (hidden and not self.contents_manager.allow_hidden) or not os.path.isfile(path):  # noqa: PTH113
             raise NotFound(f"Jupyter's file browser has no file {name!r}.")
-        return reader.read("replay", path)
+        return history_reader.read("replay", path)
 
 
 ROUTES: Routes = [

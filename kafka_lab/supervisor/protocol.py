@@ -8,7 +8,7 @@ came about.
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Generic, Literal, NotRequired, TypedDict, TypeVar, get_args
+from typing import Any, ClassVar, Generic, Literal, NotRequired, TypedDict, TypeVar, dataclass_transform, get_args
 
 from kafka_lab.brokers.server import NewRun, RunResources, ServerStatus
 from kafka_lab.history.brokers import KAFKA, ClusterSpec
@@ -84,31 +84,33 @@ class Survey(TypedDict):
     groups: list[GroupSurvey] | None
 
 
+@dataclass_transform(frozen_default=True)
 class Request(Generic[Reply]):
+    """Each subclass is a frozen dataclass, whose fields are plain JSON."""
+
     for_holder: ClassVar[bool] = False
     """Only a connection that holds the cluster may send it."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
 
     def read_reply(self, data: Any) -> Reply:
         reply: Reply = data
         return reply
 
 
-@dataclass(frozen=True)
 class GetStatus(Request[ClusterStatus]):
     """It does not count as use of the cluster."""
 
 
-@dataclass(frozen=True)
 class GetSurvey(Request[Survey | None]):
     """All topics and groups, or None until the cluster is up. It does not count as use either."""
 
 
-@dataclass(frozen=True)
 class NextPhase(Request[ClusterStatus]):
     after: Phase
 
 
-@dataclass(frozen=True)
 class Hold(Request[None]):
     """Waits for its turn, and is answered when this connection holds a healed cluster."""
 
@@ -118,7 +120,6 @@ class Hold(Request[None]):
     """Connections that give the same key hold it together, so their runs must not break brokers or links."""
 
 
-@dataclass(frozen=True)
 class Begin(NewRun, Request[RunResources]):
     """Makes a run's topics or its queue. The connection then gets that broker's events, and its faults strike there."""
 
@@ -130,7 +131,6 @@ class Begin(NewRun, Request[RunResources]):
         return RunResources(**data | {"cluster": ClusterSpec(**cluster)})
 
 
-@dataclass(frozen=True)
 class Observe(Request[dict[str, int]]):
     """Sends the events for all that has happened so far, and counts each worker's unanswered Produce requests.
 
@@ -140,7 +140,6 @@ class Observe(Request[dict[str, int]]):
     for_holder = True
 
 
-@dataclass(frozen=True)
 class InSync(Request[Met]):
     """Whether all replicas of the run's topics agree."""
 
@@ -150,43 +149,36 @@ class InSync(Request[Met]):
         return data is True or NotYet(**data)
 
 
-@dataclass(frozen=True)
 class Flushed(Request[bool]):
     """Whether every live replica of the run's topics has all its records on disk."""
 
     for_holder = True
 
 
-@dataclass(frozen=True)
 class MarkEnd(Request[None]):
     """Publishes `END_MARKER` to the run's queue."""
 
 
-@dataclass(frozen=True)
 class Fault(Request[None]):
     action: NodeFault
     nodes: Sequence[int]
     wait: bool = True
 
 
-@dataclass(frozen=True)
 class FaultOnLink(LinkFilter, Request[str]):
     """Holds, delays, drops or cuts frames from now on. The reply is the fault's name."""
 
 
-@dataclass(frozen=True)
 class HealLinks(Request[None]):
     names: Sequence[str] | None = None
 
 
-@dataclass(frozen=True)
 class Heal(Request[None]):
     """Lifts every link fault and brings every node back."""
 
     wait: bool = True
 
 
-@dataclass(frozen=True)
 class ChangeTopic(Request[None]):
     """Changes all the run's topics. The value `default` removes a setting."""
 
@@ -194,12 +186,10 @@ class ChangeTopic(Request[None]):
     settings: dict[str, str]
 
 
-@dataclass(frozen=True)
 class ChangeCluster(Request[None]):
     settings: dict[str, str]
 
 
-@dataclass(frozen=True)
 class CreateTopic(Request[dict[str, str] | None]):
     """Makes a topic that belongs to no run. If it keeps one of that name instead, the reply has its settings."""
 
@@ -208,12 +198,10 @@ class CreateTopic(Request[dict[str, str] | None]):
     replace: bool
 
 
-@dataclass(frozen=True)
 class Applied(Request[None]):
     """Is answered when the brokers that can hear the controller have acted on all that it has decided."""
 
 
-@dataclass(frozen=True)
 class RemoveMember(Request[None]):
     """Has a dead worker taken out of its classic group, and does not wait for that."""
 
@@ -222,14 +210,12 @@ class RemoveMember(Request[None]):
     worker: str
 
 
-@dataclass(frozen=True)
 class StartMetrics(Request[None]):
     """Is answered when Prometheus has scraped every node that is up."""
 
     program: str
 
 
-@dataclass(frozen=True)
 class CountErrors(Request[None]):
     """Adds to the producers' counters that Prometheus scrapes."""
 

@@ -72,7 +72,7 @@ class Supervisor:
         self._cluster.in_background(self._boot())
         self._cluster.in_background(self._stop_when_idle())
         stop_reason = await self._stop_reason
-        self._cluster.abandon()
+        self._cluster.kill_all()
         processes.kill(psutil.Process().children(recursive=True))
         if self._has_home():
             nodes.remove_containers(self._folder)

@@ -7,6 +7,7 @@ import pytest
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.history.events import NO_LEADER, NodeChanged, Watermark
 from kafka_lab.history.message_ids import value_of
+from kafka_lab.runtime.waiting import NotYet
 from kafka_lab.scenarios.setup import resolve
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.supervisor import protocol
@@ -40,7 +41,7 @@ def test_a_killed_leader_takes_what_only_it_had(begin):
     run.cluster.call(protocol.FaultOnLink("hold", "replication"))
     run.send(producer, range(10, 20))
     with supervisor.connect() as terminal:
-        terminal.fault("kill", [leader])
+        terminal.call(protocol.Fault("kill", [leader]))
     run.cluster.call(protocol.HealLinks())
     assert run.ids(leader) == list(range(20))
     run.until("a new leader", lambda: run.led.leader not in (leader, NO_LEADER))
@@ -65,7 +66,7 @@ def test_a_silent_leader_is_replaced_and_returns(begin, action, state, cure):
     run.until("a new leader", lambda: run.led.leader != leader)
     run.cluster.call(protocol.ChangeTopic({"min.insync.replicas": "2"}))
     run.send(run.producer(), range(5))
-    assert run.cluster.call(protocol.InSync()) == f"broker {leader} is {state}"
+    assert run.cluster.call(protocol.InSync()) == NotYet(f"broker {leader} is {state}")
     assert run.ids(leader) == []
     run.cluster.call(protocol.Fault("start", [leader]))
     run.sync()
@@ -101,7 +102,7 @@ def test_what_the_only_replica_keeps(begin, action, settings, left, causes):
     run.send(producer, range(19))
     run.send(producer, [19])
     if "flush.messages" in settings:
-        run.until("a checkpoint", run.cluster.flushed)
+        run.until("a checkpoint", lambda: run.cluster.call(protocol.Flushed()))
     else:
         assert not run.cluster.call(protocol.Flushed())
     run.cluster.call(protocol.Fault(action, [1]))

@@ -70,7 +70,7 @@ def test_the_cluster_heals_when_its_holder_goes_away(cluster):
 
 def test_a_fault_set_by_hand_lasts_until_a_run_starts(cluster):
     with supervisor.connect() as terminal:
-        terminal.link("delay", "replication", ms=10)
+        terminal.call(protocol.FaultOnLink("delay", "replication", ms=10))
     assert [fault["text"] for fault in cluster.call(protocol.GetStatus())["faults"]] == [
         "replication is delayed by 10 ms"
     ]

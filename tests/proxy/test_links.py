@@ -115,7 +115,7 @@ def test_cut_replication_shrinks_the_isr_until_writes_are_refused(begin):
     run.send(run.producer({"retries": 0}, name="producer-2"), [1])
     run.cluster.call(protocol.Observe())
     assert run.seen(ProduceRefused, worker="producer-2", error="NOT_ENOUGH_REPLICAS")
-    assert "not in sync" in run.cluster.call(protocol.InSync())
+    assert "not in sync" in run.cluster.call(protocol.InSync()).saw
     run.cluster.call(protocol.Heal())
     run.sync()
     assert run.ids(2) == [0]

@@ -7,7 +7,7 @@ from ruamel.yaml import YAML
 
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import library
-from kafka_lab.scenarios.schema import schema_text
+from kafka_lab.scenarios.model import schema_text
 
 CLEAN = """\
 question: Is a café's order safe?

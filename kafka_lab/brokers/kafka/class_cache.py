@@ -77,15 +77,15 @@ def _train(class_path: Sequence[Path], scratch: Path, wanted: list[str]) -> None
         try:
             _warm_up(address, node)
             if _CLIENTS in wanted:
-                trainee = [sys.executable, "-m", "kafka_lab.clients.java.training", address, "training", _CLIENTS]
-                subprocess.run(trainee, cwd=scratch, stdout=log, stderr=log, check=True, timeout=BUILD_TIMEOUT_S)
+                training = [sys.executable, "-m", "kafka_lab.clients.java.training", address, "training", _CLIENTS]
+                subprocess.run(training, cwd=scratch, stdout=log, stderr=log, check=True, timeout=BUILD_TIMEOUT_S)
             node.terminate()  # The JVM writes the cache on its way out.
             node.wait(BUILD_TIMEOUT_S)
         finally:
             node.kill()
             node.wait()
-            for _, keeper in reserved.values():
-                keeper.close()
+            for _, reservation in reserved.values():
+                reservation.close()
     if not all((scratch / name).exists() for name in wanted):
         raise subprocess.SubprocessError("Java wrote none")
 

@@ -91,7 +91,7 @@ class KafkaCluster:
         await self.until_up(self.spec.nodes)
         self.proxy.awaited.clear()
 
-    def abandon(self) -> None:
+    def kill_all(self) -> None:
         """Kills the nodes, for a supervisor that is about to exit. Their data is thrown away."""
         for handle in self.handles.values():
             handle.node.kill()
@@ -262,8 +262,8 @@ class KafkaCluster:
 
         async def ended() -> Met:
             # A broker asks the controller's leave to go, and would wait five minutes for it.
-            hopeless = id != self.controller and (self._cut_off(id) or not handle.serving)
-            return not handle.running or hopeless or NotYet("it is still running")
+            cannot_stop = id != self.controller and (self._cut_off(id) or not handle.serving)
+            return not handle.running or cannot_stop or NotYet("it is still running")
 
         with suppress(TimedOut):
             await async_wait_until(f"{self.spec.name_of(id)} to stop", ended)

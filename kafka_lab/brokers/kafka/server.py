@@ -23,7 +23,7 @@ from kafka_lab.proxy.links import LINKS, check_choice
 from kafka_lab.runtime.waiting import Met, NotYet, async_wait_until
 
 if TYPE_CHECKING:
-    from kafka_lab.brokers.kafka.monitoring.stack import Monitoring
+    from kafka_lab.brokers.kafka.monitoring.server import Monitoring
 
 RUNS_KEPT = 20
 SHARED_INTERVAL = 0.5
@@ -59,7 +59,7 @@ class KafkaServer(BrokerServer):
         """The topics of runs that share the cluster. They come by the dozen, and would push out all that are kept."""
         self._temporary_groups: list[str] = []
         self._following: dict[str, tuple[Observer, asyncio.Task[None]]] = {}
-        cluster.metadata.on_deleted = self._disown
+        cluster.metadata.on_deleted = self._forget_topic
 
     async def boot(self, class_path: Sequence[Path]) -> None:
         """The brokers load the internal topics afterwards. `begin` waits for that, as for all earlier changes."""
@@ -88,7 +88,7 @@ class KafkaServer(BrokerServer):
         await self._delete_temporary()
 
     async def start_metrics(self, program: Path) -> None:
-        from kafka_lab.brokers.kafka.monitoring.stack import Monitoring  # Most labs never need it.
+        from kafka_lab.brokers.kafka.monitoring.server import Monitoring  # Most labs never need it.
 
         if self.kind != "process":
             raise BadInput(nodes.NO_METRICS)
@@ -180,7 +180,7 @@ class KafkaServer(BrokerServer):
         if any(name in observer.topics for observer in cluster.observers):
             raise BadInput(f"{name} is the topic of a run that is playing. Choose another name.")
         replicas = self._take_replicas(chosen)
-        self._disown(name)
+        self._forget_topic(name)
 
         async def create() -> Met:
             if replace:
@@ -204,7 +204,7 @@ class KafkaServer(BrokerServer):
         await self.applied()
         return None
 
-    def _disown(self, topic: str) -> None:
+    def _forget_topic(self, topic: str) -> None:
         """A topic of this name is no run's any more, so the lab must never delete it."""
         for topics in (*self.kept, self.temporary):
             if topic in topics:

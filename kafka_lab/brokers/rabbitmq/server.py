@@ -149,7 +149,7 @@ class RabbitMQServer(BrokerServer):
         if self.state == "up" and self.node.server.pid is None:
             await self._end("exited")
         if self.state == "up":
-            with suppress(*_CONNECTION_ERRORS):  # It is dying, and the next look will see that.
+            with suppress(*_CONNECTION_ERRORS):  # It is dying, and the next check will see that.
                 await self._measure()
 
     async def _measure(self) -> None:

@@ -14,7 +14,7 @@ FILES = Path(__file__).parents[3] / "monitoring"
 SCRAPE_SECONDS = 0.5
 
 
-def quickened(text: str) -> str:
+def on_lab_clock(text: str) -> str:
     """Each minute becomes a second."""
     return re.sub(r"\b(\d+)m\b", r"\1s", text)
 

@@ -14,7 +14,7 @@ from kafka_lab.runtime.ports import reserve_port
 from kafka_lab.runtime.programs import end_of_log
 
 MOST_LOG_BYTES = 2 << 20
-_TELLING_LOGGERS = (
+_INFO_LOGGERS = (
     "kafka.cluster.Partition",
     "kafka.server.KafkaRaftServer",
     "kafka.server.ReplicaFetcherThread",
@@ -27,7 +27,7 @@ _TELLING_LOGGERS = (
 FLAGS = (
     "-XX:+ExitOnOutOfMemoryError",
     "-Djava.io.tmpdir=.",  # Compression libraries unpack themselves there, and the next start removes them.
-    *(f"-Dorg.slf4j.simpleLogger.log.{logger}=info" for logger in _TELLING_LOGGERS),
+    *(f"-Dorg.slf4j.simpleLogger.log.{logger}=info" for logger in _INFO_LOGGERS),
     "-Dorg.slf4j.simpleLogger.showShortLogName=true",
     "-Dorg.slf4j.simpleLogger.showThreadName=false",
     "-Dorg.slf4j.simpleLogger.showDateTime=true",

@@ -40,8 +40,8 @@ class ProcessNode(Node):
         """Loads the JMX exporter into the running JVM, and returns what went wrong, if anything did."""
         for file, name in ((jar, "agent.jar"), (settings, "agent.yml")):
             shutil.copy(file, self._folder / name)  # jcmd would split a path at its spaces.
-        said = await self._jcmd("JVMTI.agent_load", "agent.jar", f"{address}:agent.yml")
-        return "" if "return code: 0" in said else " ".join(said.split())[:300] or "jcmd said nothing"
+        output = await self._jcmd("JVMTI.agent_load", "agent.jar", f"{address}:agent.yml")
+        return "" if "return code: 0" in output else " ".join(output.split())[:300] or "jcmd said nothing"
 
     async def collect_garbage(self) -> None:
         with suppress(TimeoutError):  # Somebody has just frozen it.

@@ -1,4 +1,4 @@
-"""Has histories read in a process of their own, by `readings.py`.
+"""Has histories read in a process of their own, by `summaries.py`.
 
 A long one takes many seconds and hundreds of megabytes. In a thread, that would stall every notebook of the server.
 """
@@ -17,7 +17,7 @@ from kafka_lab.server.handler import in_background
 
 Stamp = tuple[int, float]
 """A file's size and the time of its last change."""
-_PATIENCE = 2
+_WAIT_S = 2
 
 
 def read(reading: str, *paths: Path) -> Any:
@@ -42,7 +42,7 @@ class Summaries:
             if unknown and (self._counting is None or self._counting.done()):
                 self._counting = in_background(lambda: self._count(unknown))
         if unknown and self._counting:
-            wait([self._counting], _PATIENCE)
+            wait([self._counting], _WAIT_S)
         return {path: self._known[path][1] for path, stamp in files.items() if self._stamp(path) == stamp}
 
     def _stamp(self, path: Path) -> Stamp | None:
@@ -57,7 +57,7 @@ class Summaries:
 def _answers(reading: str, jobs: Sequence[Sequence[Path]]) -> Iterator[dict[str, Any]]:
     """One for each job, as it is done. If the process dies, the job that it was at gets a problem and is the last."""
     # -P, or a learner's `kafka.py` in Jupyter's folder would be imported in place of the library.
-    command = [sys.executable, "-P", "-m", "kafka_lab.server.readings", reading]
+    command = [sys.executable, "-P", "-m", "kafka_lab.server.summaries", reading]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as process:
         assert process.stdin and process.stdout
         for paths in jobs:

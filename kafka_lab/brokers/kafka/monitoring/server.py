@@ -33,7 +33,7 @@ class Monitoring:
         self._folder, self._cluster = folder, cluster
         self.exporter = Exporter(cluster, runs)
         self._ports = {node: reserve_port() for node in cluster.spec.nodes}
-        self._port, self._keeper = reserve_port()
+        self._port, self._reservation = reserve_port()
         self._server = Program("Prometheus", folder / "prometheus.log")
         self._exporting: dict[int, int | None] = {}
         """By node, the process that has the exporter."""
@@ -108,7 +108,7 @@ class Monitoring:
         }
         (self._folder / "prometheus.yml").write_text(json.dumps(settings, indent=2))
         rules = (prometheus.FILES / "alerts.yml").read_text(encoding="utf-8")
-        (self._folder / "alerts.yml").write_text(prometheus.quickened(rules), encoding="utf-8")
+        (self._folder / "alerts.yml").write_text(prometheus.on_lab_clock(rules), encoding="utf-8")
 
 
 def _nodes_metrics() -> list[str]:

@@ -1,6 +1,6 @@
 """What the runs panel shows of a history: a line in the list, a replay, and a column in a comparison.
 
-`reader.py` runs this as a program, which takes a line of paths and answers with a line of JSON.
+`history_reader.py` runs this as a program, which takes a line of paths and answers with a line of JSON.
 """
 
 import json
@@ -54,8 +54,8 @@ def comparison(*ledgers: Ledger) -> dict[str, object]:
 
 
 def _picture(ledger: Ledger) -> dict[str, object]:
-    cells, telling = grid.grid(ledger, rows=12), most_telling(ledger)
-    story = "" if telling is None else why(ledger, telling).headline
+    cells, example = grid.grid(ledger, rows=12), most_telling(ledger)
+    story = "" if example is None else why(ledger, example).headline
     return {"svg": grid.as_svg(cells), "each": cells.each, "story": story}
 
 
