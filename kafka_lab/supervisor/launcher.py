@@ -87,7 +87,7 @@ def why_it_ended() -> str | None:
     """For a lab with no supervisor, and None if it never had one. It leaves out the advice to run a cell again."""
     if reason := stop_reason():
         return reason.partition(" Run this again")[0]
-    if (directories.cluster() / "address").exists():
+    if (directories.cluster() / "address").exists() and _read_address(directories.cluster()).version == VERSION:
         return "The lab's supervisor has died. Starting a new cluster clears away what it left behind."
     return None
 
