@@ -4,7 +4,9 @@ import json
 from collections import Counter
 
 from kafka import KafkaConsumer, TopicPartition
+from written_history import miscounts
 
+from kafka_lab.history.file import read_history
 from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
 
@@ -34,8 +36,8 @@ def assert_agrees_with_the_topic(report):
     """For a run with no transactions, retention or compaction, and a consumer that filters nothing."""
     assert report.settled, report.reason
     counts, stored = report.counts, stored_ids(report.topic)
-    assert counts.pending == 0
-    assert counts.delivered + counts.duplicated + counts.lost + counts.failed == counts.sent
+    assert counts.pending == counts.discarded == 0
+    assert not miscounts(read_history(report.history), counts, report.ids)
     assert not stored.keys() & {*report.lost["producer"], *report.lost["broker"]}
     processed = {*report.ids("delivered"), *report.ids("duplicated")}
     assert stored.keys() - {*report.ids("failed")} == processed | {*report.lost["consumer"]}

@@ -219,6 +219,7 @@ CASES = {
         "it lingers": (lingering(), True),
         "its producer is dead": (Run().send().without(PRODUCER), True),
         "acks=0, a moment ago": (Run().send().report().after(1.9), UNSTORED),
+        "processed before its record was read": (Run().send().ack().process(), UNSTORED),
         "acks=0, long ago": (Run().send().report().after(2.1), True),
         "behind a held ack, for a moment": (Run().send().store().caught("acks").send(1).after(0.9), UNSTORED),
         "behind a held ack, for long": (Run().send().store().caught("acks").send(1).after(1.1), True),

@@ -1,6 +1,7 @@
 """Conditions on the producers."""
 
 from collections.abc import Callable
+from itertools import takewhile
 
 from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.runner.snapshot import Snapshot, WaitStart, WorkerSnapshot
@@ -22,8 +23,8 @@ def answered_or_blocked(snapshot: Snapshot, since: WaitStart) -> Met:
 
 def stored(snapshot: Snapshot, since: WaitStart) -> Met:
     messages = snapshot.ledger.messages
-    unprocessed = (messages[id] for id in snapshot.ledger.unprocessed if id < since.messages)
-    coming = [message for message in unprocessed if not message.copies and _on_its_way(message, snapshot)]
+    unstored = (message for message in messages.values() if not message.copies and message.id < since.messages)
+    coming = [message for message in unstored if _on_its_way(message, snapshot)]
     senders = {message.sender for message in coming}
     for worker in snapshot.working("producer"):
         able = (worker.id in senders or _has_more_to_take(worker, snapshot, since)) and not snapshot.cannot_send(worker)
@@ -49,10 +50,9 @@ def _answered_unless(excused: Callable[[WorkerSnapshot], bool], snapshot: Snapsh
 
 def _awaits(worker: WorkerSnapshot, snapshot: Snapshot, since: WaitStart) -> bool:
     ledger = snapshot.ledger
-    if ledger.unanswered[worker.id] <= 0 or not ledger.started.free_play:
-        return ledger.unanswered[worker.id] > 0
-    earlier = (message for message in reversed(ledger.messages.values()) if message.id < since.messages)
-    return any(message.unanswered > 0 and message.sender == worker.id for message in earlier)
+    newest_first = reversed(ledger.messages.values()) if ledger.started.free_play else ()
+    later = takewhile(lambda message: message.id >= since.messages, newest_first)
+    return ledger.unanswered[worker.id] > sum(message.unanswered for message in later if message.sender == worker.id)
 
 
 def _has_more_to_take(worker: WorkerSnapshot, snapshot: Snapshot, since: WaitStart) -> bool:
@@ -77,4 +77,4 @@ def _at_a_standstill(snapshot: Snapshot, since: WaitStart) -> bool:
 def _left_at(message: MessageRecord) -> float:
     if message.copies:
         return message.copies[0].stored_at
-    return message.report.t if message.report else 0.0
+    return message.report.t if message.report and not message.unanswered else 0.0
