@@ -26,7 +26,7 @@ class Run:
         self.clients = []
         self.reports = []
         cluster.on_event = self.events.append
-        cluster.call(protocol.Hold("a test"))
+        cluster.call(protocol.HoldCluster("a test"))
         begun = cluster.call(protocol.Begin("test", settings, [], share_reset))
         self.topic, self.group = begun.topics["main"], begun.groups["main"]
         self.config = {**QUICK, "bootstrap.servers": cluster.bootstrap_servers}
@@ -86,7 +86,7 @@ class Run:
         wait_until("the replicas to agree", lambda: self.cluster.call(protocol.InSync()), interval=0.05)
 
     def close(self):
-        self.cluster.call(protocol.Heal(wait=False))
+        self.cluster.call(protocol.HealAll(wait=False))
         for client in self.clients:
             if isinstance(client, Producer):
                 client.purge()

@@ -73,7 +73,7 @@ class Cluster:
     def heal(self) -> None:
         """Lifts every fault, and returns when every node serves again."""
         with _running() as connection:
-            connection.call(protocol.Heal())
+            connection.call(protocol.HealAll())
 
     def create_topic(self, name: str, settings: Mapping[str, object] | None = None, *, replace: bool = False) -> str:
         """Makes a topic, and returns its name.

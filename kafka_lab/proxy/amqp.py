@@ -8,7 +8,7 @@ from pika.frame import Body, Header, Method, decode_frame
 
 from kafka_lab.history.events import Dispatched, Published
 from kafka_lab.history.message_ids import Headers, id_of
-from kafka_lab.proxy.kafka_frames import Request, worker_of
+from kafka_lab.proxy.kafka_frames import RequestHeader, worker_of
 from kafka_lab.proxy.links import Ends
 from kafka_lab.proxy.server import Connection, Flow, Frame, Proxy
 
@@ -60,7 +60,7 @@ class AmqpConnection(Connection):
             return 0
         return 8 if buffer.startswith(_PROTOCOL_HEADER) else 8 + int.from_bytes(buffer[3:7])
 
-    def _note_request(self, data: bytes) -> Request:
+    def _note_request(self, data: bytes) -> RequestHeader:
         method: Any = getattr(_decoded(data), "method", None)
         if isinstance(method, spec.Connection.StartOk):
             name = (method.client_properties or {}).get("connection_name", "")
@@ -73,7 +73,7 @@ class AmqpConnection(Connection):
         self.carried.add(kind)
         return _request(kind)
 
-    def _note_response(self, data: bytes) -> Request:
+    def _note_response(self, data: bytes) -> RequestHeader:
         part = _decoded(data)
         id, method = self._delivered.add(part), self._delivered.method
         if id is not None and self.ends.worker and isinstance(method, spec.Basic.Deliver):
@@ -110,5 +110,5 @@ def _decoded(data: bytes) -> Any:
         raise LookupError("This is no AMQP frame.") from error
 
 
-def _request(kind: str) -> Request:
-    return Request(kind, version=0, correlation=0, client="", expects_reply=True)
+def _request(kind: str) -> RequestHeader:
+    return RequestHeader(kind, version=0, correlation=0, client="", expects_reply=True)

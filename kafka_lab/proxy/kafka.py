@@ -11,12 +11,12 @@ from kafka_lab.proxy.server import Connection, Flow, Frame, Proxy
 class KafkaConnection(Connection):
     def __init__(self, proxy: Proxy, ends: Ends, port: int) -> None:
         super().__init__(proxy, ends, port)
-        self._asked: dict[int, kafka_frames.Request] = {}
+        self._asked: dict[int, kafka_frames.RequestHeader] = {}
 
     def frame_size(self, buffer: bytearray) -> int:
         return 4 + int.from_bytes(buffer[:4]) if len(buffer) >= 4 else 0
 
-    def _note_request(self, data: bytes) -> kafka_frames.Request:
+    def _note_request(self, data: bytes) -> kafka_frames.RequestHeader:
         request = kafka_frames.read_request(data)
         if self.ends.listener == "CLIENT":
             self._proxy.last_used = time.monotonic()
@@ -32,7 +32,7 @@ class KafkaConnection(Connection):
             self._proxy.emit(ProduceRequested(worker=self.ends.worker, broker=self.ends.server))
         return request
 
-    def _note_response(self, data: bytes) -> kafka_frames.Request:
+    def _note_response(self, data: bytes) -> kafka_frames.RequestHeader:
         request = self._asked.pop(kafka_frames.correlation_of_response(data))
         if request.api == "Produce" and self.ends.worker:
             for error in kafka_frames.produce_errors(data, request.version):

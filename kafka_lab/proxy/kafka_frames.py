@@ -17,7 +17,7 @@ _RENAMED = {-1: "UNKNOWN_SERVER_ERROR", 6: "NOT_LEADER_OR_FOLLOWER", 10: "MESSAG
 _WORKER = re.compile(r"([a-z]+-\d+(?:\.\d+)?)(?:[/:].*)?")
 
 
-class Request(NamedTuple):
+class RequestHeader(NamedTuple):
     api: str
     version: int
     correlation: int
@@ -25,12 +25,12 @@ class Request(NamedTuple):
     expects_reply: bool
 
 
-def read_request(frame: bytes) -> Request:
+def read_request(frame: bytes) -> RequestHeader:
     key, version, correlation, length = struct.unpack_from(">hhih", frame, 4)
     end = 14 + max(length, 0)
     api = API_NAMES.get(key, str(key))
     silent = api == "Produce" and _acks(frame, end, version) == 0
-    return Request(api, version, correlation, frame[14:end].decode(errors="replace"), not silent)
+    return RequestHeader(api, version, correlation, frame[14:end].decode(errors="replace"), not silent)
 
 
 def _acks(frame: bytes, position: int, version: int) -> int:

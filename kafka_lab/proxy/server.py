@@ -110,7 +110,7 @@ class Proxy:
 @dataclass(eq=False, slots=True)
 class Frame:
     data: bytes
-    request: kafka_frames.Request
+    request: kafka_frames.RequestHeader
     """For a response, the request that it answers."""
     waits: dict[Rule, float] = field(default_factory=dict)
     """Until when each rule keeps it."""
@@ -190,10 +190,10 @@ class Connection(ABC):
         """Of the frame at the start of the buffer, or 0 until enough of it has come to tell."""
 
     @abstractmethod
-    def _note_request(self, data: bytes) -> kafka_frames.Request: ...
+    def _note_request(self, data: bytes) -> kafka_frames.RequestHeader: ...
 
     @abstractmethod
-    def _note_response(self, data: bytes) -> kafka_frames.Request: ...
+    def _note_response(self, data: bytes) -> kafka_frames.RequestHeader: ...
 
     @abstractmethod
     def _count_out(self, flow: Flow, frame: Frame) -> None:

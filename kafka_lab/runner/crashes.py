@@ -101,7 +101,7 @@ class CrashRuns:
             self._shared = Shared(secrets.token_hex(8), server)
             self._register(connection)
             connection.on_notice = lambda _, text: self._progress(text, None)
-            connection.call(protocol.Hold(NAME, shared=self._shared.key))
+            connection.call(protocol.HoldCluster(NAME, shared=self._shared.key))
             self._progress("Finding the lines that the app reaches", 0)
             unharmed, error = self._run(self._plan)
             if error:

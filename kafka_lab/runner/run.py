@@ -156,7 +156,9 @@ class Run:
         cleanup.callback(pool.kill_all)
         pool.fill_for(plan)
         self._show("Getting the cluster ready", None)
-        connection.call(protocol.Hold(scenario.name, scenario.free_play, self._shared.key if self._shared else ""))
+        connection.call(
+            protocol.HoldCluster(scenario.name, scenario.free_play, self._shared.key if self._shared else "")
+        )
         self.phase = "starting"
         driver: BrokerDriver = setup.broker.load("driver")(connection)
         resources = driver.begin(plan, self._show)

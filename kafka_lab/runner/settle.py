@@ -29,7 +29,7 @@ def settle(context: RunContext) -> None:
         context.announce("Healing the cluster")
         heal_workers(context)
         if not context.shared:
-            context.supervisor.call(protocol.Heal())
+            context.supervisor.call(protocol.HealAll())
         context.workers.heal(restarts=1)
         context.announce("Letting the producer finish")
         _finish_producers(context)

@@ -90,7 +90,7 @@ def _play(step: steps.Step, context: RunContext) -> None:
             if step.what != "links":
                 heal_workers(context)
             if step.what != "workers":
-                context.supervisor.call(protocol.Heal() if step.what == "all" else protocol.HealLinks())
+                context.supervisor.call(protocol.HealAll() if step.what == "all" else protocol.HealLinks())
         case steps.Set():
             worker_steps.change(context, step.settings)
         case steps.Say():

@@ -114,7 +114,7 @@ def _check(scenario: Scenario) -> None:
     for client in scenario.clients:
         try:
             with _at(scenario):
-                validate_steps(scenario.steps, resolve(scenario.settings, client))
+                validate_steps(scenario.steps, resolve(scenario.settings, client, to_play=False))
         except _Misplaced as refusal:
             refusals.append(refusal)
     if len(refusals) == len(scenario.clients):
@@ -132,7 +132,7 @@ def _check_claims(scenario: Scenario) -> None:
                 continue
             checked.add(case)
             try:
-                setup = resolve(chosen, clean_client(client, scenario.clients))
+                setup = resolve(chosen, clean_client(client, scenario.clients), to_play=False)
                 steps = scenario.steps_of(claim)
                 if room > 0:
                     room -= sum(_STEPS_PER_CHANGE if isinstance(step, Set | StartStep) else 1 for step in steps)

@@ -24,6 +24,8 @@ class Setup:
     lab: dict[str, str]
     own_apps: frozenset[str] = frozenset()
     """The roles whose code the learner supplies."""
+    to_play: bool = True
+    """False while a file is only being read."""
 
     @property
     def profile(self) -> ClientProfile:
@@ -57,10 +59,12 @@ class Setup:
         """On another client, the settings that it lacks are left behind."""
         client = client or self.client
         kept = {key: value for key, value in self.chosen.items() if key in _defaults(client)}
-        return resolve(kept | clean(settings), client, self.own_apps)
+        return resolve(kept | clean(settings), client, self.own_apps, self.to_play)
 
 
-def resolve(settings: Mapping[str, object], client: str, own_apps: frozenset[str] = frozenset()) -> Setup:
+def resolve(
+    settings: Mapping[str, object], client: str, own_apps: frozenset[str] = frozenset(), to_play: bool = True
+) -> Setup:
     """Raises BadInput for whatever the client would refuse, so that no run has to start in order to find out."""
     chosen = {key: value for key, value in clean(settings).items() if value != DEFAULT}
     for key in chosen:
@@ -68,17 +72,17 @@ def resolve(settings: Mapping[str, object], client: str, own_apps: frozenset[str
             raise BadInput(_lacks(PROFILES[client], key))
     profile = PROFILES[client]
     rules = rules_of(profile.broker)
-    lab = {
-        key: value for key, value in {**profile.lab_settings, **rules.lab_settings(chosen)}.items() if key not in chosen
-    }
+    quick = {**rules.lab_settings(chosen), **profile.lab_settings}
+    lab = {key: value for key, value in quick.items() if key not in chosen}
     config = ClientConfig({**_defaults(client), **{key: lab[key] for key in lab if key in SETTINGS}, **chosen}, chosen)
     profile.add_implications(config)
-    for keys, why in rules.client_conflicts(profile, config):
-        refused = " together with ".join(f"{key}={config[key]}" for key in keys)
-        raise BadInput(f"The {keys[0].partition('.')[0]} would not start: {profile.title} refuses {refused}. {why}")
+    for keys, why, allowed_in_files in rules.client_conflicts(profile, config):
+        if to_play or not allowed_in_files:
+            who, refused = keys[0].partition(".")[0], " together with ".join(f"{key}={config[key]}" for key in keys)
+            raise BadInput(f"The {who} would not start: {profile.title} refuses {refused}. {why}")
     rules.complete(config, {f"app.{role}": "your own" for role in own_apps})
     effective = {key: value for key, value in config.values.items() if value is not None}
-    return Setup(client, chosen, effective, config.implied, lab, own_apps)
+    return Setup(client, chosen, effective, config.implied, lab, own_apps, to_play)
 
 
 @cache

@@ -45,7 +45,7 @@ class StopHandler(Handler):
 class HealHandler(Handler):
     def act(self) -> None:
         with _running() as connection:
-            connection.call(protocol.Heal())
+            connection.call(protocol.HealAll())
 
 
 class FaultHandler(Handler):

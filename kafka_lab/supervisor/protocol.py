@@ -111,7 +111,7 @@ class NextPhase(Request[ClusterStatus]):
     after: Phase
 
 
-class Hold(Request[None]):
+class HoldCluster(Request[None]):
     """Waits for its turn, and is answered when this connection holds a healed cluster."""
 
     name: str
@@ -173,7 +173,7 @@ class HealLinks(Request[None]):
     names: Sequence[str] | None = None
 
 
-class Heal(Request[None]):
+class HealAll(Request[None]):
     """Lifts every link fault and brings every node back."""
 
     wait: bool = True
@@ -224,9 +224,9 @@ class CountErrors(Request[None]):
     retries: int
 
 
-AnyBrokerRequest = Observe | InSync | MarkEnd | Fault | FaultOnLink | HealLinks | Heal
+AnyBrokerRequest = Observe | InSync | MarkEnd | Fault | FaultOnLink | HealLinks | HealAll
 KafkaRequest = Flushed | ChangeTopic | ChangeCluster | CreateTopic | Applied | RemoveMember | StartMetrics | CountErrors
-AnyRequest = GetStatus | GetSurvey | NextPhase | Hold | Begin | AnyBrokerRequest | KafkaRequest
+AnyRequest = GetStatus | GetSurvey | NextPhase | HoldCluster | Begin | AnyBrokerRequest | KafkaRequest
 REQUESTS: dict[str, type[AnyRequest]] = {kind.__name__: kind for kind in get_args(AnyRequest)}
 VERSION = zlib.crc32(repr({name: [each.name for each in fields(kind)] for name, kind in REQUESTS.items()}).encode())
 """A supervisor can outlive an upgrade of the lab, and would then misread its callers."""

@@ -205,7 +205,7 @@ class Supervisor:
         await self._await_phase(lambda phase: phase == "up")
         if request.for_holder and session not in self._queue.holders:
             raise LabError(f"Only the run that holds the cluster can call `{type(request).__name__}`.")
-        if isinstance(request, protocol.Hold):
+        if isinstance(request, protocol.HoldCluster):
             await self._hold(session, request)
             return None
         if isinstance(request, protocol.Begin):
@@ -232,7 +232,7 @@ class Supervisor:
                 await server.heal_links(request.names)
             case protocol.Fault():
                 await asyncio.shield(self._finish_alone(server.fault(request.action, request.nodes, request.wait)))
-            case protocol.Heal():
+            case protocol.HealAll():
                 await asyncio.shield(self._finish_alone(server.heal(request.wait)))
             case protocol.MarkEnd():
                 await server.mark_end()
@@ -290,7 +290,7 @@ class Supervisor:
             status["container"] = node.container
         return status
 
-    async def _hold(self, session: Session, hold: protocol.Hold) -> None:
+    async def _hold(self, session: Session, hold: protocol.HoldCluster) -> None:
         session.name, session.free_play, session.shared = hold.name, hold.free_play, hold.shared
         await self._queue.take_turn(session)
         if self._unfinished:

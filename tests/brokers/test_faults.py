@@ -46,7 +46,7 @@ def test_a_killed_leader_takes_what_only_it_had(begin):
     assert run.ids(leader) == list(range(20))
     run.until("a new leader", lambda: run.led.leader not in (leader, NO_LEADER))
     run.send(producer, range(20, 30))
-    run.cluster.call(protocol.Heal())
+    run.cluster.call(protocol.HealAll())
     run.sync()
     assert run.ids(1) == run.ids(2) == run.ids(3) == [*range(10), *range(20, 30)]
     assert run.causes() == {"truncated"}
@@ -107,7 +107,7 @@ def test_what_the_only_replica_keeps(begin, action, settings, left, causes):
         assert not run.cluster.call(protocol.Flushed())
     run.cluster.call(protocol.Fault(action, [1]))
     run.until("no leader", lambda: run.led.leader == NO_LEADER)
-    run.cluster.call(protocol.Heal())
+    run.cluster.call(protocol.HealAll())
     run.send(producer, [20])
     run.sync()
     expected = [*range(left), 20]
@@ -122,7 +122,7 @@ def test_starting_does_not_wait_for_a_broker_that_cannot_reach_the_controller(be
     run.cluster.call(protocol.FaultOnLink("drop", "controller", nodes=[2]))
     run.cluster.call(protocol.Fault("restart", [2]))
     assert states(run, 2)[-1] == ("starting", "started")
-    run.cluster.call(protocol.Heal())
+    run.cluster.call(protocol.HealAll())
     assert states(run, 2)[-1] == ("up", "started")
 
 
@@ -137,7 +137,7 @@ def test_the_controller_can_die_and_return(begin):
     run.send(run.producer(), [0])
     with pytest.raises(LabError, match="controller does not answer"):
         run.cluster.call(protocol.ChangeTopic({"retention.ms": "600000"}))
-    run.cluster.call(protocol.Heal())
+    run.cluster.call(protocol.HealAll())
     run.cluster.call(protocol.ChangeTopic({"retention.ms": "600000"}))
     run.sync()
     assert run.ids(3) == [0]

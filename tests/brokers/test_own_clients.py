@@ -134,7 +134,7 @@ def test_a_run_passes_over_names_that_are_taken_and_deletes_only_its_own_topics(
     def begin(*extras):
         return cluster.call(protocol.Begin("mine", {"replication.factor": "1"}, list(extras))).topics["main"]
 
-    cluster.call(protocol.Hold("runs"))
+    cluster.call(protocol.HoldCluster("runs"))
     asked_for, made_again, left = begin(), begin(), begin()
     with pytest.raises(kl.BadInput, match="a run that is playing"):
         lab.create_topic(left, replace=True)

@@ -26,13 +26,13 @@ def test_runs_queue_and_free_play_is_asked_to_give_way(cluster):
     with ThreadPoolExecutor() as pool, supervisor.connect() as second, supervisor.connect() as third:
         cluster.on_notice = lambda kind, text: notices.put(("first", kind, text))
         second.on_notice = third.on_notice = lambda kind, text: notices.put(("later", kind, text))
-        cluster.call(protocol.Hold("the playground", free_play=True))
-        turn = pool.submit(second.call, protocol.Hold("lost-ack"))
+        cluster.call(protocol.HoldCluster("the playground", free_play=True))
+        turn = pool.submit(second.call, protocol.HoldCluster("lost-ack"))
         assert {notices.get(timeout=60), notices.get(timeout=60)} == {
             ("later", "queued", "Waiting for the playground, which holds the cluster."),
             ("first", "give-way", "lost-ack needs the cluster."),
         }
-        last_turn = pool.submit(third.call, protocol.Hold("no-fault"))
+        last_turn = pool.submit(third.call, protocol.HoldCluster("no-fault"))
         notices.get(timeout=60)
         assert (supervisor.status()["holder"], supervisor.status()["waiting"]) == (
             "the playground",
@@ -50,7 +50,7 @@ def test_runs_queue_and_free_play_is_asked_to_give_way(cluster):
 
 def test_the_cluster_heals_when_its_holder_goes_away(cluster):
     with supervisor.connect() as holder:
-        holder.call(protocol.Hold("careless"))
+        holder.call(protocol.HoldCluster("careless"))
         holder.call(protocol.ChangeCluster({"eligible.leader.replicas": "false"}))
         assert controllers_view().features["eligible.leader.replicas.version"] == 0
         holder.call(protocol.FaultOnLink("hold", "replication"))
@@ -62,7 +62,7 @@ def test_the_cluster_heals_when_its_holder_goes_away(cluster):
         return ({node["state"] for node in status["nodes"]} == {"up"} and not status["faults"]) or NotYet(str(status))
 
     wait_until("a healed cluster", condition, timeout=180)
-    cluster.call(protocol.Hold("next"))
+    cluster.call(protocol.HoldCluster("next"))
     view = controllers_view()
     assert view.features["eligible.leader.replicas.version"] == 1
     assert view.topics["__consumer_offsets"][0].leader == 3
@@ -74,7 +74,7 @@ def test_a_fault_set_by_hand_lasts_until_a_run_starts(cluster):
     assert [fault["text"] for fault in cluster.call(protocol.GetStatus())["faults"]] == [
         "replication is delayed by 10 ms"
     ]
-    cluster.call(protocol.Hold("a run"))
+    cluster.call(protocol.HoldCluster("a run"))
     assert cluster.call(protocol.GetStatus())["faults"] == []
 
 
@@ -97,14 +97,14 @@ def test_topics_are_placed_and_can_be_changed(begin):
 
 @pytest.mark.parametrize(("key", "value"), [("replication.factor", "4"), ("partitions", "0"), ("cleanup.policy", "no")])
 def test_a_bad_topic_is_refused_by_its_key(cluster, key, value):
-    cluster.call(protocol.Hold("a run"))
+    cluster.call(protocol.HoldCluster("a run"))
     with pytest.raises(BadInput, match=key):
         cluster.call(protocol.Begin("bad", {key: value}))
 
 
 @pytest.mark.full
 def test_old_topics_make_room(cluster):
-    cluster.call(protocol.Hold("many"))
+    cluster.call(protocol.HoldCluster("many"))
     runs = [
         cluster.call(protocol.Begin("my scenario.yaml", {"replication.factor": "1"}, ["input"]))
         for _ in range(RUNS_KEPT + 1)

@@ -143,7 +143,7 @@ def lab(server, tab):
 @pytest.fixture
 def running(folder):
     with supervisor.connect() as connection:
-        connection.call(protocol.Heal())
+        connection.call(protocol.HealAll())
     return supervisor.status()
 
 

@@ -54,7 +54,7 @@ def test_a_commit_after_the_batch_repeats_what_was_done_of_it(cluster, tmp_path)
     page = crashes.save(tmp_path / "map.html").read_text()
     assert "&lt;b&gt;bold" in page and "<b>bold" not in page
     assert histories.kept() == kept
-    cluster.call(protocol.Hold("a look at the topics and groups"))
+    cluster.call(protocol.HoldCluster("a look at the topics and groups"))
     assert "crash-map" not in json.dumps(cluster.call(protocol.GetSurvey()))
 
 

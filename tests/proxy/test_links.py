@@ -116,7 +116,7 @@ def test_cut_replication_shrinks_the_isr_until_writes_are_refused(begin):
     run.cluster.call(protocol.Observe())
     assert run.seen(ProduceRefused, worker="producer-2", error="NOT_ENOUGH_REPLICAS")
     assert "not in sync" in run.cluster.call(protocol.InSync()).saw
-    run.cluster.call(protocol.Heal())
+    run.cluster.call(protocol.HealAll())
     run.sync()
     assert run.ids(2) == [0]
 
@@ -132,7 +132,7 @@ def test_a_leader_cut_from_the_cluster_goes_on_acknowledging(begin):
     run.until("a new leader", lambda: run.led.leader != zombie)
     run.send(producer, [1])
     run.cluster.call(protocol.ChangeTopic({"retention.ms": "600000"}))
-    run.cluster.call(protocol.Heal())
+    run.cluster.call(protocol.HealAll())
     run.sync()
     assert run.reports == [None, None]
     assert (run.ids(zombie), run.causes()) == ([0], {"truncated"})

@@ -120,9 +120,9 @@ def test_the_survey_has_a_learners_own_topic_and_group(running):
 def test_it_shows_who_holds_the_cluster_and_spares_the_history_in_use(running):
     with ThreadPoolExecutor(1) as pool, supervisor.connect() as second:
         with supervisor.connect() as first:
-            first.call(protocol.Hold("leader-dies"))
+            first.call(protocol.HoldCluster("leader-dies"))
             first.call(protocol.FaultOnLink("hold", "replication", text="replication is held"))
-            turn = pool.submit(second.call, protocol.Hold("lost-ack"))
+            turn = pool.submit(second.call, protocol.HoldCluster("lost-ack"))
             status = running.until("cluster", lambda status: status["waiting"])
             assert (status["holder"], status["waiting"]) == ("leader-dies", ["lost-ack"])
             assert [fault["text"] for fault in status["faults"]] == ["replication is held"]

@@ -176,6 +176,21 @@ def test_the_scenario_is_ready_to_play(claim):
         view.close()
 
 
+@pytest.mark.parametrize(
+    ("client", "settings"),
+    [
+        ("java", "{acks: 1, max.in.flight: 10}"),
+        ("librdkafka", "{transactional.id: a, socket.timeout.ms: 70000}"),
+    ],
+)
+def test_a_file_opens_although_its_client_refuses_one_claims_settings(tmp_path, client, settings):
+    claim = f"{{name: odd, says: None is lost., clients: {client}, expect: {{lost: 0}}}}"
+    (file := tmp_path / "mine.yaml").write_text(f"producer: {settings}\nsteps: [send: 1]\nclaims: [{claim}]\n")
+    assert [claim.name for claim in load_scenario(file).claims] == ["odd"]
+    with pytest.raises(kl.BadInput, match="The producer would not start"):
+        kl.run(file, claim="odd", client=client)
+
+
 @pytest.fixture
 def lessons(tmp_path):
     return shutil.copytree(STORED / "lessons", tmp_path / "kafka-lessons")

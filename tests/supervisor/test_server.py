@@ -44,10 +44,10 @@ def test_the_lab_listens_on_loopback_only(cluster):
 
 def test_a_killed_supervisor_is_reported_and_cleared_away():
     with supervisor.connect() as cluster, supervisor.connect() as waiter, ThreadPoolExecutor() as pool:
-        cluster.call(protocol.Hold("first"))
+        cluster.call(protocol.HoldCluster("first"))
         notices = queue.Queue()
         waiter.on_notice = lambda kind, text: notices.put(kind)
-        turn = pool.submit(waiter.call, protocol.Hold("second"))
+        turn = pool.submit(waiter.call, protocol.HoldCluster("second"))
         assert notices.get(timeout=60) == "queued"
         old = family(cluster.call(protocol.GetStatus()))
         os.kill(old[0].pid, signal.SIGKILL)
@@ -60,7 +60,7 @@ def test_a_killed_supervisor_is_reported_and_cleared_away():
     with supervisor.connect() as cluster:
         assert cluster.call(protocol.GetStatus())["ended"] is None
         assert not any(map(processes.is_alive, old))
-        cluster.call(protocol.Hold("third"))
+        cluster.call(protocol.HoldCluster("third"))
         new = family(cluster.call(protocol.GetStatus()))
         cluster.call(protocol.Fault("freeze", [1]))
         assert supervisor.down()
@@ -164,6 +164,6 @@ def test_java_accepts_the_class_cache():
 def test_a_nodes_log_keeps_its_end_and_stays_bounded(cluster):
     with (log := directories.cluster() / "nodes/2/kafka.log").open("a") as file:
         file.write("an old line\n" * MOST_LOG_BYTES + "the last line\n")
-    cluster.call(protocol.Heal())
+    cluster.call(protocol.HealAll())
     assert log.stat().st_size < MOST_LOG_BYTES
     assert (text := log.read_text()).startswith("an old line\n") and "the last line\n" in text

@@ -60,7 +60,8 @@ class KafkaProfile(ClientProfile):
                 yield Conflict((cause, RETRIES), "Idempotence needs retries above 0: its job is safe retries.")
         if self._limits_requests_in_flight(config) and (config.number(IN_FLIGHT) or 0) > 5:
             why = "a broker remembers only the last five batches of each producer"
-            yield Conflict((IN_FLIGHT,), f"It allows at most 5, unless enable.idempotence=false is written out: {why}.")
+            rule = f"It allows at most 5, unless enable.idempotence=false is written out: {why}."
+            yield Conflict((IN_FLIGHT,), rule, allowed_in_files=config[IDEMPOTENCE] == "false")
         if config[PROTOCOL] == "consumer":
             for key in (SESSION, HEARTBEAT, ASSIGNORS):
                 if key in config.given and config[key] is not None:

@@ -88,7 +88,9 @@ class Librdkafka(kafka.KafkaProfile):
         if config[TRANSACTIONAL_ID] and (limit := config.number(_TRANSACTION_TIMEOUT)):
             for key, slack in ((DELIVERY_TIMEOUT, 0), (_SOCKET_TIMEOUT, 100)):
                 if (config.number(key) or 0) > limit + slack:
-                    yield Conflict((key, _TRANSACTION_TIMEOUT), "It must not outlast the transaction.")
+                    yield Conflict(
+                        (key, _TRANSACTION_TIMEOUT), "It must not outlast the transaction.", key == _SOCKET_TIMEOUT
+                    )
         session = config.number(kafka.SESSION) or 0
         if config[kafka.PROTOCOL] != "consumer" and (config.number(kafka.POLL_INTERVAL) or session) < session:
             yield Conflict((kafka.POLL_INTERVAL, kafka.SESSION), "It must be at least as long as the session.")

@@ -10,6 +10,8 @@ class Conflict(NamedTuple):
 
     keys: tuple[str, ...]
     why: str
+    allowed_in_files: bool = False
+    """Format 1 lets a scenario file hold these settings, so the file opens and only their run is refused."""
 
 
 @dataclass
