@@ -44,8 +44,8 @@ def row(lesson: str, name: str, cell: str) -> list[str]:
 
     def mark() -> int:
         card = Lesson(lesson).check(name, consumer_app=apps["consumer_app"])
-        assert card.wait() and card.mapped, repr(card)
-        return card.mapped.map.kills
+        assert card.wait() and card.crash_map, repr(card)
+        return card.crash_map.map.kills
 
     for _ in range(ROUNDS):
         baselines.append(timed(lambda: kl.run("leader-dies"))[0])

@@ -10,7 +10,7 @@ from kafka_lab.config_check.result import Check
 from kafka_lab.config_check.sources import from_files, from_text
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios.values import in_section
-from kafka_lab.views.progress import showing_progress
+from kafka_lab.views.progress import progress_display
 
 if TYPE_CHECKING:
     from kafka_lab.config_check.box import Box
@@ -50,5 +50,5 @@ def check(
 
 
 def tried(config: Configuration) -> Check:
-    with showing_progress() as progress:
+    with progress_display() as progress:
         return Check(config, try_all(config, progress))

@@ -15,7 +15,7 @@ from kafka_lab.proxy import links
 from kafka_lab.runtime import jars, servers
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.supervisor import protocol
-from kafka_lab.views.progress import showing_progress
+from kafka_lab.views.progress import progress_display
 
 if TYPE_CHECKING:
     from kafka_lab.api.metrics import Metrics
@@ -32,7 +32,7 @@ class Cluster:
         """Starts the cluster again if it has stopped, and the addresses are then new."""
         if (status := supervisor.status())["phase"] == "up":
             return str(status["bootstrap_servers"])
-        with showing_progress() as progress, supervisor.connect(progress) as connection:
+        with progress_display() as progress, supervisor.connect(progress) as connection:
             return connection.bootstrap_servers
 
     @property
@@ -151,7 +151,7 @@ def start(*, nodes: Kind | None = None, metrics: bool = False) -> Cluster:
     if metrics and nodes == "container":
         raise BadInput(NO_METRICS)
     prometheus = servers.find("prometheus") if metrics else None
-    with showing_progress() as progress, supervisor.connect(progress, nodes) as connection:
+    with progress_display() as progress, supervisor.connect(progress, nodes) as connection:
         if prometheus:
             jars.fetch("metrics", progress)
             progress("Starting Prometheus and the exporters", None)

@@ -13,8 +13,8 @@ from kafka_lab.errors import BadInput
 from kafka_lab.history.brokers import KAFKA, Broker
 from kafka_lab.runner.plan import make_plan
 from kafka_lab.runtime.waiting import Met, NotYet, TimedOut, wait_until
-from kafka_lab.views.playground.snapshot import harm
-from kafka_lab.views.progress import showing_progress, titled
+from kafka_lab.views.playground.snapshot import harm_in_words
+from kafka_lab.views.progress import progress_display, with_title
 from kafka_lab.views.rendering import render
 from kafka_lab.views.report import Report
 
@@ -80,9 +80,9 @@ class Metrics:
         plans, rows = [make_plan(scenario) for scenario in scenarios], []
         for plan in plans:
             _check_on_kafka(plan.setup.broker)
-        with showing_progress() as progress:
+        with progress_display() as progress:
             for number, plan in enumerate(plans):
-                shown = titled(progress, plan.scenario.name, number, len(plans))
+                shown = with_title(progress, plan.scenario.name, number, len(plans))
                 shown("Waiting for earlier alerts to end", 0)
                 with suppress(TimedOut):  # One that outlasts this is about something else, such as your own topic.
                     wait_until("no alerts", self._no_alerts, QUIET_SECONDS, prometheus.SCRAPE_SECONDS)
@@ -153,7 +153,9 @@ class Watched:
         return render("comparison.html", headings=self._HEADINGS, rows=self._table(), labels=3, notes=[])
 
     def _table(self) -> list[tuple[str, str, str]]:
-        return [(name, harm(report.counts), ", ".join(alerts) or "none") for name, report, alerts in self._rows]
+        return [
+            (name, harm_in_words(report.counts), ", ".join(alerts) or "none") for name, report, alerts in self._rows
+        ]
 
 
 def _scraped_after(url: str, moment: float) -> float:

@@ -18,7 +18,7 @@ from kafka_lab.scenarios.model import Scenario
 from kafka_lab.scenarios.values import clean, clean_value, find, flat
 from kafka_lab.views.comparison import Comparison, Row
 from kafka_lab.views.crash_map import CrashMap
-from kafka_lab.views.progress import showing_progress, titled
+from kafka_lab.views.progress import progress_display, with_title
 from kafka_lab.views.report import Report
 
 Settings = Mapping[str, object]
@@ -53,7 +53,7 @@ def run(
     settings = flat(producer=producer, consumer=consumer, topic=topic, queue=queue, cluster=cluster, app=app)
     options = {"client": client, "claim": claim, "producer_app": producer_app, "consumer_app": consumer_app}
     plan = _plan(scenario, settings | options)
-    with showing_progress() as progress:
+    with progress_display() as progress:
         return play(plan, progress)
 
 
@@ -95,10 +95,10 @@ def compare(
             plans.append((scenario.name, label, _plan(scenario, choices)))
         except BadInput as error:
             raise BadInput(f"{scenario.name} cannot run with {label}. {error}") from None
-    with showing_progress() as progress:
+    with progress_display() as progress:
         return Comparison(
             [
-                Row(name, label, play(plan, titled(progress, f"{name} with {label}", number, len(plans))))
+                Row(name, label, play(plan, with_title(progress, f"{name} with {label}", number, len(plans))))
                 for number, (name, label, plan) in enumerate(plans)
             ]
         )
@@ -132,7 +132,7 @@ def crash_map(
     plan = _plan(scenario, settings | options)
     named = [role for role in ("producer", "consumer") if f"app.{role}" in settings]
     plan = crash_plan(plan, list(plan.own_apps) or named or ["consumer"])
-    with showing_progress() as progress:
+    with progress_display() as progress:
         return CrashMap(CrashRuns(plan, progress).play())
 
 

@@ -10,7 +10,7 @@ from kafka_lab.brokers.kafka.nodes import Kind
 from kafka_lab.cli.output import AsJson, answer
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.supervisor.tools import TOOLS, command_line
-from kafka_lab.views.progress import showing_progress
+from kafka_lab.views.progress import progress_display
 
 commands = typer.Typer()
 Nodes = Annotated[list[int], typer.Argument(metavar="N...", help="Broker 1, 2 or 3, or 100 for the controller.")]
@@ -76,6 +76,6 @@ def tool(
 
     Leave out --bootstrap-server. In place of --files, dump-log takes --topic NAME [--partition N] [--broker N].
     """
-    with showing_progress() as progress:
+    with progress_display() as progress:
         command = command_line(name, arguments or [], progress)
     os.execv(command[0], command)

@@ -47,12 +47,12 @@ def export(
     from kafka_lab.course import syllabus
     from kafka_lab.course.recording import site
     from kafka_lab.views.page_file import check_page_path
-    from kafka_lab.views.progress import showing_progress
+    from kafka_lab.views.progress import progress_display
 
     if (folder / site.SCRIPTS).is_dir():  # Since the earlier export, the user may have put pages of their own there.
         wanted = [syllabus.find(lesson) for lesson in lessons or []] or syllabus.notebooks()
         for name in ("index", *(notebook.name for notebook in wanted)):
             check_page_path(folder / f"{name}.html")
-    with showing_progress() as shown:
+    with progress_display() as shown:
         left_out = site.export(folder, lessons or [], shown)
     say("\n".join([*left_out, f"Open {folder / 'index.html'}. The folder works with no network and no server."]))

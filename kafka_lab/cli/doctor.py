@@ -14,7 +14,7 @@ from jupyter_core.paths import jupyter_path
 from kafka_lab.errors import LabError
 from kafka_lab.runtime import directories, jars, java, servers
 from kafka_lab.supervisor import client as supervisor
-from kafka_lab.views.progress import showing_progress
+from kafka_lab.views.progress import progress_display
 
 NEEDED_DISK = 300 << 20
 _WIDGETS = {
@@ -105,7 +105,7 @@ def _java() -> str:
 
 
 def _jars() -> str:
-    with showing_progress() as progress:
+    with progress_display() as progress:
         return f"{len(jars.fetch('node', progress))} files, each with the right checksum"
 
 
@@ -132,7 +132,7 @@ def _server(program: str) -> str:
 
 
 def _cluster() -> str:
-    with showing_progress() as progress, supervisor.connect(progress) as connection:
+    with progress_display() as progress, supervisor.connect(progress) as connection:
         return f"Kafka answers at {connection.bootstrap_servers}"
 
 

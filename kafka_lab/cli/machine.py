@@ -10,7 +10,7 @@ from kafka_lab.cli.output import AsJson, answer, say
 from kafka_lab.runtime import directories, jars, servers
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.runtime.output_files import check_output
-from kafka_lab.views.progress import showing_progress
+from kafka_lab.views.progress import progress_display
 
 if TYPE_CHECKING:
     from kafka_lab.cli.doctor import Diagnosis
@@ -31,7 +31,7 @@ def fetch(
 
     if pack:
         check_output(pack, bundle.BUNDLE)
-    with showing_progress() as progress:
+    with progress_display() as progress:
         if load:
             progress(f"Checking {load.name}", None)
             bundle.load(load)

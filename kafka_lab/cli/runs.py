@@ -9,7 +9,7 @@ from rich.text import Text
 from kafka_lab.cli.output import AsJson, answer, answer_with_page, write
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.views.page_file import check_page_path
-from kafka_lab.views.progress import showing_progress
+from kafka_lab.views.progress import progress_display
 
 if TYPE_CHECKING:
     from kafka_lab.views.report import Report
@@ -59,7 +59,7 @@ def run(
     plan = make_plan(scenario, settings=pairs_of(settings or []), client=client, claim=claim)
     if html:
         check_page_path(html.expanduser())
-    with showing_progress() as progress:
+    with progress_display() as progress:
         played = play(plan, progress)
     try:
         _show(played, html, as_json)

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from kafka_lab.cli.output import AsJson, answer, say
 from kafka_lab.errors import BadInput
-from kafka_lab.views.progress import showing_progress, titled
+from kafka_lab.views.progress import progress_display, with_title
 
 if TYPE_CHECKING:
     from kafka_lab.scenarios.model import Claim, Scenario
@@ -36,10 +36,10 @@ def verify(
         title, first, total = f"{scenario.name} on {on}", number * repeat, len(cases) * repeat
         began, failures, no_verdict = time.monotonic(), [], []
         void: list[str] = []
-        with showing_progress() as progress:
+        with progress_display() as progress:
             for run in range(first, first + repeat):
                 try:
-                    outcome = check_claim(scenario, claim, on, titled(progress, title, run, total), void.append)
+                    outcome = check_claim(scenario, claim, on, with_title(progress, title, run, total), void.append)
                 except Disturbed as why:
                     no_verdict.append(str(why))
                     continue

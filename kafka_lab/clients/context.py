@@ -10,8 +10,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from kafka_lab.clients.job import Job
 from kafka_lab.clients.message_tracker import MessageTracker
+from kafka_lab.clients.protocol import Job
 from kafka_lab.history.encoding import to_dict
 from kafka_lab.history.events import ClientNotice, NoticeKind, WorkerChanged, WorkerEvent
 

@@ -15,8 +15,8 @@ from queue import SimpleQueue
 from typing import Any
 
 from kafka_lab.clients.fork_server import ForkServer
-from kafka_lab.clients.job import Job, SourceMessage, Visit, WorkerStatus
 from kafka_lab.clients.participant import Participant
+from kafka_lab.clients.protocol import Job, SourceMessage, Visit, WorkerStatus
 from kafka_lab.history.encoding import from_dict
 from kafka_lab.history.events import Sent
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from kafka_lab.clients.context import Context
-from kafka_lab.clients.job import SourceMessage
+from kafka_lab.clients.protocol import SourceMessage
 from kafka_lab.clients.run_ids import ids_of_run, known_id
 from kafka_lab.history.events import Failed, Sent
 from kafka_lab.history.message_ids import value_of

@@ -17,10 +17,10 @@ from kafka_lab.clients.consumer import Consumer
 from kafka_lab.clients.context import Context
 from kafka_lab.clients.database import saved_ids
 from kafka_lab.clients.handler import IN_HANDLER
-from kafka_lab.clients.job import Kill, Visit
 from kafka_lab.clients.message_tracker import app_threads
 from kafka_lab.clients.producer import Producer
 from kafka_lab.clients.profiles.profile import ClientProfile
+from kafka_lab.clients.protocol import KillPoint, Visit
 from kafka_lab.phrases import listing
 
 _MAX_VISITS = 100
@@ -32,7 +32,9 @@ TraceFunction = Callable[[FrameType, str, Any], "TraceFunction | None"]
 
 
 class Tracer:
-    def __init__(self, context: Context, kill: Kill | None, idle: Callable[[], bool], background: "Background") -> None:
+    def __init__(
+        self, context: Context, kill: KillPoint | None, idle: Callable[[], bool], background: "Background"
+    ) -> None:
         self._context, self._kill, self._idle, self._background = context, kill, idle, background
         self._visits: Counter[tuple[str, int, int, int]] = Counter()
         self._files: set[str] = set()
@@ -85,7 +87,7 @@ class Tracer:
         )
         context.signal("visit", **vars(full))
 
-    def _die(self, kill: Kill, code: CodeType) -> None:
+    def _die(self, kill: KillPoint, code: CodeType) -> None:
         """A message that the app has only just taken, and neither saved nor sent, is still its source's."""
         context, tracker, file, line = self._context, self._context.tracker, kill.visit.file, kill.visit.line
         if kill.late:

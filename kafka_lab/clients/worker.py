@@ -23,10 +23,10 @@ from kafka_lab.clients import own_code, serialization
 from kafka_lab.clients.adapters import ClientAdapter, Reader
 from kafka_lab.clients.context import AppInterrupt, Context
 from kafka_lab.clients.handler import IN_HANDLER, make_process
-from kafka_lab.clients.job import Job, Kill, Visit, WorkerStatus
 from kafka_lab.clients.message_tracker import LAB_THREAD, app_threads
 from kafka_lab.clients.producer import Producer, is_fenced
 from kafka_lab.clients.profiles import PROFILES
+from kafka_lab.clients.protocol import Job, KillPoint, Visit, WorkerStatus
 from kafka_lab.clients.source import Backlog, Source
 from kafka_lab.clients.tracer import Background, Tracer
 from kafka_lab.history.participants import ParticipantId
@@ -58,7 +58,7 @@ class Worker:
         self._backlog = Backlog()
         self._consumer: Reader | None = None
         self._ready = self._traced = False
-        self._kill: Kill | None = None
+        self._kill: KillPoint | None = None
 
     def execute(self, command: dict[str, Any]) -> None:
         faults = self._context.faults
@@ -113,7 +113,7 @@ class Worker:
         context.signal("status", number=0, status=vars(self._status()))
 
     def _trace(self, visit: dict[str, Any] | None = None, late: bool = False) -> None:
-        self._traced, self._kill = True, Kill(Visit(**visit), late) if visit else None
+        self._traced, self._kill = True, KillPoint(Visit(**visit), late) if visit else None
 
     def _stop(self) -> None:
         activity = self._context.activity

@@ -10,7 +10,7 @@ from typing import Any, Self
 from confluent_kafka import KafkaError, KafkaException
 
 from kafka_lab.clients.context import Context
-from kafka_lab.clients.job import Job
+from kafka_lab.clients.protocol import Job
 
 
 class ClientWrapper(ABC):

@@ -14,7 +14,7 @@ from kafka_lab.runner.run import Run
 from kafka_lab.runner.undisturbed import play_undisturbed
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.views import summary
-from kafka_lab.views.progress import titled
+from kafka_lab.views.progress import with_title
 from kafka_lab.views.report import Report
 
 
@@ -65,7 +65,7 @@ def try_all(config: Configuration, progress: Progress, new_run: Callable[[Plan, 
 
         def play(plan: Plan, title: str, start: float) -> tuple[Report, str]:
             """Each of a trial's two runs has half of its share of the progress."""
-            show = titled(progress, title, number, len(planned))
+            show = with_title(progress, title, number, len(planned))
             start_run = partial(new_run, plan, lambda text, fraction: show(text, start + (fraction or 0) / 2))
             run = play_undisturbed(start_run, void.append)
             assert run.ledger

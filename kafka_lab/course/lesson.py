@@ -16,7 +16,7 @@ from kafka_lab.course.cards.prediction import PredictionCard, Reveal
 from kafka_lab.errors import BadInput, did_you_mean
 from kafka_lab.scenarios.values import flat
 from kafka_lab.views import glossary
-from kafka_lab.views.progress import showing_progress
+from kafka_lab.views.progress import progress_display
 from kafka_lab.views.report import Report
 
 ON_CALL = "17-on-call"
@@ -47,7 +47,7 @@ class Lesson:
         prediction = self._find("prediction", self._material.predictions, name)
         asked = _newest.get((self._name, f"prediction/{name}"))
         reveal = Reveal(self._name, name, prediction)
-        with showing_progress() as shown:
+        with progress_display() as shown:
             report = reveal.play(shown)
         display(reveal)  # type: ignore[no-untyped-call]
         if asked:

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from math import inf
 
-from kafka_lab.clients.job import WorkerStatus
 from kafka_lab.clients.process import WorkerProcess
+from kafka_lab.clients.protocol import WorkerStatus
 from kafka_lab.history.participants import parse_id
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.driver import BrokerDriver

@@ -14,7 +14,7 @@ from itertools import groupby
 from math import ceil
 
 from kafka_lab.clients.fork_server import ForkServer
-from kafka_lab.clients.job import Kill, Visit
+from kafka_lab.clients.protocol import KillPoint, Visit
 from kafka_lab.errors import AppError, BadInput, LabError
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.driver import BrokerDriver
@@ -42,7 +42,7 @@ class Crash:
     """One kill, and what came of it."""
 
     role: str
-    kill: Kill
+    kill: KillPoint
     position: str
     """`start`, `middle` or `end` of a batch, or in the `first` batch. Empty for a line that runs less often."""
     ledger: Ledger
@@ -130,7 +130,7 @@ class CrashRuns:
         for each in opened:
             each.cancel() if isinstance(each, Run) else each.close()
 
-    def _kill_all(self, kills: list[tuple[str, Kill, str]]) -> list[Crash]:
+    def _kill_all(self, kills: list[tuple[str, KillPoint, str]]) -> list[Crash]:
         with ThreadPoolExecutor(self._plan.setup.profile.parallel_runs, thread_name_prefix="kafka-lab-kill") as pool:
             futures = [pool.submit(self._kill, *each) for each in kills]
             try:
@@ -142,7 +142,7 @@ class CrashRuns:
                 raise
         return [crash for future in futures if (crash := future.result())]
 
-    def _kill(self, role: str, kill: Kill, position: str) -> Crash | None:
+    def _kill(self, role: str, kill: KillPoint, position: str) -> Crash | None:
         """None if the app took another way this time, and did not come to that line."""
         plan = replace(self._plan, traced=(role,), kill=kill)
         if role == "producer" and not kill.late and "producer.linger.ms" in plan.setup.effective:
@@ -184,7 +184,7 @@ class CrashRuns:
             self._open.add(opened)
 
 
-def choose_kills(visits: Sequence[Visit], plan: Plan) -> Iterator[tuple[Kill, str]]:
+def choose_kills(visits: Sequence[Visit], plan: Plan) -> Iterator[tuple[KillPoint, str]]:
     """For each line its first, middle and last visit in the second send, which finds the app in its steady state."""
     size, by_line = _send_size(plan), defaultdict(list)
     for visit in visits:
@@ -202,9 +202,9 @@ def choose_kills(visits: Sequence[Visit], plan: Plan) -> Iterator[tuple[Kill, st
             # Before its first commit, a group has more to lose. The size of its first batch differs from run to run.
             chosen[replace(at_work[0], handed=1, done=0, number=1)] = "first"
         for visit, position in chosen.items():
-            yield Kill(visit), position
+            yield KillPoint(visit), position
             if visit.in_background and position != "middle":  # The extremes of that harm are at the ends.
-                yield Kill(visit, late=True), position
+                yield KillPoint(visit, late=True), position
 
 
 def _largest_batch(visits: list[Visit]) -> list[Visit]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 
-from kafka_lab.clients.job import Kill
+from kafka_lab.clients.protocol import KillPoint
 from kafka_lab.clients.serialization import App, SerializedApp, serialize
 from kafka_lab.errors import BadInput
 from kafka_lab.history.participants import Role
@@ -29,7 +29,7 @@ class Plan:
     """The learner's code, by role."""
     traced: tuple[str, ...] = ()
     """The roles whose first worker is followed line by line."""
-    kill: Kill | None = None
+    kill: KillPoint | None = None
     """Where that worker dies, after which another takes its place."""
 
     def app(self, role: str, setup: Setup) -> SerializedApp:

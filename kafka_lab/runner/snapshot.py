@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kafka_lab.clients.job import WorkerStatus
+from kafka_lab.clients.protocol import WorkerStatus
 from kafka_lab.history import events as ev
 from kafka_lab.history.message_ids import value_of
 from kafka_lab.history.participants import ANYONE, ParticipantId, Role

@@ -1,6 +1,6 @@
 """Numbers the messages of a run, and gives each its key and size."""
 
-from kafka_lab.clients.job import SourceMessage
+from kafka_lab.clients.protocol import SourceMessage
 from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.steps import Send
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from kafka_lab.brokers.server import RunResources
-from kafka_lab.clients.job import Job, SourceMessage
 from kafka_lab.clients.process import WorkerProcess
+from kafka_lab.clients.protocol import Job, SourceMessage
 from kafka_lab.clients.serialization import SerializedApp
 from kafka_lab.errors import AppError, BadInput
 from kafka_lab.history.events import Event

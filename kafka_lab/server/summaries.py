@@ -17,7 +17,7 @@ from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import measure
 from kafka_lab.views import grid, page
 from kafka_lab.views.playground.labels import differences, name_of, value_of
-from kafka_lab.views.summary import HARMS, MARKS, findings, most_telling, unsettled_because
+from kafka_lab.views.summary import HARMS, MARKS, default_message, findings, unsettled_because
 
 
 def summary(ledger: Ledger) -> dict[str, object]:
@@ -54,7 +54,7 @@ def comparison(*ledgers: Ledger) -> dict[str, object]:
 
 
 def _picture(ledger: Ledger) -> dict[str, object]:
-    cells, example = grid.grid(ledger, rows=12), most_telling(ledger)
+    cells, example = grid.grid(ledger, rows=12), default_message(ledger)
     story = "" if example is None else why(ledger, example).headline
     return {"svg": grid.as_svg(cells), "each": cells.each, "story": story}
 

@@ -15,7 +15,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 from rich.text import Text
 
-from kafka_lab.clients.job import Visit
+from kafka_lab.clients.protocol import Visit
 from kafka_lab.explain.story import Story, why
 from kafka_lab.ledger.counts import Fate
 from kafka_lab.ledger.ledger import Ledger

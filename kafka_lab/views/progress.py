@@ -14,7 +14,7 @@ from kafka_lab.runtime.jars import Progress
 from kafka_lab.views.rendering import printable
 
 
-def showing_progress() -> AbstractContextManager[Progress]:
+def progress_display() -> AbstractContextManager[Progress]:
     """What it drew is gone once the block ends."""
     ipython: Any = sys.modules.get("IPython")
     if ipython and hasattr(ipython.get_ipython(), "kernel"):
@@ -22,7 +22,7 @@ def showing_progress() -> AbstractContextManager[Progress]:
     return _on_a_terminal() if sys.stderr.isatty() else _as_lines()
 
 
-def titled(progress: Progress, title: str, done: int, total: int) -> Progress:
+def with_title(progress: Progress, title: str, done: int, total: int) -> Progress:
     """For one run among several."""
     return lambda text, fraction: progress(f"{done + 1} of {total}, {title}: {text}", (done + (fraction or 0)) / total)
 

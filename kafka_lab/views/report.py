@@ -86,7 +86,7 @@ class Report:
 
     def why(self, id: int | None = None) -> Story:
         """One message's story. With no id, that of a message which came to the worst harm."""
-        story = why(self._ledger, (summary.most_telling(self._ledger) or 0) if id is None else id)
+        story = why(self._ledger, (summary.default_message(self._ledger) or 0) if id is None else id)
         lines = tuple((t, printable(sentence)) for t, sentence in story.lines)
         return replace(story, headline=printable(story.headline), lines=lines)
 

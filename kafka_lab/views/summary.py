@@ -40,7 +40,7 @@ def findings(ledger: Ledger) -> list[tuple[str, str, list[int]]]:
     return [finding for finding in found if finding[2]]
 
 
-def most_telling(ledger: Ledger) -> int | None:
+def default_message(ledger: Ledger) -> int | None:
     """The message whose story to show: one from the middle of the worst harm."""
     return next((ids[len(ids) // 2] for _, _, ids in findings(ledger)), slowest(ledger))
 

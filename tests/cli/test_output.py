@@ -17,7 +17,7 @@ import kafka_lab as kl
 from kafka_lab.course.recording.site import SCRIPTS
 from kafka_lab.history.events import Caption, RunEnded
 from kafka_lab.runtime import bundle
-from kafka_lab.views.progress import showing_progress
+from kafka_lab.views.progress import progress_display
 
 CODES = "a\x1b]0;title\x07\x9b2J\r\u202eb"
 OBEYED = re.compile(r"\x1b\]|[\x07\x9b\u202e]|\rb")
@@ -130,7 +130,7 @@ def test_a_check_only_shows_the_codes_in_a_file_and_its_name():
 def test_errors_and_progress_lines_only_show_codes(capsys):
     with pytest.raises(kl.BadInput) as refusal:
         kl.run("no-fault", producer={CODES: 1})
-    with showing_progress() as progress:
+    with progress_display() as progress:
         progress(CODES, None)
     for text in (str(refusal.value), *refusal.value._render_traceback_()[:1], capsys.readouterr().err):
         assert r"a\x1b]0;title" in text and not OBEYED.search(text)
@@ -141,7 +141,7 @@ def test_the_progress_bar_only_shows_codes(monkeypatch):
     screen, terminal = pty.openpty()
     with os.fdopen(terminal, "w", encoding="utf-8") as stderr, monkeypatch.context() as patch:
         patch.setattr(sys, "stderr", stderr)
-        with showing_progress() as progress:
+        with progress_display() as progress:
             progress(CODES, 0.5)
         drawn = os.read(screen, 65_536).decode(errors="replace")
     os.close(screen)

@@ -38,6 +38,6 @@ def problems(card, trial=None):
 
 def describe(card):
     lines = [f"{result.problems} {result.history}" for result in card.results]
-    if card.mapped:
-        lines += [str(card.mapped.problems), repr(card.mapped.map)]
+    if card.crash_map:
+        lines += [str(card.crash_map.problems), repr(card.crash_map.map)]
     return "\n".join([*lines, card.problem])

@@ -1,6 +1,6 @@
 """Where a crash map kills, given the visits that its first run saw."""
 
-from kafka_lab.clients.job import Visit
+from kafka_lab.clients.protocol import Visit
 from kafka_lab.runner.crashes import choose_kills, no_scenario
 from kafka_lab.runner.plan import make_plan
 

@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 from written_history import CONSUMER, PRODUCER, History, started
 
-from kafka_lab.clients.job import WorkerStatus
+from kafka_lab.clients.protocol import WorkerStatus
 from kafka_lab.history import events as ev
 from kafka_lab.history.participants import ParticipantId
 from kafka_lab.runner.conditions import holds

@@ -12,7 +12,7 @@ from kafka_lab.clients.context import Context
 from kafka_lab.clients.java import jvm
 from kafka_lab.clients.java.consumer import JavaConsumer
 from kafka_lab.clients.java.producer import JavaProducer
-from kafka_lab.clients.job import Job
+from kafka_lab.clients.protocol import Job
 from kafka_lab.history.participants import ParticipantId
 
 

@@ -40,7 +40,7 @@ class ExerciseCard(Card):
         self.allowed = answers.allowed(exercise)
         self.untouched = answers.same(answer, answers.of_cell(exercise, exercise.starter))
         self.results: list[RunResult] = []
-        self.mapped: CrashMapResult | None = None
+        self.crash_map: CrashMapResult | None = None
         self.solution_shown = False
         self.saved: Path | None = None
         self._plans = [trial.plan(answer) for trial in exercise.trials]
@@ -50,7 +50,7 @@ class ExerciseCard(Card):
 
     @property
     def marked(self) -> bool:
-        return len(self.results) == len(self._plans) and bool(self.mapped) == bool(self._crash_plan)
+        return len(self.results) == len(self._plans) and bool(self.crash_map) == bool(self._crash_plan)
 
     @property
     def passed(self) -> bool:
@@ -58,7 +58,7 @@ class ExerciseCard(Card):
 
     @property
     def outcomes(self) -> list[RunResult | CrashMapResult]:
-        return [*self.results, *filter(None, [self.mapped])]
+        return [*self.results, *filter(None, [self.crash_map])]
 
     def wait(self) -> bool:  # type: ignore[override]
         """Whether the answer passed. Raises LabError if the lab itself could not come to a verdict."""
@@ -74,7 +74,7 @@ class ExerciseCard(Card):
 
     def on_check(self, _: str) -> None:
         if not self.busy:
-            self.results, self.mapped, self.saved, self._no_verdict = [], None, None, None
+            self.results, self.crash_map, self.saved, self._no_verdict = [], None, None, None
             self.begin(self._mark)
 
     def on_hint(self, _: str) -> None:
@@ -101,7 +101,7 @@ class ExerciseCard(Card):
                     if self._stopping:
                         return
                     self._crash_runs = CrashRuns(self._crash_plan, lambda text, _: self.show_status(text))
-                self.mapped = map_crashes(self.exercise.crash_map, self._crash_runs)
+                self.crash_map = map_crashes(self.exercise.crash_map, self._crash_runs)
         except LabError as error:
             self._no_verdict = None if isinstance(error, AppError) or self._stopping else error
             raise

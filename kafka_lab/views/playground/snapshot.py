@@ -58,7 +58,7 @@ def snapshot(ledger: Ledger) -> Json:
     }
 
 
-def harm(counts: Counts) -> str:
+def harm_in_words(counts: Counts) -> str:
     """`24 lost, 9 duplicated`."""
     names = ("lost", "duplicated", "failed", "discarded", *MARKS)
     found = [f"{amount:,} {name.replace('_', ' ')}" for name in names if (amount := getattr(counts, name))]
@@ -68,7 +68,7 @@ def harm(counts: Counts) -> str:
 def outcome(ledger: Ledger) -> str:
     counts = ledger.counts()
     pending = f", {counts.pending:,} pending" if counts.pending else ""
-    return f"{counts.sent:,} sent: {counts.delivered:,} delivered once, {harm(counts)}{pending}."
+    return f"{counts.sent:,} sent: {counts.delivered:,} delivered once, {harm_in_words(counts)}{pending}."
 
 
 def _grid(ledger: Ledger) -> tuple[list[Stretch], list[MessageRecord]]:
@@ -99,7 +99,9 @@ def _configs(ledger: Ledger) -> list[Json]:
         totals[label].update(asdict(counts))
     if len(totals) < 2:
         return []
-    return [{"label": label, "harm": harm(Counts(**sums)), "sent": sums["sent"]} for label, sums in totals.items()]
+    return [
+        {"label": label, "harm": harm_in_words(Counts(**sums)), "sent": sums["sent"]} for label, sums in totals.items()
+    ]
 
 
 def _node(ledger: Ledger, node: int) -> Json:

@@ -25,7 +25,7 @@ from kafka_lab.views.playground.choices import CLIENT, Choices
 from kafka_lab.views.playground.labels import differences, name_of, value_of
 from kafka_lab.views.playground.player import Player
 from kafka_lab.views.playground.replay import static_form
-from kafka_lab.views.playground.snapshot import harm, snapshot
+from kafka_lab.views.playground.snapshot import harm_in_words, snapshot
 from kafka_lab.views.playground.switches import Switches
 
 RUNS_KEPT = 6
@@ -215,7 +215,7 @@ class Playground:
             return
         settings, counts = ledger.configs[0].effective, ledger.counts()
         others = [run for run in self._runs if run[0] != settings]
-        self._runs = [*others, (settings, harm(counts), counts.sent)][-RUNS_KEPT:]
+        self._runs = [*others, (settings, harm_in_words(counts), counts.sent)][-RUNS_KEPT:]
         labels = differences([run[0] for run in self._runs])
         self._canvas.runs = [
             {"label": label, "harm": found, "sent": sent}

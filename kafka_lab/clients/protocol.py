@@ -54,7 +54,7 @@ class Visit:
 
 
 @dataclass(frozen=True)
-class Kill:
+class KillPoint:
     visit: Visit
     late: bool = False
     """Whether what goes on in the background gets its turn first."""
