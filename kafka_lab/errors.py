@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from kafka_lab.escaping import escape_controls
+from kafka_lab.text import escape_controls
 
 
 class LabError(Exception):

@@ -10,11 +10,11 @@ from kafka_lab.brokers.kafka.nodes import NO_METRICS, Kind
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.history.brokers import KAFKA
 from kafka_lab.history.events import NodeFault
-from kafka_lab.phrases import listing
 from kafka_lab.proxy import links
 from kafka_lab.runtime import jars, servers
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.supervisor import protocol
+from kafka_lab.text import listing
 from kafka_lab.views.progress import progress_display
 
 if TYPE_CHECKING:

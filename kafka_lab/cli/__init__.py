@@ -11,7 +11,7 @@ import typer
 
 from kafka_lab.cli import check, cluster, course, jupyter, machine, runs, verify
 from kafka_lab.errors import BadInput, LabError
-from kafka_lab.escaping import escape_controls
+from kafka_lab.text import escape_controls
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(jupyter.open_lessons)

@@ -13,7 +13,7 @@ from rich.segment import Segment, Segments
 from rich.text import Text
 
 from kafka_lab.errors import BadInput, LabError
-from kafka_lab.escaping import escape_controls
+from kafka_lab.text import escape_controls
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 

@@ -20,7 +20,7 @@ from kafka_lab.history.events import (
     Received,
     SeekCalled,
 )
-from kafka_lab.phrases import position_in_words, several
+from kafka_lab.text import position_in_words, several
 
 Listener = Callable[[Any, list[TopicPartition]], object]
 

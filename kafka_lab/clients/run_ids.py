@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from kafka_lab.clients import own_code
 from kafka_lab.clients.context import Context
 from kafka_lab.history.message_ids import ID_HEADER, Headers, Path, as_bytes, id_of, ids_in
-from kafka_lab.phrases import listing
+from kafka_lab.text import listing
 
 _ADVICE = 'Send each message in a record of its own, with its {"id": ...} in the JSON. An envelope around it is fine.'
 _chosen: dict[bytes, int] = {}

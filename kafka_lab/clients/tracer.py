@@ -21,7 +21,7 @@ from kafka_lab.clients.message_tracker import app_threads
 from kafka_lab.clients.producer import Producer
 from kafka_lab.clients.profiles.profile import ClientProfile
 from kafka_lab.clients.protocol import KillPoint, Visit
-from kafka_lab.phrases import listing
+from kafka_lab.text import listing
 
 _MAX_VISITS = 100
 """Of one line between two messages. A loop that computes something can come round a million times."""

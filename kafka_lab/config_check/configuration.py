@@ -14,8 +14,8 @@ from kafka_lab.config_check.sources import MAX_FILES, ConfigFile, setting_in_cod
 from kafka_lab.config_check.values import given_setting
 from kafka_lab.config_check.vocabulary import ALIASES, READ_KEYS
 from kafka_lab.errors import BadInput
-from kafka_lab.phrases import listing
 from kafka_lab.scenarios.values import clean_client
+from kafka_lab.text import listing
 
 
 @dataclass(frozen=True)

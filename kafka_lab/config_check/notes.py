@@ -8,7 +8,7 @@ from kafka_lab.config_check.findings import Finding
 from kafka_lab.config_check.parts import SECTIONS
 from kafka_lab.config_check.placeholders import FALLBACK
 from kafka_lab.config_check.trials import BASELINE
-from kafka_lab.phrases import listing
+from kafka_lab.text import listing
 
 _LOOPS = {
     "auto_commit": "takes 20 messages at a time, works through them, and leaves the commits to the client",

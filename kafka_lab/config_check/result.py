@@ -20,7 +20,7 @@ from kafka_lab.config_check.trials import ADVICE, BASELINE
 from kafka_lab.errors import BadInput
 from kafka_lab.explain.story import Story
 from kafka_lab.ledger.counts import Counts
-from kafka_lab.phrases import counted, listing
+from kafka_lab.text import counted, listing
 from kafka_lab.views import grid
 from kafka_lab.views.page_file import write_page
 from kafka_lab.views.rendering import printable, templates_of

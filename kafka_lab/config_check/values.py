@@ -7,9 +7,9 @@ from kafka_lab.clients.profiles.profile import ClientProfile
 from kafka_lab.config_check.parts import SECTIONS, ConfigEntry
 from kafka_lab.config_check.vocabulary import keys_of
 from kafka_lab.errors import BadInput
-from kafka_lab.phrases import listing
 from kafka_lab.scenarios.settings import INT, LONG, SETTINGS
 from kafka_lab.scenarios.values import DEFAULT, clean_value, find
+from kafka_lab.text import listing
 
 _SAME = {"smallest": "earliest", "beginning": "earliest", "largest": "latest", "end": "latest"}
 _ASSIGNORS = {

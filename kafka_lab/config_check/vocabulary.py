@@ -12,9 +12,10 @@ from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES
 from kafka_lab.scenarios.settings import SETTINGS
 
 _KEYS = json.loads(Path(__file__).with_name("keys.json").read_bytes())
+CHECKED_CLIENTS = tuple(client for client in KAFKA_CLIENTS if client in _KEYS)
 TOPIC_KEYS = frozenset(_KEYS["topic"])
 BROKER_KEYS = frozenset(_KEYS["broker"])
-CLIENT_KEYS = frozenset(key for client in KAFKA_CLIENTS for keys in _KEYS[client].values() for key in keys)
+CLIENT_KEYS = frozenset(key for client in CHECKED_CLIENTS for keys in _KEYS[client].values() for key in keys)
 
 ALIASES = {
     alias: SETTINGS[key].name for each in PROFILES.values() for key, names in each.aliases.items() for alias in names
@@ -65,12 +66,12 @@ def keys_of(client: str, role: str) -> dict[str, Any]:
 
 
 def clients_with(key: str) -> list[str]:
-    return [client for client in KAFKA_CLIENTS if any(key in keys for keys in _KEYS[client].values())]
+    return [client for client in CHECKED_CLIENTS if any(key in keys for keys in _KEYS[client].values())]
 
 
 def only_for(key: str) -> str | None:
     """`producer` or `consumer`, if the other has no use for the key."""
-    roles = [role for role in ("producer", "consumer") if any(key in _KEYS[client][role] for client in KAFKA_CLIENTS)]
+    roles = [role for role in ("producer", "consumer") if any(key in _KEYS[client][role] for client in CHECKED_CLIENTS)]
     return roles[0] if len(roles) == 1 else None
 
 

@@ -11,9 +11,9 @@ from kafka_lab.clients.serialization import App
 from kafka_lab.course.material import Exercise
 from kafka_lab.course.trials import Answer
 from kafka_lab.errors import BadInput
-from kafka_lab.phrases import listing
 from kafka_lab.scenarios.settings import SECTIONS
 from kafka_lab.scenarios.values import flat
+from kafka_lab.text import listing
 
 
 def checked(exercise: Exercise, settings: Mapping[str, str], **given: App | None) -> Answer:

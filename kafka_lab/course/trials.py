@@ -11,7 +11,6 @@ from kafka_lab.clients.profiles import PROFILES, clients_of
 from kafka_lab.clients.serialization import App
 from kafka_lab.errors import BadInput
 from kafka_lab.ledger.ledger import Ledger
-from kafka_lab.phrases import counted
 from kafka_lab.runner import claims
 from kafka_lab.runner.crashes import crash_plan, no_scenario
 from kafka_lab.runner.plan import Plan, make_plan
@@ -21,6 +20,7 @@ from kafka_lab.scenarios.fields import Model, Settings
 from kafka_lab.scenarios.model import PLACES, Claim, Expectations, Scenario, Span
 from kafka_lab.scenarios.steps import Send, Step
 from kafka_lab.scenarios.values import clean_client
+from kafka_lab.text import counted
 from kafka_lab.views.crash_map import CrashMap, Line
 
 _HARMS = ("lost", "duplicated", "failed", "discarded", "pending", "aborted_but_processed", "effects_repeated")

@@ -12,7 +12,7 @@ from kafka_lab.history import events as ev
 from kafka_lab.history.brokers import BROKERS
 from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.disturbances import Detector
-from kafka_lab.phrases import counted, several
+from kafka_lab.text import counted, several
 
 SAME_STEP_S = 0.06
 """Changes this close in time, with no traffic worth a step between them, share a step."""

@@ -4,7 +4,7 @@ from kafka_lab.history import events as ev
 from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.ledger.disturbances import Disturbance, Kind, disturbances
 from kafka_lab.ledger.ledger import Ledger
-from kafka_lab.phrases import listing, several
+from kafka_lab.text import listing, several
 
 _SAME_MOMENT_S = 1.0
 

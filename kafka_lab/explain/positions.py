@@ -7,7 +7,7 @@ from kafka_lab.explain import words
 from kafka_lab.explain.evidence import INSTANT, Evidence, Line, ReadStart
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.partitions import Copy
-from kafka_lab.phrases import position_in_words
+from kafka_lab.text import position_in_words
 
 _END = -1
 """confluent-kafka's OFFSET_END."""

@@ -9,7 +9,7 @@ from kafka_lab.explain.evidence import INSTANT, Evidence, Line
 from kafka_lab.explain.words import exit_line
 from kafka_lab.history import events as ev
 from kafka_lab.history.participants import ParticipantId
-from kafka_lab.phrases import counted
+from kafka_lab.text import counted
 
 _NOTICES = ("blocked", "buffer-full", "fatal", "fenced", "replaced")
 _RETRIED = ("NOT_ENOUGH_REPLICAS", "NOT_ENOUGH_REPLICAS_AFTER_APPEND", "NOT_LEADER_OR_FOLLOWER")

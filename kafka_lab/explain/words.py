@@ -7,7 +7,7 @@ from typing import get_args
 from kafka_lab.explain.evidence import INSTANT, Evidence, Line
 from kafka_lab.history import events as ev
 from kafka_lab.history.participants import Role
-from kafka_lab.phrases import counted, several
+from kafka_lab.text import counted, several
 
 WORKER_ID = re.compile(rf"(?<![\w-])(?:{'|'.join(get_args(Role))})-\d+(?:\.\d+)?(?![\w-])")
 INTERCEPTIONS = {"hold": "held up", "drop": "swallowed", "cut": "broke off"}

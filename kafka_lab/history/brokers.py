@@ -32,7 +32,7 @@ class Broker:
 
     # Each of these names a class, so that a process imports only the layers and the brokers that it uses.
     rules: str
-    """A `scenarios.rules.BrokerRules`."""
+    """A `scenarios.setup.BrokerRules`."""
     server: str
     """A `brokers.server.BrokerServer`."""
     driver: str

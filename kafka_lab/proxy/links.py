@@ -8,7 +8,7 @@ from kafka_lab.errors import BadInput, did_you_mean
 from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.history.events import Direction, FaultChanged, LinkAction, LinkName
 from kafka_lab.history.participants import ANYONE, ParticipantId
-from kafka_lab.phrases import listing
+from kafka_lab.text import listing
 
 _BOTH: tuple[Direction, ...] = ("request", "response")
 

@@ -8,23 +8,53 @@ from dataclasses import dataclass, field
 from math import inf
 
 from kafka_lab.clients.process import WorkerProcess
-from kafka_lab.clients.protocol import WorkerStatus
+from kafka_lab.clients.protocol import SourceMessage, WorkerStatus
 from kafka_lab.history.participants import parse_id
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.driver import BrokerDriver
 from kafka_lab.runner.recorder import Recorder
 from kafka_lab.runner.snapshot import Snapshot, WorkerSnapshot
-from kafka_lab.runner.traffic import Traffic
 from kafka_lab.runner.workers import Workers
 from kafka_lab.runtime.waiting import Met, TimedOut, wait_until
+from kafka_lab.scenarios.setup import Setup
+from kafka_lab.scenarios.steps import Send
 from kafka_lab.supervisor import protocol
 from kafka_lab.supervisor.client import SupervisorClient
 
+CUSTOMERS = ("ben", "cleo", "dev", "eve", "mia", "vic")
+"""Both clients' hashes spread these evenly over two partitions and over three."""
 STALL_TIMEOUT_S = 30
 """How long a wait lasts after it last saw anything new, on top of the consumers' session timeout."""
 ANSWER_SECONDS = 0.5
 POLL_SECONDS, SHARED_POLL_SECONDS = 0.02, 0.08
 """Runs that go side by side are bound by CPU, and each snapshot costs some."""
+
+
+class Traffic:
+    """Numbers the messages of a run, and gives each its key and size."""
+
+    def __init__(self) -> None:
+        self.messages: list[SourceMessage] = []
+        self.last_send = 0
+        """The first id of the latest `send`."""
+
+    def issue(self, send: Send, setup: Setup) -> list[SourceMessage]:
+        self.last_send = first = len(self.messages)
+        size, too_large = setup.number("app.message.bytes"), setup.number("topic.max.message.bytes") + 100
+        for index in range(send.count):
+            oversize = send.oversize_every and (index + 1) % send.oversize_every == 0
+            key = send.keys[index % len(send.keys)] if send.keys else _key(first + index, setup.number("app.keys"))
+            message = SourceMessage(
+                first + index, key, too_large if oversize else size, send.cancelled, send.unroutable
+            )
+            self.messages.append(message)
+        return self.messages[first:]
+
+
+def _key(id: int, keys: int) -> str | None:
+    if not keys:
+        return None
+    return CUSTOMERS[id % keys] if id % keys < len(CUSTOMERS) else f"customer-{id % keys}"
 
 
 class Interrupted(Exception):

@@ -108,12 +108,7 @@ class CrashRuns:
                 raise error
             assert unharmed.ledger
             traced = [worker for worker in unharmed.workers if worker.visits]
-            visits = {
-                role: w.visits
-                for role in self._plan.traced
-                for w in traced
-                if (w.id.role, w.id.generation) == (role, 1)
-            }
+            visits: dict[str, list[Visit]] = {worker.id.role: worker.visits for worker in traced}
             sources = {file: lines for worker in traced for file, lines in worker.sources.items()}
             kills = [(role, *each) for role, seen in visits.items() for each in choose_kills(seen, self._plan)]
             if len(kills) > MOST_KILLS:

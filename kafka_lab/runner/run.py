@@ -23,8 +23,7 @@ from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.recorder import Recorder
 from kafka_lab.runner.settle import settle
 from kafka_lab.runner.steps import keep_sending, play_step
-from kafka_lab.runner.warm_pool import WarmPool
-from kafka_lab.runner.workers import Unsettled, Workers
+from kafka_lab.runner.workers import Unsettled, WarmPool, Workers
 from kafka_lab.runtime import directories, jars, servers
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.runtime.waiting import TimedOut
@@ -142,7 +141,7 @@ class Run:
             self._supervisor.close()
 
     def _open(self, cleanup: ExitStack) -> RunContext:
-        plan, setup, scenario = self.plan, self.plan.setup, self.plan.scenario
+        plan, setup, scenario, shared = self.plan, self.plan.setup, self.plan.scenario, self._shared
         for needed in {each.profile.jars for each in plan.setups if each.profile.jars}:
             jars.fetch(needed, self._show)
         if setup.broker.program:
@@ -152,13 +151,11 @@ class Run:
             raise supervisor.ConnectionLost(STOPPED)
         inbox: deque[Event] = deque()
         connection.on_notice, connection.on_event = self._on_notice, inbox.append
-        pool = WarmPool(self._shared.workers if self._shared else None)
+        pool = WarmPool(shared.workers if shared else None)
         cleanup.callback(pool.kill_all)
         pool.fill_for(plan)
         self._show("Getting the cluster ready", None)
-        connection.call(
-            protocol.HoldCluster(scenario.name, scenario.free_play, self._shared.key if self._shared else "")
-        )
+        connection.call(protocol.HoldCluster(scenario.name, scenario.free_play, shared.key if shared else ""))
         self.phase = "starting"
         driver: BrokerDriver = setup.broker.load("driver")(connection)
         resources = driver.begin(plan, self._show)
@@ -174,18 +171,13 @@ class Run:
             order="global" if setup["app.order"] == "global" else "key",
             free_play=scenario.free_play,
         )
-        database = (
-            Path(cleanup.enter_context(TemporaryDirectory(prefix="run-", dir=directories.cluster()))) / "service.db"
-        )
-        self.history = (
-            database.with_name("history") if self._shared else histories.new_path(resources.topics["main"], now)
-        )
+        folder = Path(cleanup.enter_context(TemporaryDirectory(prefix="run-", dir=directories.cluster())))
+        database = folder / "service.db"
+        self.history = folder / "history" if shared else histories.new_path(resources.topics["main"], now)
         recorder = Recorder(started, inbox, self.lock, self.history, database)
         workers = Workers(plan, resources, database, pool, recorder.record)
         cleanup.callback(workers.kill_all)
-        self._context = RunContext(
-            connection, driver, recorder, workers, self._finishing, self._announce, bool(self._shared)
-        )
+        self._context = RunContext(connection, driver, recorder, workers, self._finishing, self._announce, bool(shared))
         self.ledger = recorder.ledger
         return self._context
 

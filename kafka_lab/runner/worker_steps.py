@@ -87,9 +87,8 @@ def change(context: RunContext, settings: Mapping[str, object], client: str | No
 
 def _configured(context: RunContext, setup: Setup, t: float) -> None:
     effective = setup.effective | {"client": setup.client}
-    context.recorder.record(
-        Configured(t=t, chosen=setup.chosen, effective=effective, implied=setup.implied, lab=setup.lab)
-    )
+    configured = Configured(t=t, chosen=setup.chosen, effective=effective, implied=setup.implied, lab=setup.lab)
+    context.recorder.record(configured)
 
 
 def _consumer_slots(setup: Setup) -> list[ParticipantId]:

@@ -7,8 +7,8 @@ from kafka_lab.clients.profiles.profile import ClientConfig, ClientProfile, Conf
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios.apps import PRODUCER_APPS, SHARE_APPS, TRANSACTIONAL_APPS
 from kafka_lab.scenarios.conditions import State
-from kafka_lab.scenarios.rules import BrokerRules
 from kafka_lab.scenarios.settings import AUTOMATIC
+from kafka_lab.scenarios.setup import BrokerRules
 from kafka_lab.scenarios.steps import Send, Step, Wait
 
 SESSION_MS = 7000

@@ -24,7 +24,7 @@ from kafka_lab.ledger.counts import Counts
 from kafka_lab.ledger.measures import Measures
 from kafka_lab.scenarios.conditions import Events
 from kafka_lab.scenarios.fields import AtKey, Model, Settings, listed, one_of, one_or_more, settings_field
-from kafka_lab.scenarios.rules import rules_of
+from kafka_lab.scenarios.setup import rules_of
 from kafka_lab.scenarios.steps import Step, Steps
 from kafka_lab.scenarios.values import find
 

@@ -6,7 +6,7 @@ from kafka_lab.clients.profiles.profile import ClientConfig
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import steps
 from kafka_lab.scenarios.conditions import Count, Counted, State
-from kafka_lab.scenarios.rules import BrokerRules
+from kafka_lab.scenarios.setup import BrokerRules
 
 _PUBLISHERS = {
     "none": "publish_and_forget",

@@ -27,6 +27,9 @@ class BaseStep(Model):
     """If not, a file gives only the value of the `short` field."""
     _label: str = ""
 
+    def __init_subclass__(cls, action: str = "") -> None:
+        cls.action = action
+
     @property
     def label(self) -> str:
         return self._label
@@ -50,10 +53,9 @@ class BaseStep(Model):
         return self.action.capitalize()
 
 
-class Send(BaseStep):
+class Send(BaseStep, action="send"):
     """Hand messages to a producer app. It ends when the app has taken them, or is blocked."""
 
-    action = "send"
     short = "count"
     count: int = Field(ge=1, le=MAX_MESSAGES)
     """How many messages."""
@@ -74,10 +76,9 @@ class Send(BaseStep):
         return f"Sending {self.count:,}"
 
 
-class Wait(BaseStep):
+class Wait(BaseStep, action="wait"):
     """Wait for a condition, or for the first of several."""
 
-    action = "wait"
     short, has_options = "conditions", False
     conditions: Conditions
 
@@ -107,28 +108,20 @@ class LinkFault(BaseStep):
         return f"{self.action.capitalize()}: {self.link}"
 
 
-class Hold(LinkFault):
+class Hold(LinkFault, action="hold"):
     """Keep frames back until they are healed. They die with their sender."""
 
-    action = "hold"
 
-
-class Delay(LinkFault):
+class Delay(LinkFault, action="delay"):
     """Deliver frames late."""
 
-    action = "delay"
 
-
-class Drop(LinkFault):
+class Drop(LinkFault, action="drop"):
     """Swallow frames."""
 
-    action = "drop"
 
-
-class Cut(LinkFault):
+class Cut(LinkFault, action="cut"):
     """Close connections."""
-
-    action = "cut"
 
 
 class ProcessStep(BaseStep):
@@ -141,28 +134,20 @@ class ProcessStep(BaseStep):
         return f"{self.action.capitalize()}: {', '.join(self.target)}"
 
 
-class Kill(ProcessStep):
+class Kill(ProcessStep, action="kill"):
     """SIGKILL nodes or workers."""
 
-    action = "kill"
 
-
-class Stop(ProcessStep):
+class Stop(ProcessStep, action="stop"):
     """Stop nodes with SIGTERM, or let workers' apps end."""
 
-    action = "stop"
 
-
-class Freeze(ProcessStep):
+class Freeze(ProcessStep, action="freeze"):
     """SIGSTOP nodes or workers."""
 
-    action = "freeze"
 
-
-class Isolate(ProcessStep):
+class Isolate(ProcessStep, action="isolate"):
     """Cut every link of nodes or workers."""
-
-    action = "isolate"
 
 
 class StartStep(ProcessStep):
@@ -177,44 +162,33 @@ class StartStep(ProcessStep):
     """Settings for this worker alone."""
 
 
-class Start(StartStep):
+class Start(StartStep, action="start"):
     """Start nodes or workers, or wake frozen ones. `stopped` means every node that is not up."""
 
-    action = "start"
 
-
-class Restart(StartStep):
+class Restart(StartStep, action="restart"):
     """Stop gracefully, then start."""
-
-    action = "restart"
 
 
 class DiskFault(ProcessStep):
     target: Nodes
 
 
-class CutPower(DiskFault):
+class CutPower(DiskFault, action="cut-power"):
     """Kill brokers, and take away what they had not forced to disk."""
 
-    action = "cut-power"
 
-
-class LoseDisk(DiskFault):
+class LoseDisk(DiskFault, action="lose-disk"):
     """Kill brokers, and empty their logs."""
 
-    action = "lose-disk"
 
-
-class Tear(DiskFault):
+class Tear(DiskFault, action="tear"):
     """Kill brokers, and damage the last batch that they wrote."""
 
-    action = "tear"
 
-
-class Stall(BaseStep):
+class Stall(BaseStep, action="stall"):
     """Make a worker halt at a message, until it is killed or healed. This is how a crash is placed."""
 
-    action = "stall"
     short = "at"
     at: Id | Literal["mid-batch"]
     """The message's id, or `mid-batch` for the sixth message of the next batch that has at least ten."""
@@ -224,10 +198,9 @@ class Stall(BaseStep):
     """Where in the handling of that message."""
 
 
-class Slow(BaseStep):
+class Slow(BaseStep, action="slow"):
     """Make a handler slow."""
 
-    action = "slow"
     short = "ms"
     ms: int = Field(ge=1, le=60_000)
     """How much longer each message takes."""
@@ -235,10 +208,9 @@ class Slow(BaseStep):
     """Whose handler."""
 
 
-class Fail(BaseStep):
+class Fail(BaseStep, action="fail"):
     """Make a handler raise ConnectionError, as if its database were down."""
 
-    action = "fail"
     short = "worker"
     worker: Worker = ParticipantId("consumer")
     """Whose handler."""
@@ -248,26 +220,23 @@ class Fail(BaseStep):
     """Only this often for each message. With 0, until it is healed."""
 
 
-class Heal(BaseStep):
+class Heal(BaseStep, action="heal"):
     """Lift the faults on `links`, those in `workers`, or `all`, which also starts the nodes."""
 
-    action = "heal"
     short, has_options = "what", False
     what: Annotated[Healing, one_of("thing to heal", get_args(Healing))]
 
 
-class Set(BaseStep):
+class Set(BaseStep, action="set"):
     """Change settings. A client cannot be reconfigured, so its worker is replaced."""
 
-    action = "set"
     short, has_options = "settings", False
     settings: Settings
 
 
-class Say(BaseStep):
+class Say(BaseStep, action="say"):
     """Add a caption to the history."""
 
-    action = "say"
     short, has_options = "text", False
     text: str
 

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 from math import ceil
 
 from kafka_lab.errors import BadInput
-from kafka_lab.scenarios.rules import rules_of
 from kafka_lab.scenarios.settings import MAX_MESSAGES
-from kafka_lab.scenarios.setup import Setup
+from kafka_lab.scenarios.setup import Setup, rules_of
 from kafka_lab.scenarios.steps import Fail, Send, Set, Slow, Stall, StartStep, Step
 
 MAX_BYTES = 200_000_000

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES
 from kafka_lab.errors import BadInput, did_you_mean, nearest
 from kafka_lab.history.brokers import BROKERS
-from kafka_lab.phrases import listing
 from kafka_lab.scenarios.settings import BOOLEAN, SECTIONS, SETTINGS, Setting
+from kafka_lab.text import listing
 
 DEFAULT = "default"
 """As a value, takes back whatever the scenario set."""

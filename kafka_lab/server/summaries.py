@@ -16,7 +16,7 @@ from kafka_lab.history.file import read_history
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import measure
 from kafka_lab.views import grid, page
-from kafka_lab.views.playground.labels import differences, name_of, value_of
+from kafka_lab.views.labels import differences, name_of, value_of
 from kafka_lab.views.summary import HARMS, MARKS, default_message, findings, unsettled_because
 
 

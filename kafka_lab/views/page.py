@@ -8,8 +8,8 @@ from dataclasses import asdict
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import measure
 from kafka_lab.views.glossary import definitions
+from kafka_lab.views.labels import name_of, value_of
 from kafka_lab.views.playground import replay
-from kafka_lab.views.playground.labels import name_of, value_of
 from kafka_lab.views.playground.snapshot import Json, outcome
 from kafka_lab.views.rendering import assets, render, script
 from kafka_lab.views.series import plots, spread

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from kafka_lab.escaping import escape_controls
+from kafka_lab.text import escape_controls
 
 _ASSETS = Path(__file__).parent / "playground" / "assets"
 _RENDERER = ("dom.js", "words.js", "grid.js", "logs.js", "diagram.js", "timeline.js", "picture.js")

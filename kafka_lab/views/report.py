@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, get_args
 from rich.text import Text
 
 from kafka_lab.errors import BadInput, did_you_mean
-from kafka_lab.escaping import escape_controls
 from kafka_lab.explain import disturbances
 from kafka_lab.explain.story import Story, why
 from kafka_lab.history.events import Configured
@@ -19,6 +18,7 @@ from kafka_lab.history.file import read_history
 from kafka_lab.ledger.counts import Counts, Fate
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import Measures, measure
+from kafka_lab.text import escape_controls
 from kafka_lab.views import grid, series, summary
 from kafka_lab.views.page_file import write_page
 from kafka_lab.views.rendering import printable, render

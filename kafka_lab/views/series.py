@@ -12,7 +12,7 @@ from kafka_lab.explain.captions import SAME_STEP_S
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import lag_over_time
-from kafka_lab.views.playground.labels import differences
+from kafka_lab.views.labels import differences
 
 MAX_POINTS = 500
 MAX_FAULTS = 24

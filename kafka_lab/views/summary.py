@@ -11,7 +11,7 @@ from kafka_lab.history import events as ev
 from kafka_lab.ledger.counts import Fate, Place
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import Measures
-from kafka_lab.phrases import counted
+from kafka_lab.text import counted
 
 HARMS: tuple[tuple[Fate, Place, str], ...] = (
     ("lost", "producer", "lost in the producer"),

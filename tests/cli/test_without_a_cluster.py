@@ -24,7 +24,7 @@ def unused_home(tmp_path, monkeypatch):
         ("run no-fault --set consumer.auto.commit=false", "enable.auto.commit"),
         ("run no-fault --set producer.acks", "KEY=VALUE"),
         ("run no-fault --set producer.acks=0 --set producer.acks=1", "set twice"),
-        ("run no-fault --set producer.acks=1 --set producer.enable.idempotence=true", "needs producer.acks=all"),
+        ("run no-fault --set producer.acks=1 --set producer.enable.idempotence=true", "needs acks=all"),
         ("run no-fault --set topic.replication.factor=4", "topic.replication.factor"),
         ("run no-fault --client go", "librdkafka or java"),
         ("run no-fault --html /no/such/place.html", "place.html"),

@@ -14,7 +14,7 @@ from kafka_lab.history.file import read_history
 from kafka_lab.ledger.fates import Storage
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.driver import BrokerDriver
-from kafka_lab.scenarios.rules import BrokerRules
+from kafka_lab.scenarios.setup import BrokerRules
 
 INTERFACES = {
     "rules": BrokerRules,

@@ -5,8 +5,8 @@ from timed_history import CONSUMER, PRODUCER, TOPIC, configured, failover, openi
 from kafka_lab.history import events as ev
 from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.views.labels import differences
 from kafka_lab.views.playground import replay
-from kafka_lab.views.playground.labels import differences
 from kafka_lab.views.playground.snapshot import snapshot
 
 

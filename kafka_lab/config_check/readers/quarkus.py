@@ -19,7 +19,7 @@ from kafka_lab.config_check.placeholders import filled
 from kafka_lab.config_check.readers.profiles import files_profile, in_order, profiles_of_files
 from kafka_lab.config_check.syntax.lines import variable_name
 from kafka_lab.errors import BadInput
-from kafka_lab.phrases import listing
+from kafka_lab.text import listing
 
 _PROFILED = re.compile(r"%([^.]+)\.(.*)|_([A-Z0-9]+)_((?:MP|KAFKA|QUARKUS)_.*)")
 _CHANNEL = re.compile(r'mp\.messaging\.(incoming|outgoing)\.("[^"]+"|[^.]+)\.(.+)')

@@ -12,7 +12,7 @@ from kafka_lab.config_check.syntax.lines import variable_name
 from kafka_lab.config_check.values import refusal
 from kafka_lab.config_check.vocabulary import READ_KEYS, masked, normalized
 from kafka_lab.errors import BadInput
-from kafka_lab.phrases import listing
+from kafka_lab.text import listing
 
 _UNITS = {"": 1, "ns": 1e-6, "us": 1e-3, "ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 _SIZES = {"": 1, "B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30, "TB": 2**40}

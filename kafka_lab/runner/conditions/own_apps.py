@@ -2,9 +2,9 @@
 
 from kafka_lab.history.events import Produced
 from kafka_lab.history.participants import Role
-from kafka_lab.phrases import listing
 from kafka_lab.runner.snapshot import Snapshot, WorkerSnapshot
 from kafka_lab.runtime.waiting import Met, NotYet
+from kafka_lab.text import listing
 
 
 def finished(role: Role, snapshot: Snapshot) -> Met:

@@ -14,7 +14,7 @@ from kafka_lab.ledger.counts import Counts
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.ledger.partitions import Copy, Partition
-from kafka_lab.views.playground.labels import differences
+from kafka_lab.views.labels import differences
 from kafka_lab.views.summary import HARMS, MARKS
 
 Stretch = tuple[int, int, str, str, int]

@@ -11,8 +11,8 @@ from kafka_lab.history.brokers import KAFKA
 from kafka_lab.scenarios.settings import INT, SECTIONS, SETTINGS
 from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.values import DEFAULT
+from kafka_lab.views.labels import name_of, value_of
 from kafka_lab.views.playground.choices import CLIENT
-from kafka_lab.views.playground.labels import name_of, value_of
 
 _REPLICAS = tuple(str(count + 1) for count in range(len(KAFKA.cluster.brokers)))
 _STOPS = {

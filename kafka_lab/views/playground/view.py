@@ -20,9 +20,9 @@ from kafka_lab.scenarios import validation
 from kafka_lab.scenarios.conditions import Count, Counted, State
 from kafka_lab.scenarios.model import Scenario
 from kafka_lab.scenarios.steps import STEPS, Heal, Hold, Kill, Step, Wait
+from kafka_lab.views.labels import differences, name_of, value_of
 from kafka_lab.views.playground.canvas import Canvas, CanvasUpdater
 from kafka_lab.views.playground.choices import CLIENT, Choices
-from kafka_lab.views.playground.labels import differences, name_of, value_of
 from kafka_lab.views.playground.player import Player
 from kafka_lab.views.playground.replay import static_form
 from kafka_lab.views.playground.snapshot import harm_in_words, snapshot

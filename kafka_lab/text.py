@@ -1,6 +1,14 @@
-"""Lists, amounts and positions, as a sentence has them."""
+"""Lists, amounts and positions as a sentence has them, and a user's text in a form that no terminal obeys."""
 
+import re
 from collections.abc import Iterable
+
+_CONTROLS = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f"
+    r"\u2028\u2029"  # Unicode's line breaks
+    r"\u202a-\u202e\u2066-\u2069"  # These show the text after them in another order.
+    r"\ud800-\udfff]"  # A file name's bytes that are not UTF-8
+)
 
 
 def listing(words: Iterable[object], joint: str = "and", most: int | None = 12) -> str:
@@ -26,3 +34,8 @@ def position_in_words(partition: int, offset: int) -> str:
     """`the start of partition 0`. The names are those of OFFSET_END, OFFSET_BEGINNING and OFFSET_STORED."""
     logical = {-1: "the end", -2: "the start", -1000: "the committed offset"}
     return f"{logical.get(offset, f'offset {offset}')} of partition {partition}"
+
+
+def escape_controls(text: str) -> str:
+    """Spells each control character as Python does, such as `\\x1b`. Line feeds and tabs stay."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
