@@ -17,7 +17,7 @@ from ruamel.yaml import YAML
 
 from kafka_lab import cli
 from kafka_lab.brokers.kafka.monitoring.prometheus import FILES
-from kafka_lab.clients.profiles import KAFKA_CLIENTS
+from kafka_lab.clients.registry import KAFKA_CLIENTS
 from kafka_lab.scenarios import conditions, library, model, steps
 from kafka_lab.scenarios.fields import Model
 from kafka_lab.scenarios.model import schema_text

@@ -6,7 +6,7 @@ from math import prod
 from os import PathLike
 from typing import Any
 
-from kafka_lab.clients.profiles import PROFILES
+from kafka_lab.clients.registry import PROFILES
 from kafka_lab.errors import BadInput
 from kafka_lab.history.brokers import BROKERS, KAFKA
 from kafka_lab.runner.crashes import CrashRuns, crash_plan, no_scenario

@@ -60,7 +60,7 @@ def verify(
 
 
 def _cases(names: list[str], client: str | None) -> list[tuple["Scenario", "Claim", str]]:
-    from kafka_lab.clients.profiles import PROFILES
+    from kafka_lab.clients.registry import PROFILES
     from kafka_lab.history.brokers import BROKERS
     from kafka_lab.runtime import servers
     from kafka_lab.scenarios import library

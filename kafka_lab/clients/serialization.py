@@ -16,8 +16,8 @@ from typing import Any
 import cloudpickle
 
 from kafka_lab.clients import apps
-from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.clients.profiles.profile import ClientProfile
+from kafka_lab.clients.registry import PROFILES
 from kafka_lab.errors import BadInput
 
 App = Callable[..., object]

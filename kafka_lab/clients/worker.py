@@ -25,8 +25,8 @@ from kafka_lab.clients.context import AppInterrupt, Context
 from kafka_lab.clients.handler import IN_HANDLER, make_process
 from kafka_lab.clients.message_tracker import LAB_THREAD, app_threads
 from kafka_lab.clients.producer import Producer, is_fenced
-from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.clients.protocol import Job, KillPoint, Visit, WorkerStatus
+from kafka_lab.clients.registry import PROFILES
 from kafka_lab.clients.source import Backlog, Source
 from kafka_lab.clients.tracer import Background, Tracer
 from kafka_lab.history.participants import ParticipantId

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from kafka_lab.clients.profiles import PROFILES
+from kafka_lab.clients.registry import PROFILES
 from kafka_lab.config_check import effective
 from kafka_lab.config_check.contents import find_parts
 from kafka_lab.config_check.effective import Values
 from kafka_lab.config_check.parts import CLIENT_ROLES, ROLES, SECTIONS, Part, Role, entries_of, label
 from kafka_lab.config_check.sources import MAX_FILES, ConfigFile, setting_in_code
 from kafka_lab.config_check.values import given_setting
-from kafka_lab.config_check.vocabulary import ALIASES, READ_KEYS
+from kafka_lab.config_check.vocabulary import ALIASES, CHECKED_CLIENTS, READ_KEYS
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios.values import clean_client
 from kafka_lab.text import listing
@@ -60,7 +60,7 @@ def read(
 ) -> Configuration:
     """The arguments are as the user gave them."""
     given = dict(given_setting(key, value) for key, value in settings.items())
-    client = clean_client(client) if client else None
+    client = clean_client(client, CHECKED_CLIENTS) if client else None
     profile = str(profile).strip() if profile else None
     return read_request(CheckRequest(tuple(sources), client, profile, tuple(map(str, picks)), given))
 

@@ -5,7 +5,7 @@ Only settings of the lab's allow-list get this far, and only as the numbers and 
 
 from collections.abc import Iterator
 
-from kafka_lab.clients.profiles import KAFKA_CLIENTS
+from kafka_lab.clients.registry import KAFKA_CLIENTS
 from kafka_lab.config_check.configuration import Configuration
 from kafka_lab.config_check.effective import IDEMPOTENCE
 from kafka_lab.config_check.trials import BASELINE, TRIALS, FaultTrial, RunSettings

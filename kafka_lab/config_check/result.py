@@ -11,7 +11,7 @@ from typing import Any
 from jinja2 import Environment
 from rich.text import Text
 
-from kafka_lab.clients.profiles import PROFILES
+from kafka_lab.clients.registry import PROFILES
 from kafka_lab.config_check import notes
 from kafka_lab.config_check.configuration import Configuration
 from kafka_lab.config_check.findings import Finding

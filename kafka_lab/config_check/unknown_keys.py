@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.clients.profiles.profile import ClientProfile
+from kafka_lab.clients.registry import PROFILES
 from kafka_lab.config_check import vocabulary as known
 from kafka_lab.config_check.parts import ConfigEntry, Part
 from kafka_lab.config_check.vocabulary import masked

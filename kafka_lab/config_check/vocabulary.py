@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES
+from kafka_lab.clients.registry import KAFKA_CLIENTS, PROFILES
 from kafka_lab.scenarios.settings import SETTINGS
 
 _KEYS = json.loads(Path(__file__).with_name("keys.json").read_bytes())

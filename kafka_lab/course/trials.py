@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from kafka_lab.clients.profiles import PROFILES, clients_of
+from kafka_lab.clients.registry import PROFILES, clients_of
 from kafka_lab.clients.serialization import App
 from kafka_lab.errors import BadInput
 from kafka_lab.ledger.ledger import Ledger

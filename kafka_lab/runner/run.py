@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from kafka_lab.clients.fork_server import ForkServer
 from kafka_lab.clients.process import WorkerProcess
-from kafka_lab.clients.profiles import PROFILES
+from kafka_lab.clients.registry import PROFILES
 from kafka_lab.errors import LabError
 from kafka_lab.history.events import Caption, Event, RunEnded, RunStarted
 from kafka_lab.ledger.ledger import Ledger

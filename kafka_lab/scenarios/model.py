@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES, clients_of
+from kafka_lab.clients.registry import KAFKA_CLIENTS, PROFILES, clients_of
 from kafka_lab.errors import BadInput, did_you_mean
 from kafka_lab.history.brokers import BROKERS, KAFKA
 from kafka_lab.ledger.counts import Counts

@@ -6,7 +6,7 @@ Keys go by their Java names where both clients have the setting.
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES
+from kafka_lab.clients.registry import KAFKA_CLIENTS, PROFILES
 from kafka_lab.history.brokers import BROKERS, KAFKA
 from kafka_lab.scenarios.apps import CONSUMER_APPS, PRODUCER_APPS, STAGE_APPS
 

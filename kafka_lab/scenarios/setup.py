@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from kafka_lab.clients.profiles import PROFILES
 from kafka_lab.clients.profiles.profile import ClientConfig, ClientProfile, Conflict
+from kafka_lab.clients.registry import PROFILES
 from kafka_lab.errors import BadInput
 from kafka_lab.history.brokers import BROKERS, Broker
 from kafka_lab.history.participants import Role

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, create_model
 
-from kafka_lab.clients.profiles import KAFKA_CLIENTS
+from kafka_lab.clients.registry import KAFKA_CLIENTS
 from kafka_lab.errors import BadInput
 from kafka_lab.history.events import Direction, LinkAction, LinkName, NodeFault
 from kafka_lab.history.participants import ParticipantId

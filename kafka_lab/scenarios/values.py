@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES
+from kafka_lab.clients.registry import KAFKA_CLIENTS, PROFILES
 from kafka_lab.errors import BadInput, did_you_mean, nearest
 from kafka_lab.history.brokers import BROKERS
 from kafka_lab.scenarios.settings import BOOLEAN, SECTIONS, SETTINGS, Setting

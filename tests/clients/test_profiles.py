@@ -12,9 +12,9 @@ import pytest
 from confluent_kafka import KafkaException, Producer
 
 import kafka_lab as kl
-from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES
 from kafka_lab.clients.profiles.kafka import ASSIGNORS
 from kafka_lab.clients.profiles.profile import ClientConfig
+from kafka_lab.clients.registry import KAFKA_CLIENTS, PROFILES
 from kafka_lab.config_check.vocabulary import ALIASES, keys_of
 from kafka_lab.scenarios.setup import resolve
 

@@ -1,6 +1,6 @@
 import pytest
 
-from kafka_lab.clients.profiles import KAFKA_CLIENTS, PROFILES
+from kafka_lab.clients.registry import KAFKA_CLIENTS, PROFILES
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios.settings import SETTINGS
 from kafka_lab.scenarios.setup import resolve

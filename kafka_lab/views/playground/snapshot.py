@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from kafka_lab.clients.profiles import PROFILES
+from kafka_lab.clients.registry import PROFILES
 from kafka_lab.explain.explainer import explainer_of
 from kafka_lab.history.events import WorkerChanged
 from kafka_lab.ledger.counts import Counts

@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from kafka_lab.clients.profiles import KAFKA_CLIENTS
+from kafka_lab.clients.registry import KAFKA_CLIENTS
 from kafka_lab.history.brokers import KAFKA
 from kafka_lab.scenarios.settings import INT, SECTIONS, SETTINGS
 from kafka_lab.scenarios.setup import Setup

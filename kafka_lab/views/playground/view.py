@@ -11,7 +11,7 @@ import ipywidgets as w
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from kafka_lab.clients.profiles import KAFKA_CLIENTS
+from kafka_lab.clients.registry import KAFKA_CLIENTS
 from kafka_lab.errors import BadInput
 from kafka_lab.history.brokers import BROKERS
 from kafka_lab.history.events import RunStarted

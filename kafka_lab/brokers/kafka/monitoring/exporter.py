@@ -10,7 +10,7 @@ from prometheus_client.registry import Collector
 from kafka_lab.brokers.kafka import groups
 from kafka_lab.brokers.kafka.cluster import KafkaCluster
 from kafka_lab.brokers.kafka.observer import EARLIEST, LATEST
-from kafka_lab.clients.profiles import KAFKA_CLIENTS
+from kafka_lab.clients.registry import KAFKA_CLIENTS
 from kafka_lab.runtime.ports import HOST
 
 _TIMEOUT_S = 0.3
