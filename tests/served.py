@@ -12,7 +12,7 @@ from http.client import HTTPConnection, HTTPMessage
 from pathlib import Path
 
 import pytest
-from terminal import PATIENCE
+from terminal import COMMAND_TIMEOUT_S
 
 from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
@@ -47,7 +47,7 @@ class Server:
 
     def request(self, method, path, headers=None):
         """With the token, unless there are other headers. A path with no leading slash lies under the base URL."""
-        with closing(HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)) as connection:
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=COMMAND_TIMEOUT_S)) as connection:
             headers = self.credentials if headers is None else headers
             connection.request(method, path if path.startswith("/") else BASE + path, headers=headers)
             response = connection.getresponse()

@@ -6,11 +6,13 @@ import subprocess
 import sys
 
 COMMAND = [sys.executable, "-m", "kafka_lab"]
-PATIENCE = 300
+COMMAND_TIMEOUT_S = 300
 
 
 def kafka_lab(*arguments, status=0, **options):
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=PATIENCE, **options)
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=COMMAND_TIMEOUT_S, **options
+    )
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done

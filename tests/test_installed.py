@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 from served import serving
-from terminal import PATIENCE
+from terminal import COMMAND_TIMEOUT_S
 
 from kafka_lab.runtime import bundle, jars
 
@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def call(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=PATIENCE, **options)
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=COMMAND_TIMEOUT_S, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

@@ -54,7 +54,7 @@ def verify(
             say(_in_words(results[-1]))
     holding = sum(result["held"] == repeat for result in results)
     unknown = sum(bool(result["no_verdict"]) and not result["failures"] for result in results)
-    rest = f", and {unknown} had a run with no verdict" * bool(unknown)
+    rest = f", and {unknown} had a run with no verdict" if unknown else ""
     answer(as_json, {"claims": results}, f"\n{holding} of {len(results)} held{rest}.")
     raise typer.Exit(0 if holding == len(results) else 1)
 

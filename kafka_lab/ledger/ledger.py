@@ -83,11 +83,11 @@ class Ledger:
 
     def counts(self, config: int | None = None) -> Counts:
         """Of the whole run, or of the messages that count under one of `configs`: see `MessageRecord.harm_config`."""
-        tallies = list(self._verdicts.values()) if config is None else [self._verdicts[config]]
-        return add_up(item for tally in tallies for item in tally.items())
+        counters = list(self._verdicts.values()) if config is None else [self._verdicts[config]]
+        return add_up(item for counter in counters for item in counter.items())
 
     def count(self, fate: Fate, place: Place) -> int:
-        return sum(n for tally in self._verdicts.values() for v, n in tally.items() if v[:2] == (fate, place))
+        return sum(n for counter in self._verdicts.values() for v, n in counter.items() if v[:2] == (fate, place))
 
     def ids(self, outcome: str, place: Place | None = None) -> list[int]:
         """The messages with this fate or mark."""

@@ -6,7 +6,7 @@ import signal
 
 import psutil
 import pytest
-from terminal import PATIENCE, as_json, begin
+from terminal import COMMAND_TIMEOUT_S, as_json, begin
 
 from kafka_lab.runtime.processes import is_alive
 from kafka_lab.runtime.waiting import NotYet, wait_until
@@ -24,7 +24,7 @@ def stuck_run(tmp_path):
 
     with begin("run", file) as run:
         try:
-            wait_until("the run's fault", condition, PATIENCE, interval=0.1)
+            wait_until("the run's fault", condition, COMMAND_TIMEOUT_S, interval=0.1)
             yield run
         finally:
             run.kill()
@@ -54,7 +54,7 @@ def test_a_run_is_interrupted(stuck_run, send, number, status):
     workers = workers_of(stuck_run)
     assert workers
     send(stuck_run.pid, number)
-    _, errors = stuck_run.communicate(timeout=PATIENCE)
+    _, errors = stuck_run.communicate(timeout=COMMAND_TIMEOUT_S)
     assert stuck_run.returncode == status and "Traceback" not in errors
     await_their_end(workers)
     wait_until(
@@ -69,9 +69,11 @@ def test_a_run_is_interrupted(stuck_run, send, number, status):
 
 def test_a_second_run_waits_its_turn(stuck_run):
     with begin("run", "no-fault", "--json") as second:
-        wait_until("the second run to queue", lambda: supervisor.status()["waiting"] or NotYet("none waits"), PATIENCE)
+        wait_until(
+            "the second run to queue", lambda: supervisor.status()["waiting"] or NotYet("none waits"), COMMAND_TIMEOUT_S
+        )
         stuck_run.terminate()
-        output, errors = second.communicate(timeout=PATIENCE)
+        output, errors = second.communicate(timeout=COMMAND_TIMEOUT_S)
     assert "long" in errors, "it says what it is waiting for"
     assert_all_delivered(json.loads(output))
 
@@ -80,7 +82,7 @@ def test_the_supervisor_is_killed_under_a_run(stuck_run):
     status, workers = supervisor.status(), workers_of(stuck_run)
     nodes = [psutil.Process(node["pid"]) for node in status["nodes"]]
     os.kill(status["supervisor_pid"], signal.SIGKILL)
-    _, errors = stuck_run.communicate(timeout=PATIENCE)
+    _, errors = stuck_run.communicate(timeout=COMMAND_TIMEOUT_S)
     assert stuck_run.returncode == 1 and "supervisor has died" in errors and "Traceback" not in errors
     assert_all_delivered(as_json("run", "no-fault"))
     await_their_end([*workers, *nodes])

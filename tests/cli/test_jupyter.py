@@ -7,7 +7,7 @@ import subprocess
 from http.client import HTTPConnection
 
 import psutil
-from terminal import PATIENCE, begin
+from terminal import COMMAND_TIMEOUT_S, begin
 
 from kafka_lab.runtime.processes import is_alive
 from kafka_lab.runtime.waiting import NotYet, wait_until
@@ -20,10 +20,14 @@ def test_it_serves_the_first_lesson_and_ctrl_c_ends_everything(tmp_path, monkeyp
     log = tmp_path / "log"
     with log.open("w") as output, begin("--no-browser", cwd=tmp_path, stdout=output, stderr=subprocess.STDOUT) as lab:
         try:
-            wait_until("JupyterLab's address", lambda: "token=" in log.read_text() or NotYet(log.read_text()), PATIENCE)
+            wait_until(
+                "JupyterLab's address",
+                lambda: "token=" in log.read_text() or NotYet(log.read_text()),
+                COMMAND_TIMEOUT_S,
+            )
             server = json.loads(next(tmp_path.glob("jupyter/jpserver-*.json")).read_text())
             assert server["hostname"] == "127.0.0.1"
-            connection = HTTPConnection("127.0.0.1", server["port"], timeout=PATIENCE)
+            connection = HTTPConnection("127.0.0.1", server["port"], timeout=COMMAND_TIMEOUT_S)
             connection.request("GET", f"/api/contents/00-start-here.ipynb?token={server['token']}")
             assert b"playground" in connection.getresponse().read()
             connection.close()
@@ -31,7 +35,7 @@ def test_it_serves_the_first_lesson_and_ctrl_c_ends_everything(tmp_path, monkeyp
             started = psutil.Process(lab.pid).children(recursive=True)
         finally:
             os.killpg(lab.pid, signal.SIGINT)
-        assert lab.wait(PATIENCE) == 0, log.read_text()
+        assert lab.wait(COMMAND_TIMEOUT_S) == 0, log.read_text()
     assert not supervisor.status()["running"]
     wait_until(
         "processes to end", lambda: (not (left := [each for each in started if is_alive(each)])) or NotYet(str(left))

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 import needs
 import pytest
-from terminal import COMMAND, PATIENCE, kafka_lab
+from terminal import COMMAND, COMMAND_TIMEOUT_S, kafka_lab
 from written_history import History, leader_dies
 
 import kafka_lab as kl
@@ -37,7 +37,7 @@ def with_modes_obeyed(*arguments):
     if os.geteuid() == 0:
         needs.programs("setpriv")
         prefix = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
-    return subprocess.run([*prefix, *COMMAND, *arguments], capture_output=True, text=True, timeout=PATIENCE)
+    return subprocess.run([*prefix, *COMMAND, *arguments], capture_output=True, text=True, timeout=COMMAND_TIMEOUT_S)
 
 
 @pytest.mark.parametrize("command", ["run mine.yaml --html", "check app.properties --html", "fetch --pack"])

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from terminal import PATIENCE, as_json, begin, kafka_lab
+from terminal import COMMAND_TIMEOUT_S, as_json, begin, kafka_lab
 
 pytestmark = [pytest.mark.full, pytest.mark.usefixtures("lab")]
 
@@ -31,7 +31,7 @@ def test_a_claim_holds_for_each_kind_of_fault(engine):
     containers = {node["container"] for node in up()["nodes"]}
     assert containers == {each.short_id for each in engine.client.containers.list()}
     with begin("verify", Path(__file__).with_name("faults.yaml"), "--client", "librdkafka") as verify:
-        output, _ = verify.communicate(timeout=3 * PATIENCE)
+        output, _ = verify.communicate(timeout=3 * COMMAND_TIMEOUT_S)
     assert "\n10 of 10 held." in output, output
 
 

@@ -14,7 +14,7 @@ import psutil
 import pytest
 import terminal
 from served import own_lab
-from terminal import PATIENCE, as_json, begin, kafka_lab
+from terminal import COMMAND_TIMEOUT_S, as_json, begin, kafka_lab
 
 from kafka_lab.runtime import directories, jars, java
 from kafka_lab.runtime.waiting import NotYet, wait_until
@@ -67,7 +67,7 @@ def test_a_full_disk_is_named_and_costs_no_history(small_disk, tmp_path):
     with begin("run", file) as run:
         assert any("Sending" in line for line in run.stderr)
         fill()
-        _, errors = run.communicate(timeout=PATIENCE)
+        _, errors = run.communicate(timeout=COMMAND_TIMEOUT_S)
     assert run.returncode == 1
     assert_named(errors)
     assert_named(kafka_lab("run", "no-fault", status=1).stderr)
@@ -89,7 +89,7 @@ def test_a_machine_that_sleeps_through_a_run_wakes_to_a_true_count(tmp_path):
                     process.suspend()
                     waking.callback(process.resume)
             time.sleep(ASLEEP_SECONDS)  # This is the fault.
-        output, _ = run.communicate(timeout=PATIENCE)
+        output, _ = run.communicate(timeout=COMMAND_TIMEOUT_S)
     report = json.loads(output)
     assert report["settled"] and report["seconds"] > ASLEEP_SECONDS
     assert report["counts"]["delivered"] + report["counts"]["duplicated"] == 600
@@ -159,7 +159,7 @@ def test_ten_commands_at_once_share_one_cluster():
     ]
     with ExitStack() as stack:
         started = [stack.enter_context(begin(*command.split(), "--json")) for command in commands]
-        outputs = [each.communicate(timeout=PATIENCE) for each in started]
+        outputs = [each.communicate(timeout=COMMAND_TIMEOUT_S) for each in started]
     assert [each.returncode for each in started] == [0] * 10, outputs
     answers = [json.loads(output) for output, _ in outputs]
     assert len({answer["supervisor_pid"] for answer in answers if answer.get("running")}) == 1
