@@ -51,7 +51,7 @@ def test_no_button_is_taken_for_a_disturbance(playing):
 
 
 def test_a_switch_that_the_client_would_refuse_changes_nothing(playing):
-    with pytest.raises(kl.BadInput, match=r"needs producer\.acks=all"):
+    with pytest.raises(kl.BadInput, match="needs acks=all"):
         playing.change({"producer.enable.idempotence": True})
     assert playing.setup["producer.enable.idempotence"] == "false" and playing.phase == "playing"
 
