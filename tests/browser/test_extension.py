@@ -174,6 +174,7 @@ def test_start_the_cluster_from_the_sidebar_break_it_and_heal_it(lab):
     expect(lab.page.get_by_role("region", name="Log of broker 2")).to_have_text(re.compile(r"^.*Server started.*$"))
 
 
+@pytest.mark.slow
 def test_a_playground_and_the_sidebar_see_each_others_kills(lab, running):
     lab.open().page.locator(".jp-LauncherCard", has_text="Kafka playground").click()
     playground = lab.page.locator(".kl-playground")

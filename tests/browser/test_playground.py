@@ -149,6 +149,7 @@ def test_a_stranded_leader_loses_under_acks_all_unless_min_isr_is_2(play):
 
 
 @pytest.mark.full
+@pytest.mark.slow
 def test_run_all_leaves_every_view_with_a_result_and_ready_to_go_again(notebook):
     page = notebook("import kafka_lab as kl\nkl.playground()", "kl.playground('leader-dies')")
     free, scripted = View(page, 0), View(page, 1)
