@@ -49,7 +49,7 @@ class RunResources:
 
 
 class BrokerServer(ABC):
-    """It is made with a folder of its own, and a function that sends an event to whoever has a run on it.
+    """It is made with the cluster's folder, and a function that sends an event to whoever has a run on it.
 
     A run is known by the name of its main topic.
     """

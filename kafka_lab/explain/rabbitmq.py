@@ -13,7 +13,7 @@ from kafka_lab.explain.words import exit_clause, exit_line
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
-from kafka_lab.ledger.rabbitmq import Queue
+from kafka_lab.ledger.rabbitmq import queue_of
 
 _CONFIRM_MODES = {
     "none": "asking for no confirm",
@@ -34,7 +34,7 @@ class RabbitMQExplainer(Explainer):
         yield from _delivery_lines(evidence)
 
     def cause(self, evidence: Evidence) -> str:
-        queue = _queue(evidence.ledger)
+        queue = queue_of(evidence.ledger)
         message, delivery = evidence.message, queue.dispatched.get(evidence.message.id)
         match message.verdict[:2]:
             case "duplicated", "producer":
@@ -74,7 +74,7 @@ class RabbitMQExplainer(Explainer):
         return len(message.events)
 
     def queue_picture(self, ledger: Ledger) -> dict[str, Any]:
-        queue, settings = _queue(ledger), ledger.settings.effective
+        queue, settings = queue_of(ledger), ledger.settings.effective
         held = [ids for worker, ids in queue.held.items() if worker in ledger.alive]
         durable = "durable" if settings.get("queue.durable") == "true" else "not durable"
         return {
@@ -85,11 +85,6 @@ class RabbitMQExplainer(Explainer):
             "held": sum(map(len, held)),
             "gone": ledger.count("lost", "broker"),
         }
-
-
-def _queue(ledger: Ledger) -> Queue:
-    assert isinstance(ledger.storage, Queue)
-    return ledger.storage
 
 
 def _lost_in_producer(evidence: Evidence) -> str:

@@ -32,7 +32,10 @@ class ParticipantId(str):
 
     @classmethod
     def of(cls, role: Role, number: int = 1, generation: int = 1) -> "ParticipantId":
-        return cls(f"{role}-{number}" if generation == 1 else f"{role}-{number}.{generation}")
+        return cls(f"{role}-{number}").in_generation(generation)
+
+    def in_generation(self, generation: int) -> "ParticipantId":
+        return self.slot if generation == 1 else parse_id(f"{self.slot}.{generation}")
 
     def includes(self, other: "ParticipantId") -> bool:
         """Whether a fault that is aimed at this id strikes `other`. The empty id includes everyone."""

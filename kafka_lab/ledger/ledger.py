@@ -77,6 +77,11 @@ class Ledger:
         return self._run.stage == "settled"
 
     @property
+    def processed(self) -> int:
+        """How many messages have been processed at least once."""
+        return len(self.messages) - len(self.unprocessed)
+
+    @property
     def alive(self) -> frozenset[ParticipantId]:
         """The workers whose processes exist, frozen ones included."""
         return frozenset(self._run.alive)

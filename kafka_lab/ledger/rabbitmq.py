@@ -8,6 +8,7 @@ from kafka_lab.history import events as ev
 from kafka_lab.history.participants import ParticipantId
 from kafka_lab.ledger.counts import Fate, Place
 from kafka_lab.ledger.fates import RunState, Storage
+from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
 
 
@@ -108,3 +109,8 @@ class Queue(Storage):
             return ("lost", "broker") if settled or id in self.gone else ("pending", "")
         given_up = message.report is not None and not message.report.error and id not in self.arrived
         return ("lost", "producer") if settled or (given_up and self.newest_id > id) else ("pending", "")
+
+
+def queue_of(ledger: Ledger) -> Queue:
+    assert isinstance(ledger.storage, Queue)
+    return ledger.storage

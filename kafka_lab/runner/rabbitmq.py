@@ -3,7 +3,7 @@
 from math import inf
 
 from kafka_lab.brokers.server import RunResources
-from kafka_lab.ledger.rabbitmq import Queue
+from kafka_lab.ledger.rabbitmq import queue_of
 from kafka_lab.runner.conditions import consumers
 from kafka_lab.runner.conditions.producers import UNTRACED_SECONDS
 from kafka_lab.runner.driver import BrokerDriver
@@ -29,7 +29,7 @@ class RabbitMQDriver(BrokerDriver):
 
     def read_to_the_end(self, snapshot: Snapshot) -> Met:
         """A queue's depth leaves out what is on its way to the consumer. A marker comes out behind all of that."""
-        queue, (worker, *_) = _queue(snapshot), snapshot.working("consumer")
+        queue, (worker, *_) = queue_of(snapshot.ledger), snapshot.working("consumer")
         status = worker.status
         if not status.joined or queue.consumers != 1:  # The broker has then taken back what a dead one held.
             return NotYet(f"{worker.id} is not the queue's one consumer")
@@ -38,11 +38,11 @@ class RabbitMQDriver(BrokerDriver):
         if status.idle and not status.positions and snapshot.now - self._marked_at > MARKER_SECONDS:
             self._marked_at = snapshot.now
             self._supervisor.call(protocol.MarkEnd())
-        return NotYet(f"{worker.id} has processed {snapshot.processed} messages, and not come to the end")
+        return NotYet(f"{worker.id} has processed {snapshot.ledger.processed} messages, and not come to the end")
 
     @staticmethod
     def stored(snapshot: Snapshot, since: WaitStart) -> Met:
-        queue = _queue(snapshot)
+        queue = queue_of(snapshot.ledger)
         able = [worker for worker in snapshot.working("producer") if not snapshot.cannot_send(worker)]
         if any(not worker.status.drained and not snapshot.cannot_be_answered(worker) for worker in able):
             return NotYet("the producer has messages to take")
@@ -58,7 +58,7 @@ class RabbitMQDriver(BrokerDriver):
 
     @staticmethod
     def pushed(snapshot: Snapshot) -> Met:
-        queue = _queue(snapshot)
+        queue = queue_of(snapshot.ledger)
         if not snapshot.any_broker_up or snapshot.barriers("fetch", "commits", "client"):
             return True
         for worker in snapshot.working("consumer"):
@@ -80,13 +80,8 @@ class RabbitMQDriver(BrokerDriver):
 
 def _has_read_its_buffer(snapshot: Snapshot) -> Met:
     for worker in snapshot.working("consumer"):
-        unread = sum(not snapshot.ledger.messages[id].received for id in _queue(snapshot).held[worker.id])
+        unread = sum(not snapshot.ledger.messages[id].received for id in queue_of(snapshot.ledger).held[worker.id])
         barred = snapshot.barriers("fetch", "client", worker=worker.id)
         if not worker.halted and not barred and (unread or not worker.status.idle):
             return NotYet(f"{worker.id} has {unread} messages to read")
     return True
-
-
-def _queue(snapshot: Snapshot) -> Queue:
-    assert isinstance(snapshot.ledger.storage, Queue)
-    return snapshot.ledger.storage

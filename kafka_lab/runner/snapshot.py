@@ -60,10 +60,6 @@ class Snapshot:
         return self.ledger.partitions("input") or self.ledger.partitions()
 
     @property
-    def processed(self) -> int:
-        return len(self.ledger.messages) - len(self.ledger.unprocessed)
-
-    @property
     def any_broker_up(self) -> bool:
         return any(map(self.up, self.ledger.cluster.brokers))
 

@@ -14,7 +14,7 @@ from kafka_lab.runner.context import RunContext
 from kafka_lab.runner.snapshot import Snapshot, WaitStart
 from kafka_lab.runtime.waiting import Met, NotYet, TimedOut
 from kafka_lab.scenarios import steps
-from kafka_lab.scenarios.conditions import Condition, Count, Counted, State
+from kafka_lab.scenarios.conditions import Condition, Count, Counted, State, keyword_of
 from kafka_lab.scenarios.settings import MAX_MESSAGES
 from kafka_lab.scenarios.validation import MAX_BYTES
 from kafka_lab.supervisor import protocol
@@ -135,11 +135,11 @@ def _wait(conditions: Sequence[Condition], context: RunContext) -> None:
     match conditions:
         case [Counted(Count.PROCESSED, wanted)]:
             with context.ledger() as ledger:
-                processed = len(ledger.messages) - len(ledger.unprocessed)
+                processed = ledger.processed
             if processed < wanted:
                 text = f"The wait for {wanted:,} processed messages ends at {processed:,}: no more can come."
                 context.recorder.record(Caption(text=text))
-    if any((each.count if isinstance(each, Counted) else each) in _DECISIONS for each in conditions):
+    if any(keyword_of(each) in _DECISIONS for each in conditions):
         context.supervisor.call(protocol.Applied())
 
 

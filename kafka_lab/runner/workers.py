@@ -124,7 +124,7 @@ class Workers:
                 return slot.worker
             setup = self.setup.changed(slot.settings, slot.client)
             app = self._plan.app(slot.id.role, setup)
-            id = parse_id(f"{slot.id}.{len(slot.workers) + 1}") if slot.workers else slot.id
+            id = slot.id.in_generation(len(slot.workers) + 1)
             worker = self._pool.take(setup.client)
             faults = [(do, arguments) for target, do, arguments in self._faults if target.includes(id)]
             if not slot.workers and id.role in self._plan.traced:

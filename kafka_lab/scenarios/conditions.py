@@ -70,6 +70,11 @@ Condition = State | Counted | Happened
 _STATES, _COUNTS = {str(each): each for each in State}, {str(each): each for each in Count}
 
 
+def keyword_of(condition: Condition) -> State | Count | Happened:
+    """The condition without its number."""
+    return condition.count if isinstance(condition, Counted) else condition
+
+
 def _condition(data: object) -> Condition:
     if isinstance(data, Condition):
         return data

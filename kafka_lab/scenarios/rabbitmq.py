@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from kafka_lab.clients.profiles.profile import ClientConfig
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import steps
-from kafka_lab.scenarios.conditions import Count, Counted, State
+from kafka_lab.scenarios.conditions import Count, State, keyword_of
 from kafka_lab.scenarios.setup import BrokerRules
 
 _PUBLISHERS = {
@@ -44,8 +44,7 @@ def _for_kafka_only(step: steps.Step) -> Iterator[object]:
         case steps.DiskFault():
             yield step.action
         case steps.Wait():
-            keywords = (each.count if isinstance(each, Counted) else each for each in step.conditions)
-            yield from (keyword for keyword in keywords if keyword in _ABOUT_LOGS)
+            yield from (keyword for keyword in map(keyword_of, step.conditions) if keyword in _ABOUT_LOGS)
         case steps.Send():
             yield from (option for option in ("keys", "oversize_every", "cancelled") if getattr(step, option))
         case steps.LinkFault():

@@ -68,7 +68,7 @@ def _has_reached(count: Count, number: int, snapshot: Snapshot, since: WaitStart
         case Count.IN_LOG:
             total = sum(bool(message.copies) for message in ledger.messages.values())
         case Count.PROCESSED:
-            total = snapshot.processed
+            total = snapshot.ledger.processed
         case Count.DUPLICATED:
             total = ledger.counts().duplicated
         case Count.REFUSED:

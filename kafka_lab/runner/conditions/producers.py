@@ -41,7 +41,7 @@ def sent_more(number: int, snapshot: Snapshot, since: WaitStart) -> Met:
 
 def _answered_unless(excused: Callable[[WorkerSnapshot], bool], snapshot: Snapshot, since: WaitStart) -> Met:
     for worker in snapshot.working("producer"):
-        if not excused(worker) and (_has_more_to_take(worker, snapshot, since) or _awaits(worker, snapshot, since)):
+        if (_has_more_to_take(worker, snapshot, since) or _awaits(worker, snapshot, since)) and not excused(worker):
             return NotYet(
                 f"{worker.id} has {snapshot.ledger.unanswered[worker.id] + worker.untaken} messages unanswered"
             )

@@ -38,10 +38,13 @@ def get_ready(kind: Kind, progress: Progress | None) -> None:
         engine.fetch_image(progress)
 
 
+def named_image() -> str:
+    return os.environ.get("KAFKA_LAB_IMAGE", "").strip()
+
+
 def release(kind: Kind) -> str:
     """That of an image which the user named is not known."""
-    named = kind == "container" and os.environ.get("KAFKA_LAB_IMAGE", "").strip()
-    return "" if named else jars.listed("client")[0].version
+    return "" if kind == "container" and named_image() else jars.listed("client")[0].version
 
 
 def make(kind: Kind, spec: ClusterSpec, folder: Path) -> "list[Node]":

@@ -1,6 +1,5 @@
 """The container engine: reaching it, getting the image, and removing what a lab put there."""
 
-import os
 import socket
 import sys
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from testcontainers.core import docker_client
 from testcontainers.core.config import testcontainers_config
 from testcontainers.core.network import Network
 
-from kafka_lab.brokers.kafka.nodes import CONTAINERS_NOTE
+from kafka_lab.brokers.kafka.nodes import CONTAINERS_NOTE, named_image
 from kafka_lab.errors import LabError
 from kafka_lab.runtime import jars
 from kafka_lab.runtime.jars import Progress
@@ -24,7 +23,7 @@ _WITHOUT = "By default the lab needs no engine: `kafka-lab up --nodes process` r
 
 
 def image() -> str:
-    return os.environ.get("KAFKA_LAB_IMAGE", "").strip() or f"apache/kafka:{jars.listed('client')[0].version}"
+    return named_image() or f"apache/kafka:{jars.listed('client')[0].version}"
 
 
 def labels(folder: Path) -> dict[str, str]:
