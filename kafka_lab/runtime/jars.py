@@ -1,4 +1,4 @@
-"""Gets the jars that `jars.txt` lists. A jar enters the cache only once its SHA-256 sum has been checked."""
+"""Gets the jars that the files `jars*.txt` list. A jar enters the cache only once its SHA-256 sum is checked."""
 
 import hashlib
 import os
@@ -17,14 +17,17 @@ from kafka_lab.runtime import directories
 Progress = Callable[[str, float | None], None]
 """Takes what is being done, and the fraction that is complete where that is known."""
 
-Use = Literal["client", "node", "tools", "metrics", "diagrams", "all"]
+Use = Literal["client", "node", "tools", "metrics", "diagrams", "compiler", "spring", "streams", "all"]
 _NEEDS = {
     "client": ("client",),
     "node": ("client", "node"),
     "tools": ("client", "node", "tools"),
     "metrics": ("metrics",),
     "diagrams": ("diagrams",),
-    "all": ("client", "node", "tools", "metrics", "diagrams"),
+    "compiler": ("compiler",),
+    "spring": ("spring",),
+    "streams": ("streams",),
+    "all": ("client", "node", "tools", "metrics", "diagrams", "compiler", "spring", "streams"),
 }
 _TITLES = {
     "client": "Kafka's Java client",
@@ -32,7 +35,10 @@ _TITLES = {
     "tools": "Kafka's tools",
     "metrics": "the JMX exporter",
     "diagrams": "Mermaid, which draws the lessons' diagrams",
-    "all": "Kafka and its tools",
+    "compiler": "a Java compiler",
+    "spring": "Spring Boot",
+    "streams": "Kafka Streams",
+    "all": "Kafka, its tools and the examples' libraries",
 }
 _REASONS = {
     "RuntimeError": "the server does not have it, or refuses it",
@@ -56,12 +62,15 @@ class Jar(NamedTuple):
 
 
 def listed(use: Use) -> list[Jar]:
-    jars = []
-    for line in Path(__file__).with_name("jars.txt").read_text(encoding="utf-8").splitlines()[1:]:
-        needed_by, coordinates, sha256, size = line.split()
-        group, artifact, version = coordinates.split(":")
-        jars.append(Jar(needed_by, group, artifact, version, sha256, int(size)))
-    return [jar for jar in jars if jar.use in _NEEDS[use]]
+    """Each once, though several uses may list it."""
+    jars: dict[str, Jar] = {}
+    for file in sorted(Path(__file__).parent.glob("jars*.txt"), key=lambda file: file.stem):
+        for line in file.read_text(encoding="utf-8").splitlines()[1:]:
+            needed_by, coordinates, sha256, size = line.split()
+            if needed_by in _NEEDS[use]:
+                group, artifact, version = coordinates.split(":")
+                jars.setdefault(coordinates, Jar(needed_by, group, artifact, version, sha256, int(size)))
+    return list(jars.values())
 
 
 def missing(use: Use) -> list[Jar]:
