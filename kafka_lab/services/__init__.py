@@ -1,0 +1,1 @@
+"""Trying a real service, in any language, under the faults of the lab."""
