@@ -36,6 +36,22 @@ class NewRun:
 
 
 @dataclass(frozen=True)
+class NewTrial:
+    """A run of a user's own service."""
+
+    name: str
+    topics: dict[str, dict[str, str]]
+    """The settings of each, with `partitions` and `replication.factor`."""
+    written: Sequence[str]
+    """The first broker leads all partitions of these, and the second those of the rest."""
+    input: str
+    groups: Sequence[str]
+    """They start with offset 0 committed on the input, like a group that has been running for a while."""
+    id_tag: str
+    id_prefix: int
+
+
+@dataclass(frozen=True)
 class RunResources:
     address: str
     """What the run's clients connect to."""

@@ -34,6 +34,17 @@ def _tagged(tag: str) -> Callable[[type[_E]], type[_E]]:
 # The run
 
 
+@dataclass(frozen=True)
+class ServiceFacts:
+    """The user's own service that a run puts under faults. Its command and its environment are never stored."""
+
+    name: str
+    effects: dict[str, str]
+    """By name, the topic of each effect. It is empty for a file, a database or a command."""
+    http: bool = False
+    """Its input comes as HTTP requests. Otherwise it is the `main` topic."""
+
+
 @_tagged("Began")
 class RunStarted(Event):
     scenario: str
@@ -45,8 +56,9 @@ class RunStarted(Event):
     started: str = ""
     topics: dict[str, str]
     """Real names by purpose: `main` (what the last consumer reads) and any of `input`, `audit`, `dead-letters`."""
-    order: Literal["key", "global"] = "key"
+    order: Literal["key", "global", "none"] = "key"
     free_play: bool = False
+    service: ServiceFacts | None = None
 
 
 @_tagged("Configured")
@@ -84,6 +96,8 @@ class Settling(Event):
 class RunEnded(Event):
     settled: bool
     reason: str = ""
+    stuck: bool = False
+    """A service stopped making progress while messages waited for it. The fates of the others are final."""
 
 
 # Faults
@@ -218,6 +232,8 @@ class Committed(PartitionEvent):
     """The group that reads this topic has this committed offset, by the coordinator's account."""
 
     offset: int
+    group: str = ""
+    """Given for a service, whose groups the lab does not name."""
 
 
 @_tagged("OffsetDeleted")
@@ -357,6 +373,9 @@ class Received(RecordEvent):
 class Processed(RecordEvent):
     """The side effect happened. Where the effect is a database row, the row was committed."""
 
+    effect: str = ""
+    """Which of a service's effects it is. The position is then that of the message in the input, or -1."""
+
 
 @_tagged("Inserted")
 class Inserted(RecordEvent):
@@ -373,6 +392,58 @@ class Acknowledged(RecordEvent):
     """A member of a share group, or a RabbitMQ consumer, acknowledged one record."""
 
     answer: Literal["accept", "release", "reject"]
+
+
+# A user's service
+
+WireFact = Literal["request", "client", "acks", "group", "isolation"]
+
+
+@_tagged("ServiceSeen")
+class ServiceSeen(WorkerEvent):
+    """A request of an instance showed something for the first time, such as the `acks` that it asks for."""
+
+    fact: WireFact
+    value: str
+
+
+@_tagged("Fetched")
+class Fetched(WorkerEvent):
+    """An instance asked for a partition's records from another offset than before."""
+
+    topic: str
+    partition: int
+    offset: int
+
+
+@_tagged("EffectRemoved")
+class EffectRemoved(MessageEvent):
+    """An effect that the lab had seen is no longer there."""
+
+    effect: str
+
+
+@_tagged("PoisonSent")
+class PoisonSent(Event):
+    """The lab stored a record in the input that is no message, and so has no id and no fate."""
+
+    kind: Literal["undecodable", "tombstone"]
+    partition: int
+    offset: int
+
+
+@_tagged("FailingSent")
+class FailingSent(Event):
+    """This message has the value that the service's handler fails on."""
+
+    id: int
+
+
+@_tagged("Printed")
+class ServiceOutput(WorkerEvent):
+    """The end of what an instance printed, with the values of its environment masked."""
+
+    text: str
 
 
 # RabbitMQ

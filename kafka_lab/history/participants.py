@@ -3,7 +3,7 @@
 from functools import cached_property, lru_cache
 from typing import Any, Literal, cast
 
-Role = Literal["producer", "stage", "consumer"]
+Role = Literal["producer", "stage", "consumer", "service"]
 
 
 class ParticipantId(str):

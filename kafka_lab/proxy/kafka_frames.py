@@ -29,12 +29,14 @@ def read_request(frame: bytes) -> RequestHeader:
     key, version, correlation, length = struct.unpack_from(">hhih", frame, 4)
     end = 14 + max(length, 0)
     api = API_NAMES.get(key, str(key))
-    silent = api == "Produce" and _acks(frame, end, version) == 0
+    silent = api == "Produce" and acks_of(frame) == 0
     return RequestHeader(api, version, correlation, frame[14:end].decode(errors="replace"), not silent)
 
 
-def _acks(frame: bytes, position: int, version: int) -> int:
-    """The field comes after the header's tags, if any, and the transactional id."""
+def acks_of(frame: bytes) -> int:
+    """Of a Produce request. The field comes after the header's tags, if any, and the transactional id."""
+    version, _, length = struct.unpack_from(">hih", frame, 6)
+    position = 14 + max(length, 0)
     if version >= _FIRST_FLEXIBLE_PRODUCE:
         _, position = read_tags(frame, position)
         length, position = read_varint(frame, position)
@@ -42,6 +44,17 @@ def _acks(frame: bytes, position: int, version: int) -> int:
     else:
         position += 2 + max(struct.unpack_from(">h", frame, position)[0], 0)
     return int(struct.unpack_from(">h", frame, position)[0])
+
+
+def group_and_member(frame: bytes) -> tuple[str, str]:
+    """The two ids that a ConsumerGroupHeartbeat request begins with."""
+    _, position = read_tags(frame, 14 + max(struct.unpack_from(">h", frame, 12)[0], 0))
+    ids = []
+    for _ in range(2):
+        length, start = read_varint(frame, position)
+        position = start + length - 1
+        ids.append(frame[start:position].decode())
+    return ids[0], ids[1]
 
 
 def correlation_of_response(frame: bytes) -> int:

@@ -21,6 +21,8 @@ class Ends(NamedTuple):
     caller: int | None = None
     """The node that opened the connection. None for a client."""
     worker: ParticipantId = ANYONE
+    client: str = ""
+    """The `client.id` of a client's first request."""
 
 
 class Link(NamedTuple):
@@ -62,12 +64,15 @@ class Rule:
     ms: int = 0
     remaining: int | None = None
     """How many more frames it catches. After the last the fault ends, except that a hold keeps what it has."""
+    client: str = ""
+    inbound: bool = False
 
     def covers(self, ends: Ends) -> bool:
         return (
             ends.listener in self.scope.listeners
-            and (not self.nodes or ends.server in self.nodes or ends.caller in self.nodes)
+            and (not self.nodes or ends.server in self.nodes or (ends.caller in self.nodes and not self.inbound))
             and self.worker.includes(ends.worker)
+            and self.client in ("", ends.client)
         )
 
     def concerns(self, api: str) -> bool:
@@ -102,6 +107,10 @@ class LinkFilter:
     times: int = 0
     ms: int = 0
     text: str = ""
+    client: str = ""
+    """Only the links of the clients with this `client.id`."""
+    inbound: bool = False
+    """Only the connections that others open to `nodes`: on `replication`, those of the partitions that they lead."""
 
 
 def make_rule(number: int, asked: LinkFilter, known: Mapping[str, Link], cluster: ClusterSpec) -> Rule:
@@ -128,8 +137,10 @@ def make_rule(number: int, asked: LinkFilter, known: Mapping[str, Link], cluster
     if not text:
         text = f"{scope.subject} {_PARTICIPLES[action]}" + (f" by {ms} ms" if action == "delay" else "")
         targets = [*([worker.in_words] if worker else []), *map(cluster.name_of, nodes)]
+        targets += [f"the client {asked.client}"] if asked.client else []
         text += f" for {' and '.join(targets)}" if targets else ""
-    return Rule(f"{action}-{link}-{number}", action, link, scope, text, nodes, worker, ms, times or None)
+    name = f"{action}-{link}-{number}"
+    return Rule(name, action, link, scope, text, nodes, worker, ms, times or None, asked.client, asked.inbound)
 
 
 def check_choice(kind: str, word: str, known: Collection[str]) -> None:

@@ -13,6 +13,7 @@ from typing import cast
 from kafka_lab.history.events import Direction, Event, Intercepted
 from kafka_lab.proxy import kafka_frames
 from kafka_lab.proxy.links import Ends, Link, Rule
+from kafka_lab.proxy.service import ServiceWire
 from kafka_lab.runtime.ports import HOST, Listener
 
 LARGEST_FRAME = 128 << 20
@@ -40,6 +41,8 @@ class Proxy:
         """When a client last sent a request."""
         self.listeners: dict[tuple[int, str], Listener] = {}
         """By node, and by the name of the node's own listener."""
+        self.service: ServiceWire | None = None
+        """Set while a user's service is being tried."""
 
     async def listen(self, node: int, listener: str, port: int) -> int:
         """Returns the port that stands in for one of a node's own."""
@@ -82,9 +85,13 @@ class Proxy:
         try:
             yield
         finally:
-            self.retire(rule)
-            for connection in list(self.connections):
-                connection.release(lambda other: other is rule)
+            self.lift(rule)
+
+    def lift(self, rule: Rule) -> None:
+        """Ends one rule, and lets go of the frames that it kept."""
+        self.retire(rule)
+        for connection in list(self.connections):
+            connection.release(lambda other: other is rule)
 
     def sever(self, node: int) -> None:
         """Closes a node's connections, with whatever waits in them."""
@@ -198,6 +205,10 @@ class Connection(ABC):
     @abstractmethod
     def _count_out(self, flow: Flow, frame: Frame) -> None:
         """A frame has left the proxy."""
+
+    def awaits(self, requests: Collection[str]) -> bool:
+        """Whether the node has yet to answer a request of one of these types."""
+        return False
 
     def other(self, flow: Flow) -> Flow:
         return self.responses if flow is self.requests else self.requests

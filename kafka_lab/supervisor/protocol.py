@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Generic, Literal, NotRequired, TypedDict, TypeVar, dataclass_transform, get_args
 
-from kafka_lab.brokers.server import NewRun, RunResources, ServerStatus
+from kafka_lab.brokers.server import NewRun, NewTrial, RunResources, ServerStatus
 from kafka_lab.history.brokers import KAFKA, ClusterSpec
 from kafka_lab.history.events import NodeFault, NodeState
 from kafka_lab.proxy.links import LinkFilter
@@ -127,8 +127,52 @@ class Begin(NewRun, Request[RunResources]):
     broker: str = KAFKA.name
 
     def read_reply(self, data: Any) -> RunResources:
-        cluster = data["cluster"] | {"brokers": tuple(data["cluster"]["brokers"])}
-        return RunResources(**data | {"cluster": ClusterSpec(**cluster)})
+        return _resources(data)
+
+
+class BeginTrial(NewTrial, Request[RunResources]):
+    """Begins a run of a user's service. Its topics are deleted when the connection lets go of the cluster."""
+
+    for_holder = True
+
+    def read_reply(self, data: Any) -> RunResources:
+        return _resources(data)
+
+
+def _resources(data: Any) -> RunResources:
+    cluster = data["cluster"] | {"brokers": tuple(data["cluster"]["brokers"])}
+    return RunResources(**data | {"cluster": ClusterSpec(**cluster)})
+
+
+class AddInstance(Request[None]):
+    """From now on, the connections of the processes under `pid` are those of this instance of the service."""
+
+    for_holder = True
+    worker: str
+    pid: int
+
+
+class EndInstance(Request[None]):
+    """Takes a dead instance out of its groups, and aborts its open transactions."""
+
+    for_holder = True
+    worker: str
+
+
+class CatchCommit(Request[bool]):
+    """Has an instance stopped at its next commit, and says whether that has happened within `seconds`.
+
+    It stays in force until `ReleaseCommit`. Until the commit, the instance runs only for a moment after each `pause`.
+    """
+
+    for_holder = True
+    worker: str
+    pause: float
+    seconds: float
+
+
+class ReleaseCommit(Request[None]):
+    for_holder = True
 
 
 class Observe(Request[dict[str, int]]):
@@ -226,7 +270,9 @@ class CountErrors(Request[None]):
 
 AnyBrokerRequest = Observe | InSync | MarkEnd | Fault | FaultOnLink | HealLinks | HealAll
 KafkaRequest = Flushed | ChangeTopic | ChangeCluster | CreateTopic | Applied | RemoveMember | StartMetrics | CountErrors
-AnyRequest = GetStatus | GetSurvey | NextPhase | HoldCluster | Begin | AnyBrokerRequest | KafkaRequest
+TrialRequest = AddInstance | EndInstance | CatchCommit | ReleaseCommit
+_ClusterRequest = GetStatus | GetSurvey | NextPhase | HoldCluster | Begin | BeginTrial
+AnyRequest = _ClusterRequest | AnyBrokerRequest | KafkaRequest | TrialRequest
 REQUESTS: dict[str, type[AnyRequest]] = {kind.__name__: kind for kind in get_args(AnyRequest)}
 VERSION = zlib.crc32(repr({name: [each.name for each in fields(kind)] for name, kind in REQUESTS.items()}).encode())
 """A supervisor can outlive an upgrade of the lab, and would then misread its callers."""

@@ -27,6 +27,7 @@ from kafka_lab.brokers.server import BrokerServer, RunResources
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.history.brokers import BROKERS, KAFKA
 from kafka_lab.history.events import Event, WorkerEvent
+from kafka_lab.history.participants import parse_id
 from kafka_lab.proxy import links
 from kafka_lab.runtime import directories, jars, java, processes
 from kafka_lab.supervisor import launcher, protocol
@@ -210,6 +211,10 @@ class Supervisor:
             return None
         if isinstance(request, protocol.Begin):
             return await self._begin(session, request)
+        if isinstance(request, protocol.BeginTrial):
+            return await self._begin_trial(session, request)
+        if isinstance(request, protocol.TrialRequest):
+            return await self._in_trial(request)
         if isinstance(request, protocol.KafkaRequest):
             return await self._on_kafka(session, request)
         return await self._on_broker(session, self._servers[session.broker or KAFKA.name], request)
@@ -264,6 +269,22 @@ class Supervisor:
                 assert_never(request)
         return None
 
+    async def _in_trial(self, request: protocol.TrialRequest) -> object:
+        if not (trial := self._kafka.trial):
+            raise LabError("No trial of a service has begun on this cluster.")
+        match request:
+            case protocol.AddInstance():
+                trial.add_instance(parse_id(request.worker), request.pid)
+            case protocol.EndInstance():
+                await trial.end_instance(parse_id(request.worker))
+            case protocol.CatchCommit():
+                return await trial.catch_commit(parse_id(request.worker), request.pause, request.seconds)
+            case protocol.ReleaseCommit():
+                trial.release_commit()
+            case _:
+                assert_never(request)
+        return None
+
     def _status(self) -> protocol.ClusterStatus:
         kafka, holder, rabbitmq = self._kafka, self._queue.holder, self._servers.get("rabbitmq")
         return {
@@ -310,6 +331,13 @@ class Supervisor:
         else:
             resources = await asyncio.shield(self._finish_alone(beginning))
         session.broker, session.run = run.broker, resources.topics["main"]
+        return resources
+
+    async def _begin_trial(self, session: Session, trial: protocol.BeginTrial) -> RunResources:
+        self._end_run(session)
+        session.broker = KAFKA.name
+        resources = await self._kafka.begin_trial(trial, self._fresh_name(trial.name), session.emit)
+        session.run = resources.topics["main"]
         return resources
 
     def _end_run(self, session: Session) -> None:

@@ -13,8 +13,10 @@ from kafka.protocol.consumer.metadata import ConsumerProtocolSubscription, Consu
 from kafka_lab.brokers.kafka.client import Unreachable
 from kafka_lab.brokers.kafka.cluster import KafkaCluster
 from kafka_lab.brokers.kafka.observer import Partition, ask_offsets, coordinator_of
+from kafka_lab.brokers.server import START_TIMEOUT_S
 from kafka_lab.history.events import NO_LEADER
 from kafka_lab.proxy.kafka_frames import worker_of
+from kafka_lab.runtime.waiting import Met, NotYet, async_wait_until
 
 
 async def remove_member(cluster: KafkaCluster, group: str, worker: str | None) -> None:
@@ -110,16 +112,37 @@ async def list_groups(cluster: KafkaCluster, timeout: float) -> list[Any] | None
     return None if listed.error_code else sorted(listed.groups, key=lambda group: group.group_id)
 
 
+async def names(cluster: KafkaCluster) -> set[str]:
+    """Of all groups. It waits for their coordinator."""
+    found: set[str] = set()
+
+    async def answered() -> Met:
+        cluster.metadata.read()
+        listed = await list_groups(cluster, timeout=10)
+        found.update(group.group_id for group in listed or ())
+        return listed is not None or NotYet("their coordinator does not answer")
+
+    await async_wait_until("the list of groups", answered, START_TIMEOUT_S)
+    return found
+
+
 async def with_commits(cluster: KafkaCluster, timeout: float) -> list[tuple[Any, dict[Partition, int]]] | None:
     """Each group, with its commits."""
     if not (listed := await list_groups(cluster, timeout)):
         return listed
-    wanted = [OffsetFetchRequest.OffsetFetchRequestGroup(group_id=group.group_id, topics=None) for group in listed]
+    commits = await commits_of(cluster, [group.group_id for group in listed], timeout)
+    return None if commits is None else [(group, commits[group.group_id]) for group in listed]
+
+
+async def commits_of(
+    cluster: KafkaCluster, groups: Sequence[str], timeout: float
+) -> dict[str, dict[Partition, int]] | None:
+    wanted = [OffsetFetchRequest.OffsetFetchRequestGroup(group_id=group, topics=None) for group in groups]
     try:
         fetched = await _ask_coordinator(cluster, OffsetFetchRequest(version=8, groups=wanted), timeout)
     except Unreachable:
         return None
-    commits = {
+    return {
         group.group_id: {
             (topic.name, partition.partition_index): partition.committed_offset
             for topic in group.topics
@@ -128,7 +151,6 @@ async def with_commits(cluster: KafkaCluster, timeout: float) -> list[tuple[Any,
         }
         for group in fetched.groups
     }
-    return [(group, commits[group.group_id]) for group in listed]
 
 
 async def _ask_coordinator(cluster: KafkaCluster, request: Any, timeout: float) -> Any:

@@ -34,6 +34,12 @@ class MetadataLog:
         self._names: dict[bytes, str] = {}
         self._base = self._position = self._next_offset = 0
 
+    def name_of(self, topic_id: bytes) -> str:
+        """Empty for a topic that does not exist."""
+        if topic_id not in self._names:
+            self.read()
+        return self._names.get(topic_id, "")
+
     def read(self) -> None:
         """Catches up with the controller."""
         while True:

@@ -12,7 +12,7 @@ from kafka.protocol.consumer import ListOffsetsRequest, OffsetFetchRequest
 from kafka_lab.brokers.kafka import damage
 from kafka_lab.brokers.kafka.client import BrokerClient, Unreachable
 from kafka_lab.brokers.kafka.metadata_log import MetadataLog
-from kafka_lab.brokers.kafka.segments import Parsed, ReplicaLog
+from kafka_lab.brokers.kafka.segments import FindIds, Parsed, ReplicaLog, lab_id
 from kafka_lab.history.events import (
     NO_LEADER,
     Appended,
@@ -48,6 +48,7 @@ class Observer:
         metadata: MetadataLog,
         client: BrokerClient,
         emit: Callable[[Event], None],
+        find_ids: FindIds = lab_id,
     ) -> None:
         """`groups` has, by topic, the group that reads it, and `data` each broker's directory."""
         self.topics = topics
@@ -56,6 +57,7 @@ class Observer:
         self._metadata = metadata
         self._client = client
         self.emit = emit
+        self._find_ids = find_ids
         self._logs: dict[tuple[str, int, int], ReplicaLog] = {}
         self._parsed: Parsed = {}
         self._watermarks: dict[Partition, Watermark] = {}
@@ -120,7 +122,7 @@ class Observer:
             for broker in state.replicas:
                 if (state.topic, state.partition, broker) not in self._logs:
                     folder = self._data[broker] / f"{state.topic}-{state.partition}"
-                    self._logs[state.topic, state.partition, broker] = ReplicaLog(folder, self._parsed)
+                    self._logs[state.topic, state.partition, broker] = ReplicaLog(folder, self._parsed, self._find_ids)
         # In a thread, because a long read must not keep the brokers' heartbeats waiting in the proxy.
         for event in await asyncio.to_thread(self._changes, causes or {}):
             self.emit(event)

@@ -3,7 +3,7 @@
 import os
 import struct
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
@@ -49,23 +49,25 @@ def segment_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.log"))
 
 
-def _records(batch: Any) -> tuple[Record, ...]:
+FindIds = Callable[[Any], Iterable[int | None]]
+"""Gives the ids of the messages that a record holds."""
+
+
+def lab_id(record: Any) -> Iterable[int | None]:
+    return [id_of(record.value, record.headers)]
+
+
+def _records(batch: Any, find_ids: FindIds) -> tuple[Record, ...]:
+    """A record that holds several messages stands here once for each."""
     epoch, producer = batch.leader_epoch, batch.producer_id
     if batch.is_control_batch:
         return tuple(Record(r.offset, None, epoch, producer, -1, "commit" if r.commit else "abort") for r in batch)
     kind: Literal["plain", "transactional"] = "transactional" if batch.is_transactional else "plain"
     numbered, shift = batch.has_sequence, batch.base_sequence - batch.base_offset
     return tuple(
-        Record(
-            r.offset,
-            id_of(r.value, r.headers),
-            epoch,
-            producer,
-            r.offset + shift if numbered else -1,
-            kind,
-            key_text(r.key),
-        )
+        Record(r.offset, id, epoch, producer, r.offset + shift if numbered else -1, kind, key_text(r.key))
         for r in batch
+        for id in find_ids(r) or [None]
     )
 
 
@@ -81,8 +83,8 @@ class Change:
 class ReplicaLog:
     """Follows one replica. Each `read` costs only what has changed since the last."""
 
-    def __init__(self, folder: Path, parsed: Parsed) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, parsed: Parsed, find_ids: FindIds = lab_id) -> None:
+        self.folder, self._find_ids = folder, find_ids
         self.start = 0
         self.end = 0
         """The offset that the next record would get."""
@@ -177,7 +179,7 @@ class ReplicaLog:
                     ">qiibI", batch.base_offset, batch.size_in_bytes - 12, batch.leader_epoch, batch.magic, batch.crc
                 )
                 if fingerprint not in self._parsed:
-                    self._parsed[fingerprint] = _records(batch)
+                    self._parsed[fingerprint] = _records(batch, self._find_ids)
                 fresh.append(
                     Batch(position, batch.size_in_bytes, fingerprint, batch.next_offset, self._parsed[fingerprint])
                 )

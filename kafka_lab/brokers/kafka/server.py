@@ -15,7 +15,8 @@ from kafka_lab.brokers.kafka.admin import GROUP, TOPIC, TopicExists
 from kafka_lab.brokers.kafka.client import Unreachable
 from kafka_lab.brokers.kafka.cluster import KafkaCluster
 from kafka_lab.brokers.kafka.observer import INTERVAL, OFFSETS_TOPIC, Observer
-from kafka_lab.brokers.server import START_TIMEOUT_S, BrokerServer, Emit, NewRun, RunResources
+from kafka_lab.brokers.kafka.service.trial import ServiceTrial
+from kafka_lab.brokers.server import START_TIMEOUT_S, BrokerServer, Emit, NewRun, NewTrial, RunResources
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.history.brokers import KAFKA
 from kafka_lab.history.events import NodeFault
@@ -59,6 +60,8 @@ class KafkaServer(BrokerServer):
         """The topics of runs that share the cluster. They come by the dozen, and would push out all that are kept."""
         self._temporary_groups: list[str] = []
         self._following: dict[str, tuple[Observer, asyncio.Task[None]]] = {}
+        self.trial: ServiceTrial | None = None
+        """That of a user's service, until its topics and groups have been deleted."""
         cluster.metadata.on_deleted = self._forget_topic
 
     async def boot(self, class_path: Sequence[Path]) -> None:
@@ -86,6 +89,7 @@ class KafkaServer(BrokerServer):
         await self.cluster.until_up([self.cluster.controller])
         await self._reset_settings()
         await self._delete_temporary()
+        await self._delete_trial()
 
     async def start_metrics(self, program: Path) -> None:
         from kafka_lab.brokers.kafka.monitoring.server import Monitoring  # Most labs never need it.
@@ -143,14 +147,30 @@ class KafkaServer(BrokerServer):
         cluster.metadata.read()
         readers = {topics[purpose]: group for purpose, group in group_of.items()}
         observer = Observer(names, readers, cluster.data, cluster.metadata, cluster.client, emit)
-        cluster.observers.append(observer)
-        for state in observer.partitions():
-            emit(state)
-        following = cluster.in_background(observer.follow(SHARED_INTERVAL if shared else INTERVAL))
-        self._following[topics["main"]] = observer, following
+        self._follow(topics["main"], observer, SHARED_INTERVAL if shared else INTERVAL)
         return RunResources(cluster.bootstrap_servers, self.spec, topics, group_of, self.monitoring is not None)
 
+    async def begin_trial(self, trial: NewTrial, run: str, emit: Emit) -> RunResources:
+        """`run` is a name that no earlier run had. It stands for the main topic, though no topic has it."""
+        await self._delete_trial()
+        self.trial = ServiceTrial(self.cluster, emit)
+        self._follow(run, await self.trial.begin(trial), INTERVAL)
+        return RunResources(self.cluster.bootstrap_servers, self.spec, {"main": run}, {})
+
+    async def _delete_trial(self) -> None:
+        if self.trial:
+            await self.trial.delete()
+            self.trial = None
+
+    def _follow(self, run: str, observer: Observer, interval: float) -> None:
+        self.cluster.observers.append(observer)
+        for state in observer.partitions():
+            observer.emit(state)
+        self._following[run] = observer, self.cluster.in_background(observer.follow(interval))
+
     def end(self, run: str) -> None:
+        if self.trial:
+            self.trial.stop()
         observer, following = self._following.pop(run)
         following.cancel()
         self.cluster.observers.remove(observer)
@@ -206,7 +226,7 @@ class KafkaServer(BrokerServer):
 
     def _forget_topic(self, topic: str) -> None:
         """A topic of this name is no run's any more, so the lab must never delete it."""
-        for topics in (*self.kept, self.temporary):
+        for topics in (*self.kept, self.temporary, self.trial.topics if self.trial else []):
             if topic in topics:
                 topics.remove(topic)
 
@@ -214,15 +234,7 @@ class KafkaServer(BrokerServer):
         self, fresh_name: Callable[[], str], extras: Sequence[str]
     ) -> tuple[dict[str, str], dict[str, str]]:
         """A run's topics and groups by purpose. It passes over a number if a user's own client has one of the names."""
-        taken_groups: set[str] = set()
-
-        async def listed_groups() -> Met:
-            self.cluster.metadata.read()
-            listed = await groups.list_groups(self.cluster, timeout=10)
-            taken_groups.update(group.group_id for group in listed or ())
-            return listed is not None or NotYet("their coordinator does not answer")
-
-        await async_wait_until("the list of groups", listed_groups, START_TIMEOUT_S)
+        taken_groups = await groups.names(self.cluster)
         self.cluster.metadata.read()
         taken_topics = set(self.cluster.metadata.topics)
         while True:

@@ -1,0 +1,1 @@
+"""A user's own service on the cluster: its topics, its commits, and what its dead instances leave behind."""
