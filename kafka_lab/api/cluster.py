@@ -27,12 +27,16 @@ class Cluster:
     A fault lasts until it is healed or a run starts.
     """
 
+    def __init__(self, *, kafka: str | None = None) -> None:
+        """If the cluster has to be started again, `kafka` is its release."""
+        self._kafka = kafka
+
     @property
     def bootstrap_servers(self) -> str:
         """Starts the cluster again if it has stopped, and the addresses are then new."""
         if (status := supervisor.status())["phase"] == "up":
             return str(status["bootstrap_servers"])
-        with progress_display() as progress, supervisor.connect(progress) as connection:
+        with progress_display() as progress, supervisor.connect(progress, kafka=self._kafka) as connection:
             return connection.bootstrap_servers
 
     @property
@@ -40,7 +44,11 @@ class Cluster:
         """The lab's Prometheus, which starts if need be."""
         from kafka_lab.api.metrics import Metrics
 
-        return Metrics(lambda: self.status()["prometheus_url"] or str(start(metrics=True).status()["prometheus_url"]))
+        def start_metrics() -> str:
+            kafka = None if self.status()["running"] else self._kafka
+            return str(start(kafka=kafka, metrics=True).status()["prometheus_url"])
+
+        return Metrics(lambda: self.status()["prometheus_url"] or start_metrics())
 
     def status(self) -> protocol.ClusterStatus:
         """What `kafka-lab status --json` prints."""
@@ -92,7 +100,7 @@ class Cluster:
         cleaned = clean(in_section("topic", settings))
         chosen = {key.removeprefix("topic."): value for key, value in cleaned.items() if value != DEFAULT}
         if supervisor.status()["phase"] != "up":
-            start()
+            start(kafka=self._kafka)
         with _running() as connection:
             kept = connection.call(protocol.CreateTopic(name, chosen, replace))
         if kept and (differences := _differences(kept, chosen)):
@@ -121,6 +129,7 @@ class Cluster:
         if not status["running"]:
             return _not_running(status)
         lines = [f"Kafka is {status['phase']}. bootstrap.servers={status['bootstrap_servers']}"]
+        lines += [f"  release    {status['kafka']}"] if status["kafka"] else []
         for node in status["nodes"]:
             process = f"pid {node['pid']}" if node["pid"] else node.get("container") or ""
             lines.append(f"  {node['role']:<10} {node['id']:>3}  {node['state']:<9} {process}".rstrip())
@@ -143,20 +152,21 @@ class Cluster:
             connection.call(protocol.Fault(action, [int(node) for node in nodes]))
 
 
-def start(*, nodes: Kind | None = None, metrics: bool = False) -> Cluster:
+def start(*, nodes: Kind | None = None, metrics: bool = False, kafka: str | None = None) -> Cluster:
     """Starts the cluster unless it is running, and returns when it can take a message.
 
-    `nodes` is "process" or "container". With `metrics`, Prometheus watches the cluster from now on.
+    `nodes` is "process" or "container". With `metrics`, Prometheus watches the cluster from now on. `kafka` is the
+    release, "4.4" or "3.9". A running cluster of another kind or release than the one asked for is an error.
     """
     if metrics and nodes == "container":
         raise BadInput(NO_METRICS)
     prometheus = servers.find("prometheus") if metrics else None
-    with progress_display() as progress, supervisor.connect(progress, nodes) as connection:
+    with progress_display() as progress, supervisor.connect(progress, nodes, kafka) as connection:
         if prometheus:
             jars.fetch("metrics", progress)
             progress("Starting Prometheus and the exporters", None)
             connection.call(protocol.StartMetrics(str(prometheus)))
-    return Cluster()
+    return Cluster(kafka=kafka)
 
 
 @contextmanager

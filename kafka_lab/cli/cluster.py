@@ -7,7 +7,7 @@ import typer
 
 from kafka_lab.api.cluster import Cluster, start
 from kafka_lab.brokers.kafka.nodes import Kind
-from kafka_lab.cli.output import AsJson, answer
+from kafka_lab.cli.output import AsJson, Kafka, answer
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.supervisor.tools import TOOLS, command_line
 from kafka_lab.views.progress import progress_display
@@ -25,10 +25,11 @@ def up(
     metrics: Annotated[
         bool, typer.Option("--metrics", help="Also run Prometheus, with an exporter on each node.")
     ] = False,
+    kafka: Kafka = None,
     as_json: AsJson = False,
 ) -> None:
     """Start the cluster, and wait until it can take a message."""
-    start(nodes=nodes, metrics=metrics)
+    start(nodes=nodes, metrics=metrics, kafka=kafka)
     status(as_json)
 
 

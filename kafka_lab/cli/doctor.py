@@ -106,7 +106,7 @@ def _java() -> str:
 
 def _jars() -> str:
     with progress_display() as progress:
-        return f"{len(jars.fetch('node', progress))} files, each with the right checksum"
+        return f"{len(jars.fetch(supervisor.release().node_jars, progress))} files, each with the right checksum"
 
 
 def _widgets() -> str:
@@ -124,6 +124,8 @@ def _sidebar() -> str:
 def _offline() -> str:
     if jars.missing("all"):
         raise LabError("Some parts, such as Kafka's tools, have yet to be downloaded. `kafka-lab fetch` gets them now.")
+    if jars.missing((release := supervisor.release()).tool_jars):
+        raise LabError(f"Kafka {release.name} is not all here. `kafka-lab fetch --kafka {release.name}` gets the rest.")
     return "nothing is left to download"
 
 

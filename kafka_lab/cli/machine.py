@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.text import Text
 
-from kafka_lab.cli.output import AsJson, answer, say
-from kafka_lab.runtime import directories, jars, servers
+from kafka_lab.cli.output import AsJson, Kafka, answer, say
+from kafka_lab.runtime import directories, jars, releases, servers
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.runtime.output_files import check_output
 from kafka_lab.views.progress import progress_display
@@ -23,23 +23,26 @@ _STYLES = {"ok": "green", "missing": "yellow", "skipped": "dim", "failed": "bold
 def fetch(
     pack: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the downloads as one bundle.")] = None,
     load: Annotated[Path | None, typer.Option(metavar="FILE", help="Take them from a bundle, not the network.")] = None,
+    kafka: Kafka = None,
     as_json: AsJson = False,
 ) -> None:
-    """Get everything that the lab needs to work offline."""
+    """Get everything that the lab needs to work offline. An earlier release of Kafka comes beside the latest."""
     from kafka_lab.brokers.kafka import class_cache
     from kafka_lab.runtime import bundle
 
+    release = releases.choose(kafka)
     if pack:
         check_output(pack, bundle.BUNDLE)
     with progress_display() as progress:
         if load:
             progress(f"Checking {load.name}", None)
-            bundle.load(load)
-        fetched = jars.fetch("all", progress)
+            bundle.load(load, release)
+        fetched = list(dict.fromkeys(jars.fetch("all", progress) + jars.fetch(release.tool_jars, progress)))
         if pack:
             bundle.pack(fetched, pack)
         progress("Building Java's class cache, which makes Kafka start faster", None)
-        class_cache.build()
+        for each in dict.fromkeys([releases.LATEST, release]):
+            class_cache.build(each)
         absences = _fetch_servers(progress, install=not load)
     data = {"cache": str(directories.cache()), "jars": len(fetched), "missing": servers.missing()}
     text = "\n".join([f"The lab now works offline. Its cache is {data['cache']}.", *absences])

@@ -16,6 +16,7 @@ from kafka_lab.errors import BadInput, LabError
 from kafka_lab.text import escape_controls
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Kafka = Annotated[str | None, typer.Option(metavar="4.4|3.9", help="Kafka's release. A new cluster's default is 4.4.")]
 
 
 def answer(as_json: bool, data: Mapping[str, object], text: str | Text) -> None:

@@ -6,14 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from rich.text import Text
 
-from kafka_lab.cli.output import AsJson, answer, say
+from kafka_lab.cli.output import AsJson, Kafka, answer, say
 from kafka_lab.errors import BadInput
+from kafka_lab.runtime import releases
+from kafka_lab.supervisor import client as supervisor
 from kafka_lab.views.progress import progress_display, with_title
 
 if TYPE_CHECKING:
     from kafka_lab.scenarios.model import Claim, Scenario
 
 commands = typer.Typer()
+Case = tuple["Scenario", "Claim", str]
+"""A claim on one client."""
 
 
 @commands.command()
@@ -25,6 +29,7 @@ def verify(
     client: Annotated[
         str | None, typer.Option(metavar="librdkafka|java|pika", help="One client, not all that a claim names.")
     ] = None,
+    kafka: Kafka = None,
     as_json: AsJson = False,
 ) -> None:
     """Check scenarios' claims. Exits with 1 if one does not hold."""
@@ -32,6 +37,12 @@ def verify(
     from kafka_lab.runner.undisturbed import Disturbed
 
     cases, results = _cases(names or [], client), []
+    if kafka is not None:
+        with progress_display() as progress:
+            supervisor.connect(progress, kafka=kafka).close()
+    cases, left_out = _on_release(cases, supervisor.release())
+    for each in () if as_json else left_out:
+        say(_left_out_in_words(each))
     for number, (scenario, claim, on) in enumerate(cases):
         title, first, total = f"{scenario.name} on {on}", number * repeat, len(cases) * repeat
         began, failures, no_verdict = time.monotonic(), [], []
@@ -55,11 +66,12 @@ def verify(
     holding = sum(result["held"] == repeat for result in results)
     unknown = sum(bool(result["no_verdict"]) and not result["failures"] for result in results)
     rest = f", and {unknown} had a run with no verdict" if unknown else ""
-    answer(as_json, {"claims": results}, f"\n{holding} of {len(results)} held{rest}.")
+    more = f" Left out for needing a newer Kafka: {len(left_out)}." if left_out else ""
+    answer(as_json, {"claims": results, "left_out": left_out}, f"\n{holding} of {len(results)} held{rest}.{more}")
     raise typer.Exit(0 if holding == len(results) else 1)
 
 
-def _cases(names: list[str], client: str | None) -> list[tuple["Scenario", "Claim", str]]:
+def _cases(names: list[str], client: str | None) -> list[Case]:
     from kafka_lab.clients.registry import PROFILES
     from kafka_lab.history.brokers import BROKERS
     from kafka_lab.runtime import servers
@@ -86,6 +98,32 @@ def _cases(names: list[str], client: str | None) -> list[tuple["Scenario", "Clai
     if not cases:
         raise BadInput(f"None of these claims is about the {only} client. Leave out --client.")
     return cases
+
+
+def _on_release(cases: list[Case], release: releases.Release) -> tuple[list[Case], list[dict[str, str]]]:
+    """The cases that the release can run, and the others with their reasons."""
+    from kafka_lab.runner.plan import make_plan
+
+    kept, left_out = [], []
+    for scenario, claim, client in cases:
+        try:
+            if release.lacks:
+                make_plan(scenario, client=client, claim=claim).check_release(release)
+        except releases.NeedsNewerKafka as lack:
+            names = {"scenario": scenario.name, "says": claim.says, "name": claim.name, "client": client}
+            left_out.append(names | {"reason": lack.reason})
+        else:
+            kept.append((scenario, claim, client))
+    return kept, left_out
+
+
+def _left_out_in_words(case: dict[str, str]) -> Text:
+    from kafka_lab.views.rendering import printable
+
+    facts = f" {case['scenario']} ({case['client']}): "
+    return Text.assemble(
+        ("left out", "yellow"), (facts, "dim"), printable(case["says"]), (f"\n       {case['reason']}", "dim")
+    )
 
 
 def _in_words(result: dict[str, Any]) -> Text:

@@ -20,6 +20,7 @@ class KafkaDriver(BrokerDriver):
     caught_up = staticmethod(consumers.caught_up)
 
     def begin(self, plan: Plan, progress: Progress) -> RunResources:
+        plan.check_release(self._supervisor.release)
         setup = plan.setup
         self._supervisor.call(protocol.ChangeCluster(setup.given("cluster")))
         extras = sorted({purpose for each in plan.setups for purpose in plan.extra_topics(each)})

@@ -8,6 +8,7 @@ from kafka_lab.clients.protocol import KillPoint
 from kafka_lab.clients.serialization import App, SerializedApp, serialize
 from kafka_lab.errors import BadInput
 from kafka_lab.history.participants import Role
+from kafka_lab.runtime.releases import Feature, Release
 from kafka_lab.scenarios import library
 from kafka_lab.scenarios.model import Claim, Scenario
 from kafka_lab.scenarios.setup import Setup, resolve
@@ -31,6 +32,15 @@ class Plan:
     """The roles whose first worker is followed line by line."""
     kill: KillPoint | None = None
     """Where that worker dies, after which another takes its place."""
+    needs: tuple[Feature, ...] = ()
+    """What its claim relies on, beside its settings."""
+
+    def check_release(self, release: Release) -> None:
+        """Raises NeedsNewerKafka if its claim, a setting or a step needs what the release lacks."""
+        for feature in self.needs:
+            release.require(feature, "This claim")
+        for setup in self.setups if release.lacks else ():
+            setup.on(release)
 
     def app(self, role: str, setup: Setup) -> SerializedApp:
         return self.own_apps.get(role) or serialize(setup[f"app.{role}"], role, setup.client)
@@ -60,14 +70,16 @@ def make_plan(
     loaded = library.load(scenario)
     on = loaded.clients[0] if client is None else clean_client(client, loaded.clients)
     chosen, steps = loaded.settings, loaded.steps
+    needs: tuple[Feature, ...] = ()
     if claim is not None:
         claim = claim if isinstance(claim, Claim) else loaded.claim(str(claim))
         chosen, steps = chosen | claim.with_ | claim.on(on).with_, loaded.steps_of(claim)
+        needs = claim.needs
     given = {"producer": producer_app, "consumer": consumer_app}
     own: dict[str, SerializedApp] = {role: serialize(app, role, on) for role, app in given.items() if callable(app)}
     for role, app in given.items():
         if app is not None and role not in own:
             raise BadInput(f"{role}_app takes a function, not {app!r}. To pick one of the lab's, set app.{role}.")
-    plan = Plan(loaded, resolve(chosen | clean(settings or {}), on, frozenset(own)), steps, own)
+    plan = Plan(loaded, resolve(chosen | clean(settings or {}), on, frozenset(own)), steps, own, needs=needs)
     plan.setups  # noqa: B018 (validates every step)
     return plan

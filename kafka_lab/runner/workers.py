@@ -16,6 +16,7 @@ from kafka_lab.errors import AppError, BadInput
 from kafka_lab.history.events import Event
 from kafka_lab.history.participants import ParticipantId, parse_id
 from kafka_lab.runner.plan import READS, Plan
+from kafka_lab.runtime import releases
 from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.steps import StartStep
 
@@ -87,7 +88,7 @@ class Workers:
     def __init__(
         self, plan: Plan, resources: RunResources, database: Path, pool: WarmPool, record: Callable[[Event], None]
     ) -> None:
-        self.setup = plan.setup
+        self.setup = plan.setup.on(releases.of(resources.cluster.release))
         self.slots: dict[str, WorkerSlot] = {}
         self._plan, self._pool, self._record = plan, pool, record
         self._resources, self._database = resources, database

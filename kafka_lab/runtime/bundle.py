@@ -1,4 +1,4 @@
-"""The downloads as one zip file, for a room with no network. Whoever loads it checks each jar against `jars.txt`."""
+"""The downloads as one zip file, for a room with no network. Whoever loads it checks each jar against its sum."""
 
 import re
 import zlib
@@ -7,7 +7,7 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from kafka_lab.errors import BadInput
-from kafka_lab.runtime import jars
+from kafka_lab.runtime import jars, releases
 from kafka_lab.runtime.output_files import FileKind, open_output
 
 FORMAT = 1
@@ -25,12 +25,21 @@ def pack(files: Sequence[Path], target: Path) -> None:
             bundle.write(file, f"jars/{file.name}")
 
 
-def load(source: Path) -> None:
-    """Takes the jars that the cache lacks. No name in the bundle is ever used as a path."""
+def load(source: Path, release: releases.Release = releases.LATEST) -> None:
+    """Takes the jars that the cache lacks. No name in the bundle is ever used as a path.
+
+    The bundle must have `release`. Any other release is taken if it is there.
+    """
     with _open(source) as bundle, jars.arriving() as incoming:
-        for jar in jars.missing("all"):
+        advice = dict.fromkeys(jars.missing("all"), "this version of kafka-lab")
+        for jar in jars.missing(release.tool_jars):
+            advice.setdefault(jar, f"`kafka-lab fetch --kafka {release.name} --pack FILE`")
+        others = [jar for each in releases.RELEASES for jar in jars.missing(each.tool_jars)]
+        for jar in dict.fromkeys([*advice, *others]):
             if f"jars/{jar.name}" not in bundle.namelist():
-                raise BadInput(f"{source} lacks {jar.name}. Pack it again with this version of kafka-lab.")
+                if jar in advice:
+                    raise BadInput(f"{source} lacks {jar.name}. Pack it again with {advice[jar]}.")
+                continue
             (incoming / jar.name).write_bytes(_read(bundle, f"jars/{jar.name}", jar.size + 1))
             if not jars.admit(incoming / jar.name, jar):
                 raise BadInput(f"{source} is damaged: the checksum of {jar.name} is wrong. Copy or pack it again.")

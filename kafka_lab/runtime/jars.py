@@ -17,11 +17,15 @@ from kafka_lab.runtime import directories
 Progress = Callable[[str, float | None], None]
 """Takes what is being done, and the fraction that is complete where that is known."""
 
-Use = Literal["client", "node", "tools", "metrics", "diagrams", "compiler", "spring", "streams", "all"]
+Use = Literal[
+    "client", "node", "tools", "node-3.9", "tools-3.9", "metrics", "diagrams", "compiler", "spring", "streams", "all"
+]
 _NEEDS = {
     "client": ("client",),
     "node": ("client", "node"),
     "tools": ("client", "node", "tools"),
+    "node-3.9": ("node-3.9",),
+    "tools-3.9": ("node-3.9", "tools-3.9"),
     "metrics": ("metrics",),
     "diagrams": ("diagrams",),
     "compiler": ("compiler",),
@@ -33,6 +37,8 @@ _TITLES = {
     "client": "Kafka's Java client",
     "node": "Kafka",
     "tools": "Kafka's tools",
+    "node-3.9": "Kafka 3.9",
+    "tools-3.9": "Kafka 3.9 and its tools",
     "metrics": "the JMX exporter",
     "diagrams": "Mermaid, which draws the lessons' diagrams",
     "compiler": "a Java compiler",

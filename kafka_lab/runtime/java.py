@@ -58,6 +58,8 @@ def clients_class_cache(jars: Sequence[Path]) -> Path | None:
 
 
 def class_caches(node_jars: Sequence[Path]) -> dict[str, Path]:
-    """Those that this installation can have, for its `nodes` and its `clients`."""
-    clients = clients_class_cache(node_jars[: len(listed("client"))])
+    """Those that these jars can have: one for the `nodes`, and one for the `clients` if their jars are among them."""
+    wanted = [jar.name for jar in listed("client")]
+    client_jars = [jar for jar in node_jars if jar.name in wanted]
+    clients = clients_class_cache(client_jars) if len(client_jars) == len(wanted) else None
     return {"nodes": class_cache(node_jars)} | ({"clients": clients} if clients else {})

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, fields
 from math import inf
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -22,6 +22,7 @@ from kafka_lab.errors import BadInput, did_you_mean
 from kafka_lab.history.brokers import BROKERS, KAFKA
 from kafka_lab.ledger.counts import Counts
 from kafka_lab.ledger.measures import Measures
+from kafka_lab.runtime.releases import Feature
 from kafka_lab.scenarios.conditions import Events
 from kafka_lab.scenarios.fields import AtKey, Model, Settings, listed, one_of, one_or_more, settings_field
 from kafka_lab.scenarios.setup import rules_of
@@ -77,6 +78,13 @@ Clients = Annotated[
 ]
 
 
+Features = Annotated[
+    tuple[Annotated[Feature, one_of("feature", get_args(Feature))], ...],
+    BeforeValidator(listed),
+    one_or_more({"enum": list(get_args(Feature))}),
+]
+
+
 class OnClient(Model):
     with_: Settings = Field(default={}, alias="with")
     """Further settings on this client."""
@@ -97,6 +105,9 @@ class Claim(Model):
     """By label, steps to put in the place of one of the scenario's."""
     clients: Clients = KAFKA_CLIENTS
     """The clients that the claim is about. That is `librdkafka`, `java` or both, and on RabbitMQ `pika`."""
+    needs: Features = ()
+    """Features of Kafka that it relies on without setting them: `eligible-leader-replicas`, `share-groups` or
+    `consumer-protocol`. On a release that lacks one, the claim is left out."""
     expect: Expectations = Field(default={})
     """Counts and measures, each a number or a range such as `1..20`."""
     events: Events = ()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from kafka_lab.clients.registry import KAFKA_CLIENTS, PROFILES
 from kafka_lab.history.brokers import BROKERS, KAFKA
+from kafka_lab.runtime.releases import Feature
 from kafka_lab.scenarios.apps import CONSUMER_APPS, PRODUCER_APPS, STAGE_APPS
 
 SECTIONS = ("producer", "consumer", "topic", "queue", "cluster", "app")
@@ -195,3 +196,13 @@ _ALL = (
 # fmt: on
 
 SETTINGS: dict[str, Setting] = {setting.key: setting for setting in _ALL}
+NEEDS: dict[tuple[str, str], Feature] = {
+    ("cluster.eligible.leader.replicas", "true"): "eligible-leader-replicas",
+    ("app.group", "share"): "share-groups",
+    ("consumer.group.protocol", "consumer"): "consumer-protocol",
+}
+"""The values that not every release of Kafka has."""
+DEFAULTS_WITHOUT: dict[Feature, dict[str, str]] = {
+    "eligible-leader-replicas": {"cluster.eligible.leader.replicas": "false"},
+}
+"""The defaults that differ on a release without that feature."""

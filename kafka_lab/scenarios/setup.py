@@ -10,7 +10,8 @@ from kafka_lab.clients.registry import PROFILES
 from kafka_lab.errors import BadInput
 from kafka_lab.history.brokers import BROKERS, Broker
 from kafka_lab.history.participants import Role
-from kafka_lab.scenarios.settings import SETTINGS
+from kafka_lab.runtime.releases import LATEST, Release
+from kafka_lab.scenarios.settings import DEFAULTS_WITHOUT, NEEDS, SETTINGS
 from kafka_lab.scenarios.steps import Step
 from kafka_lab.scenarios.values import DEFAULT, clean
 
@@ -55,6 +56,7 @@ class Setup:
     """The roles whose code the learner supplies."""
     to_play: bool = True
     """False while a file is only being read."""
+    release: Release = LATEST
 
     @property
     def profile(self) -> ClientProfile:
@@ -88,22 +90,37 @@ class Setup:
         """On another client, the settings that it lacks are left behind."""
         client = client or self.client
         kept = {key: value for key, value in self.chosen.items() if key in _defaults(client)}
-        return resolve(kept | clean(settings), client, self.own_apps, self.to_play)
+        return resolve(kept | clean(settings), client, self.own_apps, self.to_play, self.release)
+
+    def on(self, release: Release) -> "Setup":
+        """Raises NeedsNewerKafka for a setting that the release lacks."""
+        if release == self.release:
+            return self
+        return resolve(self.chosen, self.client, self.own_apps, self.to_play, release)
 
 
 def resolve(
-    settings: Mapping[str, object], client: str, own_apps: frozenset[str] = frozenset(), to_play: bool = True
+    settings: Mapping[str, object],
+    client: str,
+    own_apps: frozenset[str] = frozenset(),
+    to_play: bool = True,
+    release: Release = LATEST,
 ) -> Setup:
     """Raises BadInput for whatever the client would refuse, so that no run has to start in order to find out."""
     chosen = {key: value for key, value in clean(settings).items() if value != DEFAULT}
     for key in chosen:
         if key not in _defaults(client):
             raise BadInput(_lacks(PROFILES[client], key))
+        if feature := NEEDS.get((key, chosen[key])):
+            release.require(feature, f"{key}={chosen[key]}")
+    defaults = dict(_defaults(client))
+    for feature in release.lacks:
+        defaults |= {key: value for key, value in DEFAULTS_WITHOUT.get(feature, {}).items() if key in defaults}
     profile = PROFILES[client]
     rules = rules_of(profile.broker)
     quick = {**rules.lab_settings(chosen), **profile.lab_settings}
     lab = {key: value for key, value in quick.items() if key not in chosen}
-    config = ClientConfig({**_defaults(client), **{key: lab[key] for key in lab if key in SETTINGS}, **chosen}, chosen)
+    config = ClientConfig({**defaults, **{key: lab[key] for key in lab if key in SETTINGS}, **chosen}, chosen)
     profile.add_implications(config)
     for keys, why, allowed_in_files in rules.client_conflicts(profile, config):
         if to_play or not allowed_in_files:
@@ -111,7 +128,7 @@ def resolve(
             raise BadInput(f"The {who} would not start: {profile.title} refuses {refused}. {why}")
     rules.complete(config, {f"app.{role}": "your own" for role in own_apps})
     effective = {key: value for key, value in config.values.items() if value is not None}
-    return Setup(client, chosen, effective, config.implied, lab, own_apps, to_play)
+    return Setup(client, chosen, effective, config.implied, lab, own_apps, to_play, release)
 
 
 @cache

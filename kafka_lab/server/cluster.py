@@ -8,7 +8,7 @@ from kafka_lab.errors import LabError
 from kafka_lab.history.brokers import KAFKA
 from kafka_lab.history.events import NodeFault
 from kafka_lab.proxy import links
-from kafka_lab.runtime import directories, jars
+from kafka_lab.runtime import directories, jars, releases
 from kafka_lab.server.handler import Handler, NotFound, Routes
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.supervisor import protocol
@@ -20,7 +20,10 @@ _FAULTS = ("kill", "stop", "freeze", "isolate", "start", "restart")
 class StatusHandler(Handler):
     def read(self) -> dict[str, Any]:
         status = supervisor.status()
-        return {**status, "downloaded": _downloaded() if status["phase"] == "fetching" else None}
+        return {
+            **status,
+            "downloaded": _downloaded(releases.of(status["kafka"])) if status["phase"] == "fetching" else None,
+        }
 
 
 class SurveyHandler(Handler):
@@ -93,7 +96,7 @@ def _running() -> supervisor.SupervisorClient:
     raise LabError("The cluster is not running. Start it first.")
 
 
-def _downloaded() -> float:
+def _downloaded(release: releases.Release) -> float:
     """A jar appears in the cache only when it is whole."""
-    needed, folder = jars.listed("node"), directories.cache() / "jars"
+    needed, folder = jars.listed(release.node_jars), directories.cache() / "jars"
     return sum(jar.size for jar in needed if (folder / jar.name).exists()) / sum(jar.size for jar in needed)

@@ -13,7 +13,7 @@ from kafka_lab.brokers.kafka import nodes
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.history.encoding import from_dict
 from kafka_lab.history.events import Event
-from kafka_lab.runtime import directories, jars
+from kafka_lab.runtime import directories, jars, releases
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.runtime.ports import HOST
 from kafka_lab.supervisor import launcher, protocol
@@ -34,6 +34,8 @@ class SupervisorClient:
         if address.version != protocol.VERSION:
             raise LabError("Another version of kafka-lab started the running cluster. Run `kafka-lab down` first.")
         self.bootstrap_servers = ""
+        self.release = releases.LATEST
+        """The cluster's, once `connect` has returned."""
         self.on_event: Callable[[Event], None] | None = None
         self.on_notice: Callable[[protocol.Notice, str], None] | None = None
         self._numbers = itertools.count()
@@ -116,31 +118,39 @@ def _why_gone() -> str:
     )
 
 
-def connect(progress: Progress | None = None, asked: str | None = None) -> SupervisorClient:
+def connect(progress: Progress | None = None, asked: str | None = None, kafka: str | None = None) -> SupervisorClient:
     """Starts the cluster if need be, and returns once it has come up. Faults stay as they are.
 
-    `asked` is a kind of node. Without it, a running cluster of either kind will do.
+    `asked` is a kind of node, and `kafka` a release. Where one is not given, any cluster that is running will do.
     """
-    kind = nodes.choose(asked)
+    new = launcher.NewCluster(nodes.choose(asked), releases.choose(kafka))
+    wanted = None if kafka is None else new.release
     directories.check_room()
     if connection := attach():
         with suppress(ConnectionLost):  # It was on its way out, so another takes its place.
-            return _when_up(connection, progress, asked)
-    nodes.get_ready(kind, progress)
-    jars.fetch("node", progress)
-    return _when_up(SupervisorClient(launcher.find_or_start(kind)), progress, asked)
+            return _when_up(connection, progress, asked, wanted)
+    nodes.get_ready(new.kind, new.release, progress)
+    jars.fetch(new.release.node_jars, progress)
+    return _when_up(SupervisorClient(launcher.find_or_start(new)), progress, asked, wanted)
 
 
-def _when_up(connection: SupervisorClient, progress: Progress | None, asked: str | None) -> SupervisorClient:
+def _when_up(
+    connection: SupervisorClient, progress: Progress | None, asked: str | None, wanted: releases.Release | None
+) -> SupervisorClient:
     try:
         phase: protocol.Phase = "down"
         while phase != "up":
             answer = connection.call(protocol.NextPhase(phase))
             if asked and answer["node_kind"] != asked:
                 raise LabError(f"The cluster is running on {answer['node_kind']} nodes. Run `kafka-lab down` first.")
+            running = connection.release = releases.of(answer["kafka"])
+            if wanted and wanted != running:
+                raise LabError(
+                    f"The cluster is running Kafka {running.name}, not {wanted.name}. Run `kafka-lab down` first."
+                )
             phase, connection.bootstrap_servers = answer["phase"], answer["bootstrap_servers"] or ""
             if phase == "fetching":
-                jars.fetch("node", progress)  # Shares the download with the supervisor, and shows that there is one.
+                jars.fetch(running.node_jars, progress)  # Shares the supervisor's download, and shows it.
             elif phase == "starting" and progress:
                 progress("Starting Kafka", None)
     except BaseException:
@@ -162,7 +172,7 @@ def attach() -> SupervisorClient | None:
 def launch() -> None:
     """Starts the cluster in the background."""
     directories.check_room()
-    launcher.find_or_start(nodes.choose(None))
+    launcher.find_or_start(launcher.NewCluster(nodes.choose(None), releases.choose()))
 
 
 def status() -> protocol.ClusterStatus:
@@ -176,6 +186,7 @@ def status() -> protocol.ClusterStatus:
         "ended": launcher.why_it_ended(),
         "bootstrap_servers": None,
         "supervisor_pid": None,
+        "kafka": None,
         "node_kind": None,
         "nodes": [],
         "rabbitmq": None,
@@ -184,6 +195,12 @@ def status() -> protocol.ClusterStatus:
         "holder": None,
         "waiting": [],
     }
+
+
+def release() -> releases.Release:
+    """That of the running cluster, or else of the one that a run would start."""
+    now = status()
+    return releases.of(now["kafka"]) if now["running"] else releases.choose()
 
 
 def down() -> bool:

@@ -21,7 +21,7 @@ from filelock import FileLock
 
 from kafka_lab.brokers.kafka import nodes
 from kafka_lab.errors import BadInput
-from kafka_lab.runtime import directories, processes
+from kafka_lab.runtime import directories, processes, releases
 from kafka_lab.runtime.ports import HOST
 from kafka_lab.runtime.waiting import Met, NotYet, TimedOut, wait_until
 from kafka_lab.supervisor.protocol import VERSION
@@ -38,13 +38,20 @@ class Address(NamedTuple):
     """Of its protocol."""
 
 
+class NewCluster(NamedTuple):
+    """What a supervisor is started with."""
+
+    kind: nodes.Kind
+    release: releases.Release
+
+
 def find() -> Address | None:
     folder = directories.cluster()
     with FileLock(folder / "turn"), (folder / "alive").open("w") as alive:
         return None if _take(alive) else _read_address(folder)
 
 
-def find_or_start(kind: nodes.Kind) -> Address:
+def find_or_start(new: NewCluster) -> Address:
     folder = directories.cluster()
     with FileLock(folder / "turn"), (folder / "alive").open("w") as alive:
         if not _take(alive):
@@ -53,7 +60,7 @@ def find_or_start(kind: nodes.Kind) -> Address:
         (folder / "stop-reason").unlink(missing_ok=True)
         with socket.create_server((HOST, 0), backlog=128) as listener:
             token = secrets.token_hex(32)
-            address = Address(listener.getsockname()[1], token, _spawn(folder, listener, alive, token, kind), VERSION)
+            address = Address(listener.getsockname()[1], token, _spawn(folder, listener, alive, token, new), VERSION)
             _write_address(folder, address)
         return address
 
@@ -118,12 +125,13 @@ def _take(lock: IO[str]) -> bool:
     return True
 
 
-def _spawn(folder: Path, listener: socket.socket, alive: IO[str], token: str, kind: nodes.Kind) -> int:
+def _spawn(folder: Path, listener: socket.socket, alive: IO[str], token: str, new: NewCluster) -> int:
     search_path = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
     environment = os.environ | {
         "KAFKA_LAB_HOME": str(directories.home()),
         "KAFKA_LAB_CACHE": str(directories.cache()),
-        "KAFKA_LAB_NODES": kind,
+        "KAFKA_LAB_NODES": new.kind,
+        "KAFKA_LAB_RELEASE": new.release.name,
         "KAFKA_LAB_IDLE_SECONDS": _idle_seconds(),
         "KAFKA_LAB_TOKEN": token,
         "PYTHONPATH": os.pathsep.join(search_path),

@@ -43,6 +43,7 @@ class ClusterStatus(TypedDict):
     ended: str | None
     bootstrap_servers: str | None
     supervisor_pid: int | None
+    kafka: str | None
     node_kind: str | None
     nodes: list[NodeStatus]
     rabbitmq: ServerStatus | None

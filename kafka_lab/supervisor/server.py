@@ -96,7 +96,7 @@ class Supervisor:
     async def _boot(self) -> None:
         try:
             check_memory(psutil.virtual_memory().available)
-            class_path = await asyncio.to_thread(jars.fetch, "node")
+            class_path = await asyncio.to_thread(jars.fetch, self._kafka.release.node_jars)
             await self._enter("starting")
             await self._kafka.boot(class_path)
         except Exception as error:
@@ -293,6 +293,7 @@ class Supervisor:
             "ended": None,
             "bootstrap_servers": self._cluster.bootstrap_servers,
             "supervisor_pid": os.getpid(),
+            "kafka": kafka.spec.release or None,
             "node_kind": kafka.kind,
             "nodes": [self._node_status(id) for id in kafka.spec.nodes],
             "rabbitmq": rabbitmq.status() if rabbitmq else None,

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from kafka_lab.errors import BadInput, did_you_mean
-from kafka_lab.runtime import directories, jars, java
+from kafka_lab.runtime import directories, jars, java, releases
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.supervisor import client as supervisor
 
@@ -24,6 +24,12 @@ TOOLS = {
     "transactions": f"{_PACKAGE}.TransactionsCommand",
     "metadata-quorum": f"{_PACKAGE}.MetadataQuorumCommand",
 }
+_EARLIER_CLASSES = {
+    ("3.9", "console-producer"): "kafka.tools.ConsoleProducer",
+    ("3.9", "dump-log"): "kafka.tools.DumpLogSegments",
+    ("3.9", "configs"): "kafka.admin.ConfigCommand",
+}
+_NEEDS: dict[str, releases.Feature] = {"share-groups": "share-groups", "console-share-consumer": "share-groups"}
 _ELSEWHERE = (
     "bootstrap-server",
     "bootstrap-controller",
@@ -31,11 +37,15 @@ _ELSEWHERE = (
     "command-config",
     "consumer.config",
     "producer.config",
+    "zookeeper",
 )
 
 
 def command_line(tool: str, arguments: Sequence[str], progress: Progress | None = None) -> list[str]:
-    """Starts the cluster if the tool needs it. `kafka-topics.sh` is as good a name as `topics`."""
+    """Starts the cluster if the tool needs it, and takes the tool from that cluster's release.
+
+    `kafka-topics.sh` is as good a name as `topics`.
+    """
     name = tool.removeprefix("kafka-").removesuffix(".sh")
     if name not in TOOLS:
         raise BadInput(f"There is no tool {tool!r}.{did_you_mean(name, TOOLS)} It can be {', '.join(TOOLS)}.")
@@ -44,17 +54,20 @@ def command_line(tool: str, arguments: Sequence[str], progress: Progress | None 
             raise BadInput(f"Leave out {argument}: these tools talk only to the lab, which gives them its address.")
     if name == "dump-log":
         arguments = _with_segments(arguments)
-    class_path = jars.fetch("tools", progress)
+    release = supervisor.release()
+    if name in _NEEDS:
+        release.require(_NEEDS[name], f"The tool {name}")
+    class_path = jars.fetch(release.tool_jars, progress)
     if name != "dump-log" and arguments and not {"--help", "-h", "--version"} & set(arguments):
         with supervisor.connect(progress) as connection:
             arguments = ["--bootstrap-server", connection.bootstrap_servers, *arguments]
-    return java.command_line(class_path, TOOLS[name], *arguments)
+    return java.command_line(class_path, _EARLIER_CLASSES.get((release.name, name), TOOLS[name]), *arguments)
 
 
 def _points_elsewhere(argument: str) -> bool:
     """Kafka's tools take an option after one dash too, and take its first letters for the whole."""
     option = argument.partition("=")[0].lstrip("-") if argument.startswith("-") else ""
-    shortened = option.startswith("bo") or len(option) > len("broker")
+    shortened = option.startswith(("bo", "z")) or len(option) > len("broker")
     named = shortened and any(known.startswith(option) for known in _ELSEWHERE)
     return named or "bootstrap.servers" in argument or "bootstrap.controllers" in argument
 

@@ -24,6 +24,7 @@ export interface ClusterStatus {
   ended: string | null;
   bootstrap_servers: string | null;
   supervisor_pid: number | null;
+  kafka: string | null;
   node_kind: string | null;
   nodes: NodeStatus[];
   rabbitmq: ServerStatus | null;

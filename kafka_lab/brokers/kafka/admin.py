@@ -13,12 +13,15 @@ from kafka_lab.errors import BadInput, LabError
 from kafka_lab.proxy.kafka_frames import error_name
 from kafka_lab.runtime.waiting import Met, NotYet, async_wait_until
 
-TOPIC, GROUP = 2, 32
+TOPIC, _SUBSCRIPTION, GROUP = 2, 16, 32
 """Kafka's codes for what a setting belongs to."""
 _SET, _DELETE = 0, 1
 _UPGRADE, _DOWNGRADE = 1, 2
 _TIMEOUT_MS = 30_000
-_MARKER_GROUP, _MARKER_KEY = "kafka-lab-marker", "consumer.session.timeout.ms"
+_MARKER, _MARKER_KEY = "kafka-lab-marker", "interval.ms"
+"""A subscription to clients' metrics. Every release has those, and one that names no metric affects no client."""
+_MARKER_VALUES = range(300_001, 3_600_000)
+"""Above the default, which a broker shows until it has heard of the first."""
 
 
 class TopicExists(BadInput):
@@ -30,7 +33,7 @@ class Admin:
         """`in_touch` gives the brokers that can hear from the controller."""
         self._client, self._controller = client, controller
         self._in_touch = in_touch
-        self._markers = itertools.cycle(range(10_000, 60_000))
+        self._markers = itertools.cycle(_MARKER_VALUES)
         self._marking = asyncio.Lock()
 
     async def create(self, topics: Mapping[str, Mapping[str, str]], replicas: Sequence[Sequence[int]]) -> None:
@@ -77,7 +80,7 @@ class Admin:
     async def is_active(self) -> bool:
         """A controller answers as soon as it listens, but refuses changes until it has replayed its log."""
         request = admin.IncrementalAlterConfigsRequest(
-            version=1, resources=[(GROUP, _MARKER_GROUP, [])], validate_only=True
+            version=1, resources=[(_SUBSCRIPTION, _MARKER, [])], validate_only=True
         )
         return not (await self._client.ask(self._controller, request, timeout=2)).responses[0].error_code
 
@@ -85,22 +88,22 @@ class Admin:
         """Returns when the brokers that are in touch have acted on all that the controller has decided so far.
 
         A broker shows a change a moment before it acts on it, but takes changes strictly in turn. So the lab changes a
-        setting of a group that nobody uses, twice: whoever shows the second value has finished with the first.
+        setting that nobody uses, twice: whoever shows the second value has finished with the first.
         """
         for _ in range(2):
             async with self._marking:  # The values must reach the controller in rising order.
                 marker = next(self._markers)
-                await self.configure(GROUP, [_MARKER_GROUP], {_MARKER_KEY: str(marker)})
+                await self.configure(_SUBSCRIPTION, [_MARKER], {_MARKER_KEY: str(marker)})
             await async_wait_until("the brokers to apply a change", partial(self._has_heard, marker), interval=0.005)
 
     async def _has_heard(self, marker: int) -> Met:
         for broker in self._in_touch():
-            request = admin.DescribeConfigsRequest(version=4, resources=[(GROUP, _MARKER_GROUP, [_MARKER_KEY])])
+            request = admin.DescribeConfigsRequest(version=4, resources=[(_SUBSCRIPTION, _MARKER, [_MARKER_KEY])])
             try:
                 result = (await self._client.ask(broker, request)).results[0]
             except Unreachable as error:
                 return NotYet(str(error))
-            if not result.configs or int(result.configs[0].value) < marker:
+            if not any(each.name == _MARKER_KEY and int(each.value) >= marker for each in result.configs):
                 return NotYet(f"broker {broker} has not heard of it")
         return True
 

@@ -14,22 +14,23 @@ from filelock import FileLock, Timeout
 from kafka_lab.brokers.kafka import properties
 from kafka_lab.errors import LabError
 from kafka_lab.history.brokers import KAFKA
-from kafka_lab.runtime import jars, java
+from kafka_lab.runtime import jars, java, releases
 from kafka_lab.runtime.ports import HOST, reserve_port
 from kafka_lab.runtime.programs import end_of_log
 from kafka_lab.runtime.waiting import Met, NotYet, wait_until
 
 BUILD_TIMEOUT_S = 900
 """Seconds for each stage. At low priority on a busy machine, they are slow."""
-OLD_ONES_KEPT = 2
+OLD_ONES_KEPT = 2 * len(releases.RELEASES)
 """Another installation of the lab may share the cache folder."""
 _NODES, _CLIENTS = "nodes", "clients"
 """What `java.class_caches` calls each, and its file in the scratch folder."""
 
 
-def build(wait: bool = True) -> None:
+def build(release: releases.Release = releases.LATEST, wait: bool = True) -> None:
     """Does nothing if the caches exist. Without `wait`, also nothing if another process is building them."""
-    targets = java.class_caches(jars.fetch("node"))
+    class_path = jars.fetch(release.node_jars)
+    targets = java.class_caches(class_path)
     folder = targets[_NODES].parent
     folder.mkdir(exist_ok=True)
     with suppress(Timeout), FileLock(folder / "lock", timeout=-1 if wait else 0):
@@ -40,7 +41,7 @@ def build(wait: bool = True) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         try:
-            _train(jars.fetch("node"), scratch, wanted)
+            _train(class_path, scratch, wanted)
         except (subprocess.SubprocessError, KafkaException) as error:
             cause = f"exit status {error.returncode}" if isinstance(error, subprocess.CalledProcessError) else error
             raise LabError(
@@ -116,4 +117,4 @@ def _warm_up(address: str, node: subprocess.Popen[bytes]) -> None:
 
 if __name__ == "__main__":
     os.nice(19)
-    build(wait=False)
+    build(releases.choose(), wait=False)

@@ -21,6 +21,7 @@ from kafka_lab.errors import BadInput, LabError
 from kafka_lab.history.brokers import KAFKA
 from kafka_lab.history.events import NodeFault
 from kafka_lab.proxy.links import LINKS, check_choice
+from kafka_lab.runtime import releases
 from kafka_lab.runtime.waiting import Met, NotYet, async_wait_until
 
 if TYPE_CHECKING:
@@ -40,8 +41,8 @@ _COMMON = {"min.insync.replicas": "1", "compression.type": "producer", "segment.
 _INTERNAL_TOPICS = {
     OFFSETS_TOPIC: {**_COMMON, "cleanup.policy": "compact"},
     "__transaction_state": {**_COMMON, "cleanup.policy": "compact"},
-    "__share_group_state": {**_COMMON, "cleanup.policy": "delete", "retention.ms": "-1"},
 }
+_SHARE_TOPICS = {"__share_group_state": {**_COMMON, "cleanup.policy": "delete", "retention.ms": "-1"}}
 
 
 class KafkaServer(BrokerServer):
@@ -50,6 +51,8 @@ class KafkaServer(BrokerServer):
     def __init__(self, folder: Path, emit: Emit) -> None:
         self.kind, self._folder = nodes.choose(None), folder
         self.spec = replace(KAFKA.cluster, release=nodes.release(self.kind))
+        self.release = releases.of(self.spec.release)
+        self._internal_topics = _INTERNAL_TOPICS | ({} if "share-groups" in self.release.lacks else _SHARE_TOPICS)
         cluster = self.cluster = KafkaCluster(self.spec, nodes.make(self.kind, self.spec, folder), emit)
         self.proxy = cluster.proxy
         self.monitoring: Monitoring | None = None
@@ -67,7 +70,7 @@ class KafkaServer(BrokerServer):
     async def boot(self, class_path: Sequence[Path]) -> None:
         """The brokers load the internal topics afterwards. `begin` waits for that, as for all earlier changes."""
         await self.cluster.boot(class_path)
-        await self.cluster.admin.create(_INTERNAL_TOPICS, [self._coordinators])
+        await self.cluster.admin.create(self._internal_topics, [self._coordinators])
 
     @property
     def _coordinators(self) -> Sequence[int]:
@@ -110,17 +113,17 @@ class KafkaServer(BrokerServer):
             if cluster.state(node) != "up":
                 return NotYet(f"{self.spec.name_of(node)} is {cluster.state(node)}")
         await self._reset_settings()
-        for topic in _INTERNAL_TOPICS:
+        for topic in self._internal_topics:
             state = cluster.metadata.topics[topic][0]
             if len(state.isr) < len(self.spec.brokers):
                 return NotYet(f"{topic} is in sync only on brokers {list(state.isr)}")
             if state.leader != self._coordinators[0]:
-                await cluster.admin.elect_preferred(_INTERNAL_TOPICS)
+                await cluster.admin.elect_preferred(self._internal_topics)
                 return NotYet(f"broker {state.leader} leads {topic}")
-        return await self._agree(list(_INTERNAL_TOPICS))
+        return await self._agree(list(self._internal_topics))
 
     async def _reset_settings(self) -> None:
-        await self.change_cluster({_ELIGIBLE: "true"})
+        await self.change_cluster({_ELIGIBLE: "default"})
 
     async def begin(self, run: NewRun, topic: Callable[[], str], emit: Emit, shared: bool) -> RunResources:
         cluster, extras = self.cluster, run.extras
@@ -315,7 +318,9 @@ class KafkaServer(BrokerServer):
             check_choice("cluster setting", key, [_ELIGIBLE])
             if value not in ("true", "false", "default"):
                 raise BadInput(f"{key} must be true or false, not {value}.")
-            level = int(value != "false")
+            if value == "true":
+                self.release.require("eligible-leader-replicas", f"cluster.{key}=true")
+            level = int(value != "false" and "eligible-leader-replicas" not in self.release.lacks)
             cluster.metadata.read()
             if cluster.metadata.features.get(_ELIGIBLE_FEATURE, 0) != level:
                 await cluster.admin.set_feature(_ELIGIBLE_FEATURE, level)

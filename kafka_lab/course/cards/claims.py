@@ -9,6 +9,7 @@ from kafka_lab.course.cards.card import Card, RunResult
 from kafka_lab.course.material import Myth
 from kafka_lab.course.trials import cite
 from kafka_lab.errors import LabError
+from kafka_lab.runtime.releases import NeedsNewerKafka
 
 CODE_TIMEOUT_S = 120
 
@@ -20,6 +21,8 @@ class ClaimsCard(Card):
         super().__init__(lesson, item)
         self.references = references
         self.proofs: dict[str, RunResult] = {}
+        self.left_out: dict[str, str] = {}
+        """By claim, why the cluster's release cannot run it."""
         self.proving = ""
         for reference in references:
             cite(reference)
@@ -30,8 +33,11 @@ class ClaimsCard(Card):
     def prove(self, reference: str) -> None:
         cited, self.proving = cite(reference), reference
         self.proofs.pop(reference, None)
+        self.left_out.pop(reference, None)
         try:
             self.proofs[reference] = self.play(cited.plan(), cited.problems)
+        except NeedsNewerKafka as lack:
+            self.left_out[reference] = str(lack)
         finally:
             self.proving = ""
 
@@ -51,7 +57,7 @@ class MythCard(ClaimsCard):
         self.begin(self._settle)
 
     def on_again(self, _: str) -> None:
-        self.proofs, self.printed = {}, ""
+        self.proofs, self.left_out, self.printed = {}, {}, ""
         self.record(believed=None)
 
     def on_ask(self, _: str) -> None:

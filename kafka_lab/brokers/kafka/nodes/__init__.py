@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from kafka_lab.errors import BadInput
 from kafka_lab.history.brokers import ClusterSpec
-from kafka_lab.runtime import jars
+from kafka_lab.runtime import releases
 from kafka_lab.runtime.jars import Progress
 
 if TYPE_CHECKING:
@@ -28,14 +28,14 @@ def choose(asked: str | None) -> Kind:
     return "container" if kind == "container" else "process"
 
 
-def get_ready(kind: Kind, progress: Progress | None) -> None:
+def get_ready(kind: Kind, release: releases.Release, progress: Progress | None) -> None:
     """In the caller's process, where a download can be shown."""
     if kind == "container":
         from kafka_lab.brokers.kafka.nodes import (
             engine,  # Only a lab with containers pays for importing their libraries.
         )
 
-        engine.fetch_image(progress)
+        engine.fetch_image(engine.image(release), progress)
 
 
 def named_image() -> str:
@@ -43,8 +43,11 @@ def named_image() -> str:
 
 
 def release(kind: Kind) -> str:
-    """That of an image which the user named is not known."""
-    return "" if kind == "container" and named_image() else jars.listed("client")[0].version
+    """The version of a cluster that starts now. Of an image that the user named, only what they said is known."""
+    chosen = releases.choose()
+    if kind == "container" and named_image():
+        return "" if chosen == releases.LATEST else chosen.name
+    return chosen.version
 
 
 def make(kind: Kind, spec: ClusterSpec, folder: Path) -> "list[Node]":

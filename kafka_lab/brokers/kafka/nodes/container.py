@@ -17,7 +17,7 @@ from kafka_lab.brokers.kafka import properties
 from kafka_lab.brokers.kafka.nodes import engine
 from kafka_lab.brokers.kafka.nodes.node import FLAGS, Node
 from kafka_lab.history.brokers import ClusterSpec
-from kafka_lab.runtime import java
+from kafka_lab.runtime import java, releases
 
 _JAVA = (
     "-XX:+IgnoreUnrecognizedVMOptions",  # The image's Java may be older than the lab's.
@@ -36,6 +36,7 @@ class ContainerNode(Node):
         """With no network of its own, it listens on this machine's loopback, as a process does."""
         super().__init__(id, spec, folder)
         self._network, self._labels = network, engine.labels(folder)
+        self._image = engine.image(releases.of(spec.release))
         if network:
             self.hosts = properties.Hosts(listen="0.0.0.0", proxy="host.docker.internal")
         self._container: Container | None = None
@@ -69,7 +70,7 @@ class ContainerNode(Node):
 
     def _launch(self, command: list[str]) -> DockerContainer:
         with engine.explained(f"start {self.name}"):
-            box = DockerContainer(engine.image(), network=self._network).with_command(command)
+            box = DockerContainer(self._image, network=self._network).with_command(command)
             joining: dict[str, object] = {"network_mode": "host"}
             if self._network:
                 joining = {"extra_hosts": {self.hosts.proxy: "host-gateway"}}

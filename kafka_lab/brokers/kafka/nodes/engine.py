@@ -14,16 +14,16 @@ from testcontainers.core.network import Network
 
 from kafka_lab.brokers.kafka.nodes import CONTAINERS_NOTE, named_image
 from kafka_lab.errors import LabError
-from kafka_lab.runtime import jars
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.runtime.ports import HOST
+from kafka_lab.runtime.releases import Release
 
 _LABEL = "kafka-lab.cluster"
 _WITHOUT = "By default the lab needs no engine: `kafka-lab up --nodes process` runs Kafka as plain processes."
 
 
-def image() -> str:
-    return named_image() or f"apache/kafka:{jars.listed('client')[0].version}"
+def image(release: Release) -> str:
+    return named_image() or f"apache/kafka:{release.version}"
 
 
 def labels(folder: Path) -> dict[str, str]:
@@ -42,14 +42,14 @@ def explained(doing: str) -> Iterator[None]:
         raise LabError(f"{cause} a container engine, such as Docker. {_WITHOUT}") from error
 
 
-def fetch_image(progress: Progress | None) -> None:
-    with explained(f"get the image {image()} (KAFKA_LAB_IMAGE can name another)"), connected() as client:
+def fetch_image(name: str, progress: Progress | None) -> None:
+    with explained(f"get the image {name} (KAFKA_LAB_IMAGE can name another)"), connected() as client:
         try:
-            client.images.get(image())
+            client.images.get(name)
         except ImageNotFound:
             if progress:
-                progress(f"Pulling {image()}", None)
-            client.images.pull(image())
+                progress(f"Pulling {name}", None)
+            client.images.pull(name)
 
 
 def create_network(folder: Path) -> Network | None:

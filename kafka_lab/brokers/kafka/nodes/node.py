@@ -16,6 +16,7 @@ from kafka_lab.runtime.programs import end_of_log
 MOST_LOG_BYTES = 2 << 20
 _INFO_LOGGERS = (
     "kafka.cluster.Partition",
+    "kafka.coordinator.group.GroupCoordinator",
     "kafka.server.KafkaRaftServer",
     "kafka.server.ReplicaFetcherThread",
     "org.apache.kafka.controller.BrokerHeartbeatManager",
