@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from kafka_lab.api.check import check as check
     from kafka_lab.api.cluster import Cluster as Cluster
     from kafka_lab.api.cluster import start as start
+    from kafka_lab.api.link_faults import LinkFault as LinkFault
     from kafka_lab.api.playground import playground as playground
     from kafka_lab.api.runs import compare as compare
     from kafka_lab.api.runs import crash_map as crash_map
@@ -28,6 +29,7 @@ _HOMES = {
     "Comparison": "views.comparison",
     "CrashMap": "views.crash_map",
     "LabError": "errors",
+    "LinkFault": "api.link_faults",
     "Report": "views.report",
     "check": "api.check",
     "compare": "api.runs",

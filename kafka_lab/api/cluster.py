@@ -2,14 +2,16 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+from kafka_lab.api import waiting
+from kafka_lab.api.link_faults import LinkFault, request_for
 from kafka_lab.brokers.kafka.nodes import NO_METRICS, Kind
-from kafka_lab.errors import BadInput, LabError
+from kafka_lab.errors import BadInput, LabError, did_you_mean
 from kafka_lab.history.brokers import KAFKA
-from kafka_lab.history.events import NodeFault
+from kafka_lab.history.events import Direction, LinkName, NodeFault
 from kafka_lab.proxy import links
 from kafka_lab.runtime import jars, servers
 from kafka_lab.supervisor import client as supervisor
@@ -19,6 +21,8 @@ from kafka_lab.views.progress import progress_display
 
 if TYPE_CHECKING:
     from kafka_lab.api.metrics import Metrics
+
+T = TypeVar("T")
 
 
 class Cluster:
@@ -78,6 +82,64 @@ class Cluster:
         """Stops them if they are running, starts them, and returns when they serve again."""
         self._fault("restart", nodes)
 
+    def hold(
+        self,
+        link: LinkName = "client",
+        *,
+        client: str | None = None,
+        broker: int | Sequence[int] | None = None,
+        request: str | None = None,
+        direction: Direction | None = None,
+        times: int | None = None,
+    ) -> LinkFault:
+        """Keeps frames waiting in the proxy until the fault is healed, and then lets them pass.
+
+        `link` is `produce`, `acks`, `fetch`, `commits`, or `client` for all that a client sends and gets. The other
+        arguments narrow the fault: to one `client.id`, to some brokers, to one of Kafka's requests such as `Heartbeat`,
+        to the direction `request` or `response`, and to the first few frames.
+        """
+        return _add(request_for("hold", link, client, broker, request, direction, times))
+
+    def drop(
+        self,
+        link: LinkName = "client",
+        *,
+        client: str | None = None,
+        broker: int | Sequence[int] | None = None,
+        request: str | None = None,
+        direction: Direction | None = None,
+        times: int | None = None,
+    ) -> LinkFault:
+        """Swallows frames, and all that follow them on their connection. The arguments are those of `hold`."""
+        return _add(request_for("drop", link, client, broker, request, direction, times))
+
+    def delay(
+        self,
+        link: LinkName = "client",
+        *,
+        ms: int,
+        client: str | None = None,
+        broker: int | Sequence[int] | None = None,
+        request: str | None = None,
+        direction: Direction | None = None,
+        times: int | None = None,
+    ) -> LinkFault:
+        """Lets each frame pass `ms` milliseconds late. The other arguments are those of `hold`."""
+        return _add(request_for("delay", link, client, broker, request, direction, times, ms))
+
+    def cut(
+        self,
+        link: LinkName = "client",
+        *,
+        client: str | None = None,
+        broker: int | Sequence[int] | None = None,
+        request: str | None = None,
+        direction: Direction | None = None,
+        times: int | None = None,
+    ) -> LinkFault:
+        """Closes each connection that carries such a frame. The arguments are those of `hold`."""
+        return _add(request_for("cut", link, client, broker, request, direction, times))
+
     def heal(self) -> None:
         """Lifts every fault, and returns when every node serves again."""
         with _running() as connection:
@@ -119,6 +181,37 @@ class Cluster:
             brokers = [node for node in connection.call(protocol.GetStatus())["nodes"] if node["role"] == "broker"]
             addresses = zip(brokers, connection.bootstrap_servers.split(","), strict=True)
             return topics.leader({node["id"]: at for node, at in addresses if node["state"] == "up"}, topic, partition)
+
+    def lag(self, group: str) -> int:
+        """The offsets between a group's commits and the ends of the partitions that it reads, summed.
+
+        A partition with no commit counts from its start. Raises LabError while the lag cannot be known.
+        """
+        if not isinstance(group, str):
+            raise BadInput(f"lag takes a group's id, not {group!r}.")
+        with _running() as connection:
+            survey = connection.call(protocol.GetSurvey())
+        if survey is None or survey["groups"] is None:
+            raise LabError(f"The lag of {group} is not known: no broker answers as the groups' coordinator.")
+        groups = {each["name"]: each for each in survey["groups"]}
+        if group not in groups:
+            hint = did_you_mean(group, groups) or " A group exists once a consumer has joined it or committed."
+            raise BadInput(f"There is no group {group!r}.{hint}")
+        if not groups[group]["topics"]:
+            raise LabError(f"The lag of {group} is not known: it has no commit, and no topic that the lab can see.")
+        if (lag := groups[group]["lag"]) is None:
+            raise LabError(f"The lag of {group} is not known: one of its partitions has no leader that answers.")
+        return lag
+
+    def wait_until(
+        self, condition: Callable[[], T], *, equals: object = waiting.Expected.TRUE, timeout: float = 60
+    ) -> T:
+        """Calls `condition` until it returns a true value, or one that `equals` the given one, and returns that.
+
+        A LabError from it counts as "not yet". After `timeout` seconds, a LabError says what it last returned or
+        raised, and which faults were in place.
+        """
+        return waiting.wait_until(condition, equals, timeout)
 
     def down(self) -> None:
         """Stops every process of the lab. Its topics are gone, and its histories stay."""
@@ -176,6 +269,11 @@ def _running() -> Iterator[supervisor.SupervisorClient]:
         raise LabError(_not_running(supervisor.status()))
     with connection:
         yield connection
+
+
+def _add(fault: protocol.FaultOnLink) -> LinkFault:
+    with _running() as connection:
+        return LinkFault(connection.call(fault))
 
 
 def _not_running(status: protocol.ClusterStatus) -> str:

@@ -54,6 +54,27 @@ def kill(nodes: Nodes, as_json: AsJson = False) -> None:
 
 
 @commands.command()
+def stop(nodes: Nodes, as_json: AsJson = False) -> None:
+    """SIGTERM a node. A broker hands its partitions over first."""
+    Cluster().stop(*nodes)
+    status(as_json)
+
+
+@commands.command()
+def freeze(nodes: Nodes, as_json: AsJson = False) -> None:
+    """SIGSTOP a node."""
+    Cluster().freeze(*nodes)
+    status(as_json)
+
+
+@commands.command()
+def isolate(nodes: Nodes, as_json: AsJson = False) -> None:
+    """Cut every link of a node."""
+    Cluster().isolate(*nodes)
+    status(as_json)
+
+
+@commands.command()
 def restart(nodes: Nodes, as_json: AsJson = False) -> None:
     """Start a node, stopping it first if it is running."""
     Cluster().restart(*nodes)

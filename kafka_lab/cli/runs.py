@@ -1,13 +1,15 @@
 """Commands that list, play and report scenarios."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.text import Text
 
 from kafka_lab.cli.output import AsJson, answer, answer_with_page, write
 from kafka_lab.errors import BadInput, LabError
+from kafka_lab.runner import histories
 from kafka_lab.views.page_file import check_page_path
 from kafka_lab.views.progress import progress_display
 
@@ -67,6 +69,23 @@ def run(
         raise LabError(f"{error} The run is kept in {played.history}, which `kafka-lab report` reads.") from None
 
 
+@commands.command("runs")
+def list_runs(
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to list.")] = 20, as_json: AsJson = False
+) -> None:
+    """List the saved runs, newest first. This needs no cluster."""
+    kept = histories.kept()
+    listed = [_summary(path) for path in kept[:limit]]
+    text = Text()
+    for each in listed:
+        text.append_text(_summary_in_words(each))
+    more = f"These are the newest {limit} of {len(kept)}. " if len(kept) > limit else ""
+    advice = (
+        "`kafka-lab report HISTORY` shows one." if kept else "There are no runs yet. `kafka-lab run NAME` plays one."
+    )
+    answer(as_json, {"runs": listed, "total": len(kept)}, text.append(more + advice, "dim"))
+
+
 @commands.command()
 def report(
     history: Annotated[Path, typer.Argument(help="The file that a run's report names.")],
@@ -99,6 +118,43 @@ def pairs_of(settings: list[str]) -> dict[str, str]:
         if pairs.setdefault(key, value) != value:
             raise BadInput(f"{key} is set twice, to {pairs[key]} and to {value}. Keep one.")
     return pairs
+
+
+def _summary(history: Path) -> dict[str, Any]:
+    from kafka_lab.history.file import read_history
+    from kafka_lab.ledger.ledger import Ledger
+
+    try:
+        ledger = Ledger.of(read_history(history))
+    except BadInput as problem:
+        return {"history": str(history), "problem": str(problem)}
+    began = ledger.started
+    return {
+        "history": str(history),
+        "scenario": began.scenario,
+        "client": began.client,
+        "broker": began.broker,
+        "release": began.cluster.release or None,
+        "started": began.started,
+        "settled": ledger.settled,
+        "counts": asdict(ledger.counts()),
+    }
+
+
+def _summary_in_words(run: dict[str, Any]) -> Text:
+    from kafka_lab.history.brokers import BROKERS
+    from kafka_lab.views.rendering import printable
+
+    if "problem" in run:
+        return Text(f"{printable(run['problem'])}\n", "yellow")
+    broker = f"{BROKERS[run['broker']].title} {run['release'] or ''}".strip()
+    counts = ", ".join(f"{run['counts'][name]:,} {name}" for name in ("sent", "lost", "duplicated"))
+    return Text.assemble(
+        (printable(f"{run['started'][:19].replace('T', ' ')}  "), "dim"),
+        (printable(run["scenario"]), "bold"),
+        printable(f" ({run['client']}, {broker}): {counts}{'' if run['settled'] else ', not settled'}"),
+        (f"\n  {printable(run['history'])}\n", "dim"),
+    )
 
 
 def _show(report: "Report", html: Path | None, as_json: bool, why: int | None = None) -> None:

@@ -118,12 +118,15 @@ def _why_gone() -> str:
     )
 
 
-def connect(progress: Progress | None = None, asked: str | None = None, kafka: str | None = None) -> SupervisorClient:
+def connect(
+    progress: Progress | None = None, asked: str | None = None, kafka: str | None = None, temporary: bool = False
+) -> SupervisorClient:
     """Starts the cluster if need be, and returns once it has come up. Faults stay as they are.
 
     `asked` is a kind of node, and `kafka` a release. Where one is not given, any cluster that is running will do.
+    If this call starts the cluster, `temporary` makes it stop once every connection to the supervisor has closed.
     """
-    new = launcher.NewCluster(nodes.choose(asked), releases.choose(kafka))
+    new = launcher.NewCluster(nodes.choose(asked), releases.choose(kafka), temporary)
     wanted = None if kafka is None else new.release
     directories.check_room()
     if connection := attach():

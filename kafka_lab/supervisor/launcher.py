@@ -43,6 +43,8 @@ class NewCluster(NamedTuple):
 
     kind: nodes.Kind
     release: releases.Release
+    temporary: bool = False
+    """It stops as soon as nobody is connected to it."""
 
 
 def find() -> Address | None:
@@ -133,6 +135,7 @@ def _spawn(folder: Path, listener: socket.socket, alive: IO[str], token: str, ne
         "KAFKA_LAB_NODES": new.kind,
         "KAFKA_LAB_RELEASE": new.release.name,
         "KAFKA_LAB_IDLE_SECONDS": _idle_seconds(),
+        "KAFKA_LAB_TEMPORARY": "1" if new.temporary else "",
         "KAFKA_LAB_TOKEN": token,
         "PYTHONPATH": os.pathsep.join(search_path),
     }

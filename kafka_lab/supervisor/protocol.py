@@ -5,9 +5,10 @@ Both ends write JSON lines on one connection. A request is `{"id", "request", "f
 came about.
 """
 
+import os
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Generic, Literal, NotRequired, TypedDict, TypeVar, dataclass_transform, get_args
 
 from kafka_lab.brokers.server import NewRun, NewTrial, RunResources, ServerStatus
@@ -119,6 +120,13 @@ class HoldCluster(Request[None]):
     free_play: bool = False
     shared: str = ""
     """Connections that give the same key hold it together, so their runs must not break brokers or links."""
+    test: bool = False
+    """The topics and groups that are made during its turn end with it. Runs of its own processes need not queue."""
+    pid: int = field(default_factory=os.getpid)
+
+
+class EndTest(Request[None]):
+    """Does what follows when a test's connection closes, and is answered when that is done."""
 
 
 class Begin(NewRun, Request[RunResources]):
@@ -272,7 +280,7 @@ class CountErrors(Request[None]):
 AnyBrokerRequest = Observe | InSync | MarkEnd | Fault | FaultOnLink | HealLinks | HealAll
 KafkaRequest = Flushed | ChangeTopic | ChangeCluster | CreateTopic | Applied | RemoveMember | StartMetrics | CountErrors
 TrialRequest = AddInstance | EndInstance | CatchCommit | ReleaseCommit
-_ClusterRequest = GetStatus | GetSurvey | NextPhase | HoldCluster | Begin | BeginTrial
+_ClusterRequest = GetStatus | GetSurvey | NextPhase | HoldCluster | EndTest | Begin | BeginTrial
 AnyRequest = _ClusterRequest | AnyBrokerRequest | KafkaRequest | TrialRequest
 REQUESTS: dict[str, type[AnyRequest]] = {kind.__name__: kind for kind in get_args(AnyRequest)}
 VERSION = zlib.crc32(repr({name: [each.name for each in fields(kind)] for name, kind in REQUESTS.items()}).encode())

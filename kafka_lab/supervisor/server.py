@@ -21,7 +21,7 @@ from typing import Any, TypeVar, assert_never
 
 import psutil
 
-from kafka_lab.brokers.kafka import nodes
+from kafka_lab.brokers.kafka import inventory, nodes
 from kafka_lab.brokers.kafka.server import KafkaServer
 from kafka_lab.brokers.server import BrokerServer, RunResources
 from kafka_lab.errors import BadInput, LabError
@@ -35,6 +35,9 @@ from kafka_lab.supervisor.sessions import RunQueue, Session
 from kafka_lab.supervisor.survey import survey
 
 NEEDED_MEMORY = 600 << 20
+_FIRST_CALL_S = 10
+"""How long a temporary cluster waits for whoever started it, who may have been killed since."""
+_TESTS_ENDED = "The cluster stopped because the tests that started it have ended. Run this again to start it."
 
 T = TypeVar("T")
 _log = logging.getLogger("supervisor")
@@ -49,11 +52,14 @@ def check_memory(available: int) -> None:
 
 
 class Supervisor:
-    def __init__(self, folder: Path, token: str, idle_seconds: float) -> None:
+    def __init__(self, folder: Path, token: str, idle_seconds: float, temporary: bool = False) -> None:
         self._folder = folder
         self._lock_file = (folder / "alive").stat()
         self._token = token.encode() + b"\n"
         self._idle_seconds = idle_seconds
+        self._temporary = temporary
+        self._test: tuple[Session, inventory.Inventory] | None = None
+        """The last test, with what the cluster had before it, until all else has been deleted."""
         self._servers: dict[str, BrokerServer] = {}
         self._kafka: KafkaServer = self._server(KAFKA.name)
         self._cluster = self._kafka.cluster
@@ -72,6 +78,7 @@ class Supervisor:
         await asyncio.start_server(self._handle_connection, sock=listener)
         self._cluster.in_background(self._boot())
         self._cluster.in_background(self._stop_when_idle())
+        asyncio.get_running_loop().call_later(_FIRST_CALL_S, self._stop_if_left)
         stop_reason = await self._stop_reason
         self._cluster.kill_all()
         processes.kill(psutil.Process().children(recursive=True))
@@ -132,6 +139,10 @@ class Supervisor:
                 proxy.last_used = time.monotonic()
         self._stop("The cluster stopped because nobody was using it. Run this again to start it.")
 
+    def _stop_if_left(self) -> None:
+        if self._temporary and not any(session.attached for session in self._sessions):
+            self._stop(_TESTS_ENDED)
+
     def _emit(self, broker: str, event: Event) -> None:
         """Runs that share the cluster are not told what the proxy saw of a worker, which could be any run's."""
         for holder in self._queue.holders:
@@ -158,6 +169,7 @@ class Supervisor:
         self._sessions.discard(session)
         if session.attached:
             self._cluster.proxy.last_used = time.monotonic()
+            self._stop_if_left()
         for call in session.calls:
             call.cancel()
         self._end_run(session)
@@ -176,6 +188,14 @@ class Supervisor:
         with suppress(LabError):
             for server in reversed(list(self._servers.values())):
                 await server.clean_up()
+            if self._test and self._test[0] not in self._sessions:
+                await self._undo_test()
+
+    async def _undo_test(self) -> None:
+        if test := self._test:
+            await self._kafka.restore()
+            await inventory.delete_since(self._cluster, test[1])
+            self._test = None
 
     def _server(self, broker: str) -> Any:
         """Each is loaded for its first run, since most labs need only Kafka."""
@@ -208,6 +228,11 @@ class Supervisor:
             raise LabError(f"Only the run that holds the cluster can call `{type(request).__name__}`.")
         if isinstance(request, protocol.HoldCluster):
             await self._hold(session, request)
+            return None
+        if isinstance(request, protocol.EndTest):
+            # If a run of the test's is still playing, the clean-up after that run does this.
+            if self._test and self._test[0] is session and session is self._queue.holder:
+                await asyncio.shield(self._finish_alone(self._undo_test()))
             return None
         if isinstance(request, protocol.Begin):
             return await self._begin(session, request)
@@ -314,6 +339,7 @@ class Supervisor:
 
     async def _hold(self, session: Session, hold: protocol.HoldCluster) -> None:
         session.name, session.free_play, session.shared = hold.name, hold.free_play, hold.shared
+        session.test, session.pid = hold.test, hold.pid
         await self._queue.take_turn(session)
         if self._unfinished:
             await asyncio.wait(self._unfinished)
@@ -321,6 +347,8 @@ class Supervisor:
         joins = len(self._queue.holders) > 1 and self._cluster.metadata.unfenced >= set(self._kafka.spec.brokers)
         if not joins:  # Otherwise the first of those that share the cluster has done it.
             await self._kafka.restore()
+        if hold.test and not self._test:  # A test that another one starts is undone with that one.
+            self._test = session, await inventory.take(self._cluster)
 
     async def _begin(self, session: Session, run: protocol.Begin) -> RunResources:
         server: BrokerServer = self._server(run.broker)
@@ -358,7 +386,8 @@ class Supervisor:
 async def _main(listener: socket.socket, idle_seconds: float) -> None:
     folder = directories.cluster()
     try:
-        await Supervisor(folder, os.environ.pop("KAFKA_LAB_TOKEN"), idle_seconds).serve(listener)
+        temporary = bool(os.environ.pop("KAFKA_LAB_TEMPORARY", ""))
+        await Supervisor(folder, os.environ.pop("KAFKA_LAB_TOKEN"), idle_seconds, temporary).serve(listener)
     except LabError as error:
         (folder / "stop-reason").write_text(str(error), encoding="utf-8")
     os._exit(0)  # At once, though a download may be under way. Callers learn of the end as their sockets close.

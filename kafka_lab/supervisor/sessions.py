@@ -4,6 +4,9 @@ import asyncio
 import json
 import time
 from collections.abc import Mapping
+from contextlib import suppress
+
+import psutil
 
 from kafka_lab.history.encoding import to_dict
 from kafka_lab.history.events import Event
@@ -16,6 +19,9 @@ class Session:
         self.free_play = False
         self.shared = ""
         """Sessions that give the same key hold the cluster together. Their runs must leave brokers and links alone."""
+        self.test = False
+        """Whether it holds the cluster for a test, which lends its turn to the runs that it starts."""
+        self.pid = 0
         self.run = ""
         """The main topic of its run, once that has begun."""
         self.attached = False
@@ -25,6 +31,13 @@ class Session:
         self.turn = asyncio.Event()
         self.calls: set[asyncio.Task[None]] = set()
         self._writer = writer
+
+    def lends_to(self, other: "Session") -> bool:
+        """A test would wait for ever for a run of its own process, or of a child, that queued behind it."""
+        if self.test and self.turn.is_set():
+            with suppress(psutil.Error):
+                return self.pid in (other.pid, *(parent.pid for parent in psutil.Process(other.pid).parents()))
+        return False
 
     def send(self, message: Mapping[str, object]) -> None:
         if not self._writer.is_closing():
@@ -60,13 +73,14 @@ class RunQueue:
 
     async def take_turn(self, session: Session) -> None:
         if session not in self._line:
-            self._line.append(session)
+            lenders = (place for place, each in enumerate(self._line) if each.lends_to(session))
+            self._line.insert(next(lenders, len(self._line)), session)
             holder = self._line[0]
             if session in self.holders:
                 session.turn.set()
             else:
                 session.notify("queued", f"Waiting for {holder.name}, which holds the cluster.")
-                if len(self._line) == 2:
+                if self._behind()[0] is session:
                     self._ask_to_give_way()
         await session.turn.wait()
 
@@ -80,5 +94,9 @@ class RunQueue:
             self._ask_to_give_way()
 
     def _ask_to_give_way(self) -> None:
-        if self.holder and self.holder.free_play and self.waiting:
-            self.holder.notify("give-way", f"{self.waiting[0].name} needs the cluster.")
+        if self.holder and self.holder.free_play and (behind := self._behind()):
+            self.holder.notify("give-way", f"{behind[0].name} needs the cluster.")
+
+    def _behind(self) -> list[Session]:
+        """A test that has lent its turn is not waiting for it."""
+        return [session for session in self.waiting if not session.turn.is_set()]

@@ -40,7 +40,7 @@ def test_the_arguments_members_and_flags():
 
 def test_the_public_names():
     """What is released has to keep working, so a name is added here on purpose."""
-    classes = ["AppError", "BadInput", "Check", "Cluster", "Comparison", "CrashMap", "LabError", "Report"]
+    classes = ["AppError", "BadInput", "Check", "Cluster", "Comparison", "CrashMap", "LabError", "LinkFault", "Report"]
     assert sorted(kl.__all__) == dir(kl) == [*classes, "check", "compare", "crash_map", "playground", "run", "start"]
     assert all(getattr(kl, name).__name__ == name for name in kl.__all__)
     with pytest.raises(AttributeError):

@@ -25,6 +25,8 @@ def test_faults_by_hand():
     assert states(as_json("up")).keys() == {1, 2, 3, 100}
     assert states(as_json("kill", 1, 2)) == {1: "down", 2: "down", 3: "up", 100: "up"}
     assert states(as_json("restart", 1)) == {1: "up", 2: "down", 3: "up", 100: "up"}
+    assert states(as_json("freeze", 3))[3] == "frozen" and states(as_json("isolate", 100))[100] == "isolated"
+    assert states(as_json("stop", 1))[1] == "down"
     assert set(states(as_json("heal")).values()) == {"up"}
 
 

@@ -1,11 +1,13 @@
 """What the command line does, and refuses, before any cluster starts."""
 
 import json
+import os
 
 import pytest
 from terminal import as_json, kafka_lab
 from written_history import leader_dies
 
+from kafka_lab.runner import histories
 from kafka_lab.scenarios import library
 
 
@@ -31,6 +33,9 @@ def unused_home(tmp_path, monkeypatch):
         ("verify no-fault nothing", "no scenario 'nothing'"),
         ("report missing.jsonl", "missing.jsonl"),
         ("kill 4", "no node 4"),
+        ("isolate 1 7", "no node 7"),
+        ("up --kafka 3.8", "no Kafka '3.8'. Choose 4.4 or 3.9."),
+        ("fetch --kafka latest", "no Kafka 'latest'"),
         ("tool topic", "Did you mean topics"),
         ("tool topics --list --bootstrap-server 127.0.0.1:1", "talk only to the lab"),
         ("tool topics --list -bootstrap-c=127.0.0.1:1", "talk only to the lab"),
@@ -51,6 +56,17 @@ def test_list_and_schema():
     assert [scenario["name"] for scenario in as_json("list")["scenarios"]] == library.names()
     assert library.load("leader-dies").question in kafka_lab("list").stdout
     assert "steps" in json.loads(kafka_lab("schema").stdout)["properties"]
+
+
+def test_runs_lists_the_newest_first_and_names_a_damaged_history():
+    assert "no runs yet" in kafka_lab("runs").stdout
+    history = leader_dies().save(histories.folder() / "older.jsonl")
+    os.utime(history, (1, 1))
+    (histories.folder() / "newer.jsonl").write_text("not a history")
+    damaged, sound = as_json("runs")["runs"]
+    assert "newer.jsonl is not a kafka-lab history" in damaged["problem"]
+    assert (sound["history"], sound["counts"]["lost"]) == (str(history), 1)
+    assert "1 lost" in kafka_lab("runs").stdout and as_json("runs", "--limit", 1) == {"runs": [damaged], "total": 2}
 
 
 def test_a_saved_run_gives_a_report_a_story_and_a_page(tmp_path):
