@@ -38,7 +38,16 @@ def broken(kafka_cluster):
     kafka_cluster.freeze(2)
     yield kafka_cluster
 """
-HANGS = BREAKS_THINGS + "def test_hangs(broken):\n    print('hanging', flush=True)\n    __import__('time').sleep(600)"
+HANGS = f"""{BREAKS_THINGS}
+import os, sys, time
+
+def test_hangs(broken):
+    if os.fork() == 0:  # As multiprocessing would start a consumer. It outlives pytest.
+        sys.stdin.read()
+        os._exit(0)
+    print("hanging", flush=True)
+    time.sleep(600)
+"""
 
 
 def begin(folder, source, *options):
@@ -47,6 +56,7 @@ def begin(folder, source, *options):
         [sys.executable, "-m", "pytest", "-p", PLUGIN, "-s", *options],
         cwd=folder,
         env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -131,8 +141,8 @@ def test_a_cluster_that_was_running_is_left_as_it_was(tmp_path, cluster, as_it_w
         until_it_hangs(run)
         assert state(cluster) != as_it_was
         run.send_signal(ending)
-        run.communicate(timeout=120)
-    kl.Cluster().wait_until(lambda: state(cluster), equals=as_it_was)
+        run.wait(120)
+        kl.Cluster().wait_until(lambda: state(cluster), equals=as_it_was)
 
 
 @pytest.mark.slow
@@ -143,9 +153,9 @@ def test_a_cluster_that_the_tests_started_ends_with_them(tmp_path, other_home, e
         first = psutil.Process(supervisor.status()["supervisor_pid"])
         started = [first, *first.children(recursive=True)]
         run.send_signal(ending)
-        run.communicate(timeout=120)
-    assert len(started) >= 5
-    kl.Cluster().wait_until(lambda: list(filter(processes.is_alive, started)), equals=[], timeout=20)
+        run.wait(120)
+        assert len(started) >= 5
+        kl.Cluster().wait_until(lambda: list(filter(processes.is_alive, started)), equals=[], timeout=20)
     assert "the tests that started it" in supervisor.status()["ended"]
 
 

@@ -2,12 +2,14 @@
 
 import itertools
 import json
+import os
 import socket
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, Self
+from weakref import WeakSet
 
 from kafka_lab.brokers.kafka import nodes
 from kafka_lab.errors import BadInput, LabError
@@ -17,6 +19,19 @@ from kafka_lab.runtime import directories, jars, releases
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.runtime.ports import HOST
 from kafka_lab.supervisor import launcher, protocol
+
+_sockets: WeakSet[socket.socket] = WeakSet()
+
+
+def _close_inherited() -> None:
+    """A forked child that outlives its parent would keep the supervisor from seeing that the parent has gone."""
+    for inherited in _sockets:
+        with suppress(OSError):  # It was closed already.
+            os.close(inherited.detach())
+
+
+if hasattr(os, "register_at_fork"):  # Windows' users must get as far as the message that sends them to WSL.
+    os.register_at_fork(after_in_child=_close_inherited)
 
 
 class ConnectionLost(LabError):
@@ -46,6 +61,7 @@ class SupervisorClient:
             self._socket = socket.create_connection((HOST, address.port))
         except OSError as error:
             raise ConnectionLost(_why_gone()) from error
+        _sockets.add(self._socket)
         with suppress(OSError):  # The reader reports a connection that has broken already.
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._socket.sendall(address.token.encode() + b"\n")
