@@ -150,7 +150,7 @@ def _summary_in_words(run: dict[str, Any]) -> Text:
     broker = f"{BROKERS[run['broker']].title} {run['release'] or ''}".strip()
     counts = ", ".join(f"{run['counts'][name]:,} {name}" for name in ("sent", "lost", "duplicated"))
     return Text.assemble(
-        (printable(f"{run['started'][:19].replace('T', ' ')}  "), "dim"),
+        (printable(run["started"][:19].replace("T", " ")) + "  ", "dim"),
         (printable(run["scenario"]), "bold"),
         printable(f" ({run['client']}, {broker}): {counts}{'' if run['settled'] else ', not settled'}"),
         (f"\n  {printable(run['history'])}\n", "dim"),
