@@ -16,6 +16,7 @@ from kafka_lab.runtime.jars import Progress
 from kafka_lab.scenarios import library
 from kafka_lab.scenarios.model import Scenario
 from kafka_lab.scenarios.values import clean, clean_value, find, flat
+from kafka_lab.supervisor import client as supervisor
 from kafka_lab.views.comparison import Comparison, Row
 from kafka_lab.views.crash_map import CrashMap
 from kafka_lab.views.progress import progress_display, with_title
@@ -95,6 +96,9 @@ def compare(
             plans.append((scenario.name, label, _plan(scenario, choices)))
         except BadInput as error:
             raise BadInput(f"{scenario.name} cannot run with {label}. {error}") from None
+    release = supervisor.release()
+    for *_, plan in plans:
+        plan.check_release(release)
     with progress_display() as progress:
         return Comparison(
             [

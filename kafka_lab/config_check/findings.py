@@ -13,6 +13,8 @@ from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.run import Run
 from kafka_lab.runner.undisturbed import play_undisturbed
 from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.releases import LATEST, Release
+from kafka_lab.supervisor import client as supervisor
 from kafka_lab.views import summary
 from kafka_lab.views.progress import with_title
 from kafka_lab.views.report import Report
@@ -37,6 +39,7 @@ class Finding:
     report_after_fix: Report | None = field(default=None, repr=False)
     void: list[str] = field(default_factory=list)
     """A few sentences on each try that the machine disturbed, and that was played again."""
+    release: Release = field(default=LATEST, repr=False)
 
     @property
     def counts(self) -> Counts:
@@ -58,7 +61,8 @@ class Finding:
 
 def try_all(config: Configuration, progress: Progress, new_run: Callable[[Plan, Progress], Run] = Run) -> list[Finding]:
     """One for each trial, harmed or not. Raises Disturbed if every try of one was void."""
-    planned = plans.plans_for(config)
+    release = supervisor.release()
+    planned = plans.plans_for(config, release)
 
     def try_one(number: int, trial: FaultTrial, plan: Plan) -> Finding:
         void: list[str] = []
@@ -73,7 +77,7 @@ def try_all(config: Configuration, progress: Progress, new_run: Callable[[Plan, 
 
         report, doubt = play(plan, trial.name, 0)
         harm = "lost" if report.counts.lost else trial.harm
-        result = Finding(trial.name, plan.scenario.happens, harm, trial, report, doubt, void=void)
+        result = Finding(trial.name, plan.scenario.happens, harm, trial, report, doubt, void=void, release=release)
         if not result.harmed or not (fix := fixes.smallest(config, trial)):
             return result
         after, doubt = play(plans.plan_for(fix.config, trial), f"{trial.name} with the fix", 0.5)

@@ -7,7 +7,8 @@ from kafka_lab.config_check.configuration import Configuration
 from kafka_lab.config_check.findings import Finding
 from kafka_lab.config_check.parts import SECTIONS
 from kafka_lab.config_check.placeholders import FALLBACK
-from kafka_lab.config_check.trials import BASELINE
+from kafka_lab.config_check.trials import BASELINE, has_eligible_leaders
+from kafka_lab.runtime.releases import LATEST, Release
 from kafka_lab.text import listing
 
 _LOOPS = {
@@ -18,10 +19,19 @@ _LOOPS = {
 }
 
 
-def assumptions(config: Configuration) -> Iterator[str]:
-    planned = plans.plans_for(config)
+def release_of(results: list[Finding]) -> Release:
+    return results[0].release if results else LATEST
+
+
+def assumptions(config: Configuration, release: Release = LATEST) -> Iterator[str]:
+    planned = plans.plans_for(config, release)
     baseline = ", ".join(f"{key}={value}" for settings in BASELINE.values() for key, value in settings.items())
     yield f"A run has your producer, consumer or topic, and for the other two the safe baseline: {baseline}."
+    if "topic" in config.settings and has_eligible_leaders(release):
+        yield (
+            f"Your cluster has eligible leader replicas, as the lab's Kafka {release.name} does. "
+            "If yours is 3.x, check again after `kafka-lab down` and `kafka-lab up --kafka 3.9`."
+        )
     if "producer" in config.settings:
         yield "Your producer checks the result of every send, and flushes before it ends (the lab's send_and_check)."
     for app in {plan.setup["app.consumer"] for trial, plan in planned if trial.crashes_consumer}:
@@ -82,5 +92,10 @@ def beyond_settings(config: Configuration, results: list[Finding]) -> Iterator[s
     if "producer" in config.settings:
         yield "A producer that is killed loses what is in its buffer (exit-without-flush). An outbox keeps it (outbox)."
         yield "A producer that restarts and sends again gets past idempotence (application-resend)."
+    if not has_eligible_leaders(release := release_of(results)):
+        yield (
+            f"Kafka {release.name} has no eligible leader replicas. If the last replica in sync loses its disk or "
+            "its power, it leads again without what it lost, whatever min.insync.replicas is (last-replica)."
+        )
     yield "If every replica loses power at once, what is not on disk is gone (power-loss). Use several zones."
     yield "Retention deletes messages by age, read or not (retention-overtakes). Alert on consumer lag."

@@ -10,6 +10,7 @@ from kafka_lab.config_check.configuration import Configuration
 from kafka_lab.config_check.effective import IDEMPOTENCE
 from kafka_lab.config_check.trials import BASELINE, TRIALS, FaultTrial, RunSettings
 from kafka_lab.runner.plan import Plan, make_plan
+from kafka_lab.runtime.releases import LATEST, Release
 from kafka_lab.scenarios.settings import INT, SETTINGS
 from kafka_lab.scenarios.setup import resolve
 from kafka_lab.scenarios.values import in_section
@@ -52,10 +53,10 @@ def run_settings(config: Configuration, section: str) -> RunSettings:
     return known | assumed(config, section) | transactions
 
 
-def plans_for(config: Configuration) -> list[tuple[FaultTrial, Plan]]:
+def plans_for(config: Configuration, release: Release = LATEST) -> list[tuple[FaultTrial, Plan]]:
     views = {section: run_settings(config, section) for section in config.settings}
     trials = [trial for trial in TRIALS if trial.section in views and trial.applies(views[trial.section])]
-    return [(trial, plan_for(config, trial)) for trial in trials]
+    return [(trial, plan_for(config, trial)) for trial in trials if trial.on(release)]
 
 
 def plan_for(config: Configuration, trial: FaultTrial) -> Plan:

@@ -106,7 +106,7 @@ class Check:
         return {
             **({"void": void} if void else {}),
             "beyond_settings": list(notes.beyond_settings(self._config, self._results)),
-            "assumed": list(notes.assumptions(self._config)),
+            "assumed": list(notes.assumptions(self._config, notes.release_of(self._results))),
             "not_tried": list(notes.not_tried(self._config)),
         }
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kafka_lab.config_check.effective import IDEMPOTENCE, IN_FLIGHT
+from kafka_lab.runtime.releases import Release
 from kafka_lab.scenarios import library
 from kafka_lab.scenarios.model import Scenario
 from kafka_lab.scenarios.settings import INT
@@ -47,6 +48,8 @@ class FaultTrial:
     """Settings under `section.key` that its run has unless the team's files set them."""
     crashes_consumer: bool = False
     """Its result depends on the consumer's loop, and has duplicates under any settings."""
+    on: Callable[[Release], bool] = lambda _: True
+    """Whether it is played on a release. That takes a baseline which comes to no harm there."""
 
     @property
     def scenario(self) -> Scenario:
@@ -80,6 +83,10 @@ def _unclean_elections(view: RunSettings) -> bool:
 
 def _three_copies(view: RunSettings) -> bool:
     return int(view["replication.factor"]) >= 3 and int(view["min.insync.replicas"]) >= 2
+
+
+def has_eligible_leaders(release: Release) -> bool:
+    return "eligible-leader-replicas" not in release.lacks
 
 
 TRIALS = (
@@ -132,7 +139,18 @@ TRIALS = (
         beneath={"producer.transactional.id": "check"},
     ),
     FaultTrial("disk-lost", "topic", "lost", _THREE_COPIES, _three_copies, incidental="topic.min.insync.replicas"),
-    FaultTrial("lone-replica", "topic", "lost", _THREE_COPIES, _three_copies, _clean_elections),
+    FaultTrial(
+        "lone-replica", "topic", "lost", _THREE_COPIES, _three_copies, _clean_elections, on=has_eligible_leaders
+    ),
+    FaultTrial(
+        "forced-election",
+        "topic",
+        "lost",
+        _THREE_COPIES,
+        _three_copies,
+        _clean_elections,
+        on=lambda release: not has_eligible_leaders(release),
+    ),
     FaultTrial("shrunken-isr", "topic", "lost", _THREE_COPIES, _three_copies, _unclean_elections),
     FaultTrial(
         "unclean-election",

@@ -106,8 +106,7 @@ class Claim(Model):
     clients: Clients = KAFKA_CLIENTS
     """The clients that the claim is about. That is `librdkafka`, `java` or both, and on RabbitMQ `pika`."""
     needs: Features = ()
-    """Features of Kafka that it relies on without setting them: `eligible-leader-replicas`, `share-groups` or
-    `consumer-protocol`. On a release that lacks one, the claim is left out."""
+    """Features of Kafka that it relies on without setting them. Where one is lacking, it is left out."""
     expect: Expectations = Field(default={})
     """Counts and measures, each a number or a range such as `1..20`."""
     events: Events = ()

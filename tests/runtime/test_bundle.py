@@ -3,7 +3,7 @@ from zipfile import ZipFile
 import pytest
 
 from kafka_lab.errors import BadInput
-from kafka_lab.runtime import bundle, jars
+from kafka_lab.runtime import bundle, jars, releases
 
 
 @pytest.fixture
@@ -25,6 +25,20 @@ def test_a_damaged_jar_stays_out_and_a_sound_copy_completes_the_cache(packed):
     packed.write_bytes(sound)
     bundle.load(packed)
     assert jars.missing("all") == []
+
+
+@pytest.mark.full
+def test_an_earlier_release_is_taken_if_it_is_there_and_missed_if_it_is_asked_for(tmp_path, monkeypatch):
+    earlier, latest = releases.choose("3.9"), jars.fetch("all")
+    bundle.pack(latest, without := tmp_path / "without.zip")
+    bundle.pack(list({*latest, *jars.fetch(earlier.tool_jars)}), both := tmp_path / "both.zip")
+    monkeypatch.setenv("KAFKA_LAB_CACHE", str(tmp_path / "cache"))
+    with pytest.raises(BadInput, match=r"lacks .*fetch --kafka 3\.9 --pack"):
+        bundle.load(without, earlier)
+    bundle.load(both)
+    assert jars.missing("all") == jars.missing(earlier.tool_jars) == []
+    without.unlink()
+    both.unlink()
 
 
 def test_a_copy_that_was_cut_short_or_never_made(packed):

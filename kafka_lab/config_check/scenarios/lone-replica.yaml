@@ -20,5 +20,6 @@ claims:
     expect: {acked: 200, lost.broker: 100..}
   - name: min-isr-2
     says: With min ISR 2 it refuses them, and a follower that has all the rest leads next.
+    needs: eligible-leader-replicas
     with: {topic.min.insync.replicas: 2}
     expect: {lost: 0}

@@ -306,7 +306,7 @@ questions:
       it to two. It does not refuse writes with `acks=1`.
     wrong: “The leader replies as soon as two replicas have it.” With three in sync it waits for three.
     follow_up: Replication factor 1 and `min.insync.replicas=2`. What happens to writes?
-    follow_up_answer: On Kafka 4 they succeed, since the floor is capped at the replication factor. Older brokers refused them.
+    follow_up_answer: Since Kafka 3.7 they succeed, since the floor is capped at the replication factor. Older brokers refused them.
     claims: [shrunken-isr/min-isr-2, shrunken-isr/capped]
 
   three-replicas:

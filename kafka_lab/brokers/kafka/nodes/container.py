@@ -27,6 +27,8 @@ _JAVA = (
     "-Dlog4j2.level=WARN",
     *("-cp", "/opt/kafka/libs/*"),
 )
+_EARLIER_FLAGS = {"3.9": ("-Dlog4j.configuration=file:/opt/kafka/config/tools-log4j.properties",)}
+"""By release. Log4j 1 logs nothing without a file, and that one has it log warnings and errors."""
 _SIGNALLED = 128
 """A container's status is this plus the number of the signal that ended it."""
 
@@ -36,7 +38,8 @@ class ContainerNode(Node):
         """With no network of its own, it listens on this machine's loopback, as a process does."""
         super().__init__(id, spec, folder)
         self._network, self._labels = network, engine.labels(folder)
-        self._image = engine.image(releases.of(spec.release))
+        release = releases.of(spec.release)
+        self._image, self._flags = engine.image(release), _EARLIER_FLAGS.get(release.name, ())
         if network:
             self.hosts = properties.Hosts(listen="0.0.0.0", proxy="host.docker.internal")
         self._container: Container | None = None
@@ -64,7 +67,7 @@ class ContainerNode(Node):
                 _send(self._container, number)
 
     async def _run(self, main: str, *arguments: str) -> None:
-        box = await asyncio.to_thread(self._launch, [*_JAVA, main, *arguments])
+        box = await asyncio.to_thread(self._launch, [*self._flags, *_JAVA, main, *arguments])
         self._container = box.get_wrapped_container()
         self._end = asyncio.wrap_future(self._threads.submit(self._follow, box))
 
