@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from kafka_lab.explain.explainer import Explainer, explainer_of
-from kafka_lab.explain.words import with_detail
+from kafka_lab.explain.words import POISON, with_detail
 from kafka_lab.history import events as ev
 from kafka_lab.history.brokers import BROKERS
 from kafka_lab.history.participants import ParticipantId
@@ -71,7 +71,7 @@ _NODE_STATES = {
     "frozen": "is frozen",
     "isolated": "is cut off from the network",
 }
-_WORKER_STATES = {"killed": "is killed", "frozen": "is frozen", "thawed": "wakes up"}
+_WORKER_STATES = {"killed": "is killed", "frozen": "is frozen", "thawed": "wakes up", "stopping": "gets SIGTERM"}
 _REMOVALS = {
     "truncated": "truncates {} that the leader does not have",
     "power-cut": "loses {} that had not reached its disk",
@@ -97,10 +97,12 @@ class Captioner:
         self._slots: set[ParticipantId] = set()
         self._retention_ms = inf
         """The shortest so far. An admin client can delete records too, and that looks the same in the files."""
-        self._sending = self._settling = False
+        self._sending = self._settling = self._of_a_service = False
 
     def name(self, worker: ParticipantId) -> str:
         """`The consumer` for as long as there has been only one, and then `Consumer 2`."""
+        if self._of_a_service and worker.role == "producer":
+            return "The lab"
         self._slots.add(worker.slot)
         alone = sum(slot.role == worker.role for slot in self._slots) == 1
         return f"The {worker.role}" if alone else worker.slot.in_words.capitalize()
@@ -146,7 +148,7 @@ class Captioner:
             case ev.RunStarted():
                 self.free_play = event.free_play
                 self._purposes = {topic: purpose for purpose, topic in event.topics.items()}
-                self._explainer = explainer_of(event)
+                self._explainer, self._of_a_service = explainer_of(event), event.service is not None
                 return f"The run begins with an empty {BROKERS[event.broker].destination}."
             case ev.Configured():
                 return self._of_settings(event.effective or event.chosen)
@@ -159,6 +161,8 @@ class Captioner:
                 return "The lab heals every fault and lets the run settle."
             case ev.RunEnded(settled=True):
                 return "The run has settled, and the counts are final."
+            case ev.RunEnded(stuck=True):
+                return _sentence(event.reason)
             case ev.RunEnded():
                 return _sentence(f"The run ends without settling. {_sentence(event.reason)}")
             case ev.FaultChanged():
@@ -177,6 +181,10 @@ class Captioner:
                 return f"{self._explainer.node_name(event.node)} {cause or _NODE_STATES[event.state]}."
             case ev.WorkerChanged():
                 return self._of_worker(event)
+            case ev.PoisonSent():
+                return f"The lab puts {POISON[event.kind]} at offset {event.offset} of the input."
+            case ev.FailingSent():
+                return f"Message {event.id} has the failing value."
         return ""
 
     def _of_settings(self, settings: dict[str, str]) -> str:
@@ -263,6 +271,8 @@ class Captioner:
         """Nothing when the run has one partition."""
         if len(self._states) < 2:
             return ""
+        if self._of_a_service:
+            return f"{before}partition {event.partition} of {event.topic}"
         purpose = self._purposes.get(event.topic, "main")
         return f"{before}{'' if purpose == 'main' else f'{purpose} '}partition {event.partition}"
 
@@ -273,7 +283,7 @@ class _Traffic:
     def __init__(self, name: Callable[[ParticipantId], str]) -> None:
         self.name = name
         self._sent: defaultdict[str, list[int]] = defaultdict(list)
-        self._processed: defaultdict[str, list[int]] = defaultdict(list)
+        self._processed: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         self._stored: defaultdict[int, int] = defaultdict(int)
         self._dispatched: list[int] = []
         self._ready: int | None = None
@@ -285,7 +295,7 @@ class _Traffic:
             case ev.Sent():
                 self._sent[self.name(event.worker)].append(event.id)
             case ev.Processed():
-                self._processed[self.name(event.worker)].append(event.id)
+                self._processed[self.name(event.worker), event.effect].append(event.id)
             case ev.Appended():
                 self._stored[event.broker] += len(event.records)
             case ev.Dispatched():
@@ -319,7 +329,9 @@ class _Traffic:
             parts.append(f"{counted(self._transactions, 'transaction')} commit{'s' if self._transactions == 1 else ''}")
         if self._dispatched:
             parts.append(f"the broker delivers {_span('message', self._dispatched)}")
-        parts += [f"{worker} processes {_span('message', ids)}" for worker, ids in self._processed.items()]
+        for (worker, effect), ids in self._processed.items():
+            does = f"the effect {effect} appears for" if effect else f"{worker} processes"
+            parts.append(f"{does} {_span('message', ids)}")
         if self._ready is not None:
             parts.append(f"the queue holds {counted(self._ready, 'waiting message')}")
         if len(self._commits) == 1:

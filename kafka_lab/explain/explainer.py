@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from pkgutil import resolve_name
 from typing import Any
 
 from kafka_lab.explain.evidence import Evidence, Line
@@ -9,6 +10,8 @@ from kafka_lab.history import events as ev
 from kafka_lab.history.brokers import BROKERS
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
+
+_OF_A_SERVICE = "kafka_lab.explain.service:ServiceExplainer"
 
 
 class Explainer(ABC):
@@ -26,6 +29,10 @@ class Explainer(ABC):
     def cause(self, evidence: Evidence) -> str:
         """Why a message is lost, pending or duplicated by its producer, as a clause."""
 
+    def headline(self, evidence: Evidence) -> str:
+        """What follows "Message 7" at the head of a story, where the usual words do not fit."""
+        return ""
+
     @abstractmethod
     def node_name(self, node: int) -> str: ...
 
@@ -42,5 +49,6 @@ class Explainer(ABC):
 
 
 def explainer_of(started: ev.RunStarted) -> Explainer:
-    explainer: Explainer = BROKERS[started.broker].load("explainer")(started)
+    name = _OF_A_SERVICE if started.service else BROKERS[started.broker].explainer
+    explainer: Explainer = resolve_name(name)(started)
     return explainer

@@ -78,6 +78,8 @@ def _exceptions(evidence: Evidence, lines: list[Line]) -> Iterator[Line]:
 def _headline(evidence: Evidence, explainer: Explainer) -> str:
     """The fate, its place, and the cause in a clause."""
     message, verdict = evidence.message, evidence.message.verdict
+    if own := explainer.headline(evidence):
+        return words.sentence(f"Message {message.id} {own}")
     match verdict.fate, verdict.place:
         case "delivered", _:
             text = "was delivered once"

@@ -11,6 +11,7 @@ from kafka_lab.text import counted, several
 
 WORKER_ID = re.compile(rf"(?<![\w-])(?:{'|'.join(get_args(Role))})-\d+(?:\.\d+)?(?![\w-])")
 INTERCEPTIONS = {"hold": "held up", "drop": "swallowed", "cut": "broke off"}
+POISON = {"undecodable": "a record that cannot be decoded", "tombstone": "a tombstone"}
 _NODE_FATES = {
     "killed": "was killed",
     "stopped": "was shut down",

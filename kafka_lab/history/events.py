@@ -159,7 +159,7 @@ class BrokerFenced(Event):
     node: int
 
 
-WorkerState = Literal["started", "killed", "frozen", "thawed", "stalled", "crashed", "finished"]
+WorkerState = Literal["started", "killed", "frozen", "thawed", "stalled", "stopping", "crashed", "finished"]
 
 
 @_tagged("WorkerChanged")

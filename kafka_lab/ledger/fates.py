@@ -50,6 +50,11 @@ class Storage(ABC):
     def stored_at(self, message: MessageRecord) -> float | None:
         """When the last consumer could first have had it."""
 
+    def duplicated_by(self, message: MessageRecord) -> Place:
+        """For a message that was processed more than once."""
+        records = {(event.partition, event.offset) for event in message.processed}
+        return "producer" if len(records) > 1 else "consumer"
+
     def uncommitted_read(self, message: MessageRecord) -> ev.Received | None:
         """Its last read, if no committed offset covers it, so that a restart of that consumer would read it again."""
         return None
@@ -57,7 +62,7 @@ class Storage(ABC):
 
 def judge(message: MessageRecord, storage: Storage) -> Verdict:
     processed = message.processed
-    fate, place = _processed(message) if processed else storage.judge(message)
+    fate, place = _processed(message, storage) if processed else storage.judge(message)
     return Verdict(
         fate,
         place,
@@ -69,11 +74,8 @@ def judge(message: MessageRecord, storage: Storage) -> Verdict:
     )
 
 
-def _processed(message: MessageRecord) -> tuple[Fate, Place]:
-    if len(message.processed) == 1:
-        return "delivered", ""
-    records = {(event.partition, event.offset) for event in message.processed}
-    return "duplicated", "producer" if len(records) > 1 else "consumer"
+def _processed(message: MessageRecord, storage: Storage) -> tuple[Fate, Place]:
+    return ("delivered", "") if len(message.processed) == 1 else ("duplicated", storage.duplicated_by(message))
 
 
 def _processed_an_aborted_copy(message: MessageRecord) -> bool:

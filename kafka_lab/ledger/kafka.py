@@ -45,7 +45,7 @@ class Logs(Storage):
         being_sent = run.being_sent(message)
 
         compacted = not readable and any(copy.compacted for copy in copies)
-        if message.rejected or compacted or _dead_lettered(message, run):
+        if message.rejected or compacted or dead_lettered(message, run):
             return "discarded", ""
         if message.error and not being_sent:
             return "failed", ""
@@ -133,7 +133,7 @@ class Logs(Storage):
         return self._run.partitions[topic, number]
 
 
-def _dead_lettered(message: MessageRecord, run: RunState) -> bool:
+def dead_lettered(message: MessageRecord, run: RunState) -> bool:
     topic = run.topics.get("dead-letters")
     return topic is not None and any(copy.partition.topic == topic and copy.readable for copy in message.copies)
 

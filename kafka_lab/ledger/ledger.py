@@ -12,6 +12,7 @@ from kafka_lab.ledger.counts import Counts, Fate, Place, Verdict, add_up
 from kafka_lab.ledger.fates import Order, RunState, Storage, judge
 from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.ledger.partitions import Partition
+from kafka_lab.ledger.service import ServiceLogs
 
 TIMELINE_STEP_S = 0.02
 _E = TypeVar("_E", bound=ev.Event)
@@ -25,10 +26,14 @@ class Point(NamedTuple):
 
 
 class Ledger:
-    """The state of a run after the events so far. `Ledger.of(history[:n])` is the picture as it was then."""
+    """The state of a run after the events so far. `Ledger.of(history[:n])` is the picture as it was then.
 
-    def __init__(self, started: ev.RunStarted) -> None:
+    A user's service can have several effects. A ledger counts one of them: the first, unless `effect` names another.
+    """
+
+    def __init__(self, started: ev.RunStarted, effect: str = "") -> None:
         self.started = started
+        self.effect = effect or next(iter(effects_of(started)))
         self.broker, self.cluster = BROKERS[started.broker], started.cluster
         self.events: list[ev.Event] = [started]
         self.t = started.t
@@ -46,7 +51,13 @@ class Ledger:
         """By worker, the messages in its client's buffer or in flight."""
         self._run = RunState(started.topics)
         self.messages, self.unprocessed = self._run.messages, self._run.unprocessed
-        self.storage: Storage = self.broker.load("storage")(self._run)
+        self.all_partitions = self._run.partitions
+        """By topic and number, also those of topics that a service made for itself."""
+        self.storage: Storage = (
+            ServiceLogs(self._run, started.service, self.effect)
+            if started.service
+            else self.broker.load("storage")(self._run)
+        )
         self._by_type: defaultdict[type[ev.Event], list[Any]] = defaultdict(list)
         self._verdicts: defaultdict[int, Counter[Verdict]] = defaultdict(Counter)
         self._fates: Counter[Fate] = Counter()
@@ -55,14 +66,16 @@ class Ledger:
         self._seekers: set[ParticipantId] = set()
 
     @classmethod
-    def of(cls, history: Iterable[ev.Event]) -> "Ledger":
+    def of(cls, history: Iterable[ev.Event], effect: str = "") -> "Ledger":
+        """With no `effect`, that of a service's effects which came to the worst harm."""
         events = iter(history)
         started = next(events)
         assert isinstance(started, ev.RunStarted)
-        ledger = cls(started)
+        ledgers = [cls(started, each) for each in ([effect] if effect else effects_of(started))]
         for event in events:
-            ledger.add(event)
-        return ledger
+            for ledger in ledgers:
+                ledger.add(event)
+        return most_harmed(ledgers)
 
     @property
     def topic(self) -> str:
@@ -74,7 +87,7 @@ class Ledger:
 
     @property
     def settled(self) -> bool:
-        return self._run.stage == "settled"
+        return self.ended is not None and self.ended.settled
 
     @property
     def processed(self) -> int:
@@ -121,7 +134,9 @@ class Ledger:
         self.events.append(event)
         self._by_type[type(event)].append(event)
         self.t = max(self.t, event.t)
-        if isinstance(event, ev.MessageEvent):
+        if isinstance(event, ev.Processed | ev.EffectRemoved) and event.effect != self.effect:
+            touched = [event.id, *self.storage.add(event)]
+        elif isinstance(event, ev.MessageEvent):
             touched = self._add_to_message(event)
         else:
             touched = [*self._add_to_run(event), *self.storage.add(event)]
@@ -141,7 +156,7 @@ class Ledger:
                 self.settling = True
             case ev.RunEnded():
                 self.ended = event
-                self._run.stage = "settled" if event.settled else "unsettled"
+                self._run.stage = "settled" if event.settled or event.stuck else "unsettled"
                 return self.unprocessed
             case ev.NodeChanged():
                 self.nodes[event.node] = event
@@ -188,7 +203,10 @@ class Ledger:
         message.note(event)
         if isinstance(event, ev.Processed) and message.processed == [event]:
             self.unprocessed.discard(event.id)
-            self._order.add(message)
+            if self.started.order != "none":
+                self._order.add(message)
+        elif isinstance(event, ev.EffectRemoved) and not message.processed:
+            self.unprocessed.add(event.id)
         return [event.id, *self.storage.add(event)]
 
     def _judge(self, message: MessageRecord) -> None:
@@ -237,3 +255,16 @@ class Ledger:
             self.timeline[-1] = Point(last.t, *harm)
         else:
             self.timeline.append(Point(self.t, *harm))
+
+
+def effects_of(started: ev.RunStarted) -> list[str]:
+    """The lab's own apps have one effect, which has no name."""
+    return list(started.service.effects) if started.service else [""]
+
+
+def most_harmed(ledgers: Sequence[Ledger]) -> Ledger:
+    def harm(ledger: Ledger) -> tuple[int, ...]:
+        counts = ledger.counts()
+        return counts.lost, counts.pending, counts.duplicated
+
+    return max(ledgers, key=harm)

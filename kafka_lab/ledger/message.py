@@ -67,7 +67,7 @@ class MessageRecord:
         role = event.worker.role
         if role == "producer":
             self._note_producer(event)
-        elif role == "consumer":
+        elif role in ("consumer", "service"):
             self._note_consumer(event)
         elif isinstance(event, ev.Processed):
             self.stage_effects += 1
@@ -98,6 +98,8 @@ class MessageRecord:
             case ev.Processed():
                 self.processed.append(event)
                 self.holder = ANYONE
+            case ev.EffectRemoved():
+                del self.processed[-1:]
             case ev.HandlerFailed():
                 self.holder = ANYONE
             case ev.Acknowledged():

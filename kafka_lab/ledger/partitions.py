@@ -94,10 +94,12 @@ class Partition:
         changed = []
         for offset in event.offsets:
             record = self.logs[event.broker].pop(offset, None)
-            if record and (copy := self._copy_of(record)):
-                copy.holders.discard(event.broker)
-                copy.removals += (event,)
-                changed.append(copy)
+            # A record of a service can hold several messages, each with a copy.
+            for copy in self.copies.get(offset, ()):
+                if record and copy.record._replace(id=None) == record._replace(id=None):
+                    copy.holders.discard(event.broker)
+                    copy.removals += (event,)
+                    changed.append(copy)
         return changed
 
     def open_transactions(self) -> list[int]:

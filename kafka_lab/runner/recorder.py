@@ -12,7 +12,7 @@ from kafka_lab.clients.database import Effects
 from kafka_lab.errors import LabError
 from kafka_lab.history.events import Event, RunStarted
 from kafka_lab.history.file import HistoryWriter
-from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.ledger.ledger import Ledger, effects_of
 
 FLUSH_SECONDS = 0.05
 
@@ -21,14 +21,16 @@ class Recorder:
     """Any thread may put events in the inbox. They reach the ledger under `lock`, on a flush."""
 
     def __init__(
-        self, started: RunStarted, inbox: deque[Event], lock: threading.RLock, path: Path, database: Path
+        self, started: RunStarted, inbox: deque[Event], lock: threading.RLock, path: Path, database: Path | None = None
     ) -> None:
-        self.ledger = Ledger(started)
+        """`database` is where the lab's own apps put their effects."""
+        self.ledgers = {effect: Ledger(started, effect) for effect in effects_of(started)}
+        self.ledger = next(iter(self.ledgers.values()))
         self.lock = lock
         self.database = database
         self._inbox, self._path = inbox, path
         self._origin = time.monotonic()
-        self._effects = Effects(database)
+        self._effects = Effects(database) if database else None
         self._closed = threading.Event()
         self._error = ""
         with self._writing():
@@ -54,7 +56,8 @@ class Recorder:
             self._merge()
             self._closed.set()
             self._add([replace(last, t=time.monotonic())])
-            self._effects.close()
+            if self._effects:
+                self._effects.close()
             self._writer.close()
 
     def _merge_regularly(self) -> None:
@@ -66,14 +69,15 @@ class Recorder:
         with self.lock:
             if not self._closed.is_set():
                 # Rows first: whatever led to a row was written to a pipe before it.
-                events: list[Event] = [*self._effects.new()]
+                events: list[Event] = [*self._effects.new()] if self._effects else []
                 events += [self._inbox.popleft() for _ in range(len(self._inbox))]
                 self._add(sorted(events, key=lambda event: event.t))
 
     def _add(self, events: list[Event]) -> None:
         events = [replace(event, t=round(max(event.t - self._origin, 0), 5)) for event in events]
         for event in events:
-            self.ledger.add(event)
+            for ledger in self.ledgers.values():
+                ledger.add(event)
         with self._writing():
             for event in events:
                 self._writer.append(event)

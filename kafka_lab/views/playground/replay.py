@@ -21,7 +21,7 @@ def steps(ledger: Ledger) -> list[Json]:
     """A run with too many for the limits keeps an even sample of them, with the first and the last."""
     size = len(json.dumps(snapshot(ledger)))
     limit = min(MAX_STEPS, MAX_BYTES // size, MAX_MESSAGES_DRAWN // max(len(ledger.messages), 1))
-    then, found = Ledger(ledger.started), []
+    then, found = Ledger(ledger.started, ledger.effect), []
     for moment in spread(moments(ledger.events), max(limit, 2)):
         for event in ledger.events[len(then.events) : moment.index]:
             then.add(event)
