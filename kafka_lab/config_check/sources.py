@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 from typing import Literal
 
 from kafka_lab.errors import BadInput
-from kafka_lab.scenarios.files import MAX_BYTES
+from kafka_lab.scenarios.documents import MAX_BYTES
 from kafka_lab.views.rendering import printable
 
 MAX_FILES = 20

@@ -182,10 +182,8 @@ class _Way:
             for commit in [each for each in commits if each.offset > copy.record.offset][:1]:
                 yield commit.t, f"The group committed offset {commit.offset}, which covers it."
         for start in self._logs.read_again(self._message)[:3]:
-            yield (
-                start.t,
-                f"{start.worker} began to read from {self._place(start.topic, start.partition, start.offset)}.",
-            )
+            place = self._place(start.topic, start.partition, start.offset)
+            yield start.t, f"{start.worker} began to read from {place}."
 
     def _faults(self) -> Iterator[Line]:
         evidence, start = self._evidence, self._message.sent.t

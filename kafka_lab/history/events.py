@@ -396,7 +396,7 @@ class Acknowledged(RecordEvent):
 
 # A user's service
 
-WireFact = Literal["request", "client", "acks", "group", "isolation"]
+WireFact = Literal["request", "client", "acks", "group", "isolation", "topic"]
 
 
 @_tagged("ServiceSeen")

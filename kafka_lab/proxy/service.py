@@ -100,7 +100,9 @@ class ServiceWire:
             if request.version >= 3:
                 yield "client", f"{body.client_software_name} {body.client_software_version}"[:100]
         else:
-            self.topics.update(topic.name for topic in body.topics or () if topic.name)
+            named = [topic.name for topic in body.topics or () if topic.name]
+            self.topics.update(named)
+            yield from (("topic", name) for name in named)
 
     def _note_positions(self, instance: Instance, fetch: Any) -> None:
         for asked in fetch.topics:

@@ -17,9 +17,10 @@ from kafka_lab.clients.fork_server import ForkServer
 from kafka_lab.clients.protocol import KillPoint, Visit
 from kafka_lab.errors import AppError, BadInput, LabError
 from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.runner.base import STOPPED
 from kafka_lab.runner.driver import BrokerDriver
 from kafka_lab.runner.plan import Plan
-from kafka_lab.runner.run import STOPPED, Run, Shared
+from kafka_lab.runner.run import Run, Shared
 from kafka_lab.runner.undisturbed import play_undisturbed
 from kafka_lab.runtime.jars import Progress
 from kafka_lab.scenarios.conditions import State

@@ -27,7 +27,6 @@ class Recorder:
         self.ledgers = {effect: Ledger(started, effect) for effect in effects_of(started)}
         self.ledger = next(iter(self.ledgers.values()))
         self.lock = lock
-        self.database = database
         self._inbox, self._path = inbox, path
         self._origin = time.monotonic()
         self._effects = Effects(database) if database else None

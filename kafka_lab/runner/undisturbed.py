@@ -4,20 +4,22 @@ Only the cluster's own unplanned changes make a run void. Its counts never do, s
 """
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from kafka_lab.errors import AppError, LabError
 from kafka_lab.explain import disturbances
-from kafka_lab.runner.run import STOPPED, Run
+from kafka_lab.runner.base import STOPPED, BaseRun
 from kafka_lab.supervisor.client import ConnectionLost
 
 MOST_TRIES = 4
+R = TypeVar("R", bound=BaseRun)
 
 
 class Disturbed(LabError):
     """Every try was void, so there is no verdict."""
 
 
-def play_undisturbed(new_run: Callable[[], Run], on_void: Callable[[str], None] = lambda text: None) -> Run:
+def play_undisturbed(new_run: Callable[[], R], on_void: Callable[[str], None] = lambda text: None) -> R:
     """Returns the first run that ends undisturbed or is cancelled. `on_void` gets a few sentences on each other one.
 
     An election can make an app or a step fail, so a disturbed run is void even if it raised. The lab's own error in
@@ -40,7 +42,7 @@ def play_undisturbed(new_run: Callable[[], Run], on_void: Callable[[str], None] 
     )
 
 
-def _disturbance(run: Run) -> str:
+def _disturbance(run: BaseRun) -> str:
     """The first one, which may have caused the others."""
     if run.ledger is None or (run.ledger.ended and run.ledger.ended.reason == STOPPED):
         return ""

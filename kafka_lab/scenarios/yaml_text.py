@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -94,10 +94,16 @@ class _Constructor(RoundTripConstructor):
             raise MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
-def load(text: str, name: Path | str, kind: str) -> Any:
-    """The values of the one document. Raises BadInput for text that is past a limit for a `kind` of file."""
+def load(text: str, name: Path | str, kind: str, typed: Collection[str] | None = None) -> Any:
+    """The values of the one document. Raises BadInput for text that is past a limit for a `kind` of file.
+
+    With `typed`, each value is the text that was written, as `1.10` or `007`, except in collections under those keys.
+    """
     with _checked(text, name, kind) as yaml:
-        return yaml.load(text)
+        if typed is None:
+            return yaml.load(text)
+        root = yaml.compose(text)
+        return root and yaml.constructor.construct_document(_all_as_text(root, typed))
 
 
 def compose_all(text: str, name: Path | str, kind: str) -> list[Any]:
@@ -127,6 +133,20 @@ def _as_text(node: Any) -> Any:
     if not isinstance(node, ScalarNode):
         return node
     return ScalarNode(Tag(suffix=f"{_STANDARD_TAGS}str"), node.value, node.start_mark, node.end_mark)
+
+
+def _all_as_text(node: Any, typed: Collection[str]) -> Any:
+    if isinstance(node, SequenceNode):
+        node.value = [_all_as_text(item, typed) for item in node.value]
+    elif isinstance(node, MappingNode):
+        node.value = [
+            (
+                key if _kind(key) == "merge" else _as_text(key),
+                value if str(key.value) in typed and not isinstance(value, ScalarNode) else _all_as_text(value, typed),
+            )
+            for key, value in node.value
+        ]
+    return node if _kind(node) == "null" else _as_text(node)
 
 
 def _yaml() -> YAML:

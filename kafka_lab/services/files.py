@@ -12,7 +12,7 @@ from kafka_lab.scenarios import documents
 from kafka_lab.scenarios.documents import Misplaced
 from kafka_lab.services import placeholders
 from kafka_lab.services.model import FORMAT, Service
-from kafka_lab.services.placeholders import FRAMEWORKS, OF_A_MESSAGE, OF_AN_INSTANCE
+from kafka_lab.services.placeholders import OF_A_MESSAGE, OF_AN_INSTANCE
 
 _LOOPBACK = re.compile(r"http://(127\.0\.0\.1|localhost)(:(?P<port>\$\{(port|[A-Z0-9_]+)\}|\d{1,5}))?([/?][^\s#]*)?")
 _OF_A_SCENARIO = ("steps", "buttons", "claims")
@@ -22,7 +22,9 @@ Place = Sequence[object]
 def examples() -> dict[str, Path]:
     """The service files that come with the lab, by name."""
     found = (Path(__file__).parent / "examples").glob("*/*.yaml")
-    return {path.stem: path for path in sorted(found, key=lambda path: path.stem) if path.stem != "application"}
+    return {
+        path.stem: path for path in sorted(found, key=lambda path: path.stem) if not path.stem.startswith("application")
+    }
 
 
 def load(service: str | PathLike[str]) -> Service:
@@ -40,7 +42,9 @@ def load(service: str | PathLike[str]) -> Service:
 def read_service(path: Path) -> Service:
     data = documents.read(path, "service", typed=("value", "body", "failing"))
     if not isinstance(data, dict):
-        raise BadInput(f"{path}, line 1: a service file is a mapping with run, input and effects. See docs/services.md.")
+        raise BadInput(
+            f"{path}, line 1: a service file is a mapping with run, input and effects. See docs/services.md."
+        )
     with documents.naming_lines(path, data):
         for key in _OF_A_SCENARIO:
             if key in data:
@@ -66,7 +70,7 @@ def _texts(service: Service) -> Iterator[tuple[Place, str, Collection[str], Coll
         yield ["env", name], text, OF_AN_INSTANCE, os.environ
     for place, command in _commands(service):
         for number, word in enumerate(command):
-            if (*place, number) != ("run", 0) or word not in (f"${{{each}}}" for each in FRAMEWORKS):
+            if (*place, number) != ("run", 0) or not service.framework:
                 yield [*place, number], word, OF_AN_INSTANCE, variables
     for name, effect in service.effects.items():
         yield ["effects", name, "file"], effect.file or "", OF_AN_INSTANCE, variables
@@ -107,7 +111,9 @@ def _check_topics(service: Service) -> None:
     topic = service.input.topic
     for name, effect in service.effects.items():
         if effect.topic and effect.topic == topic:
-            raise Misplaced(["effects", name], f"{topic} is the input, so the lab's own records would count as effects.")
+            raise Misplaced(
+                ["effects", name], f"{topic} is the input, so the lab's own records would count as effects."
+            )
     if service.dead_letters and service.dead_letters in (topic, *service.outputs):
         raise Misplaced(["dead_letters"], f"{service.dead_letters} cannot also be the input or an effect.")
     for name in service.topics:

@@ -73,5 +73,6 @@ class Instances:
             instance.process.kill()
 
     def _command(self, slot: int) -> list[str]:
-        words = self._environment.service.arguments if self._launcher else self._environment.service.run
+        service = self._environment.service
+        words = service.run[1 + len(service.sources) :] if service.framework else service.run
         return [*self._launcher, *self._environment.expand(words, slot)]

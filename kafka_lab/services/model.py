@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios.fields import AtKey, Model, settings_field
+from kafka_lab.services.placeholders import FRAMEWORKS
 
 FORMAT = 1
 MOST_EFFECTS, MOST_TOPICS = 10, 20
@@ -173,6 +175,16 @@ class Service(Model):
     @property
     def folder(self) -> Path:
         return self._path.parent
+
+    @property
+    def framework(self) -> str:
+        """The one whose placeholder `run` begins with, if any."""
+        return next((each for each in FRAMEWORKS if self.run[0] == f"${{{each}}}"), "")
+
+    @property
+    def sources(self) -> list[str]:
+        """The Java files that follow the framework."""
+        return list(takewhile(lambda word: word.endswith(".java"), self.run[1:])) if self.framework else []
 
     @property
     def outputs(self) -> list[str]:

@@ -1,0 +1,228 @@
+"""What a trial works with once it holds the cluster, and how it keeps its ledgers up to date."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from kafka_lab.errors import BadInput, LabError
+from kafka_lab.history import events as ev
+from kafka_lab.history.participants import ParticipantId
+from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.runner.context import Interrupted
+from kafka_lab.runner.recorder import Recorder
+from kafka_lab.services.effects import EffectReader
+from kafka_lab.services.feeders import Feeder, HttpFeeder
+from kafka_lab.services.instances import MOST_RESTARTS, Instances, ServiceInstance
+from kafka_lab.services.model import Service
+from kafka_lab.services.process import with_output
+from kafka_lab.services.traits import Traits
+from kafka_lab.supervisor import protocol
+from kafka_lab.supervisor.client import SupervisorClient
+
+POLL_SECONDS = 0.02
+_MOST_A_SECOND = 100
+_MOST_BACKLOG_S = 3
+_ALL_PARTITIONS_S = 2.0
+"""How long after its first fetch an instance counts as ready, if it has not asked for every partition by then."""
+
+
+class MissedMoment(Exception):
+    """The fault could not be placed. The message says why, as a sentence."""
+
+
+@dataclass
+class TrialContext:
+    service: Service
+    supervisor: SupervisorClient
+    recorder: Recorder
+    instances: Instances
+    feeder: Feeder
+    readers: dict[str, EffectReader]
+    traits: Traits
+    finishing: threading.Event
+    announce: Callable[[str], None]
+    must_run: bool
+    """An instance that ends by itself is the user's mistake, and is not started again."""
+    batch: range = range(0)
+    """The good messages that a step sent last."""
+    batch_at: float = 0.0
+    faults: dict[str, str] = field(default_factory=dict)
+    """The links of the active ones, by name."""
+    flow: float = 0.0
+    """Messages a second that are sent in the background."""
+    news_at: float = field(default_factory=time.monotonic)
+    """When the service last made progress, or was last given a reason to."""
+    _progress: object = None
+    _flowed_at: float = 0.0
+    _counted: dict[str, Counter[int]] = field(default_factory=dict)
+    _fetchers: dict[int, ev.Fetched] = field(default_factory=dict)
+    _first_fetches: dict[ParticipantId, float] = field(default_factory=dict)
+    _fetches_seen: int = 0
+    _syncing: threading.RLock = field(default_factory=threading.RLock)
+
+    @property
+    def ledger(self) -> Ledger:
+        """That of the first effect. All have the same events."""
+        return self.recorder.ledger
+
+    @property
+    def quiet(self) -> float:
+        return time.monotonic() - self.news_at
+
+    @property
+    def usual_flow(self) -> float:
+        return min(0.5 / max(self.traits.pace, 0.001), _MOST_A_SECOND)
+
+    def polls(self) -> Iterator[None]:
+        """For `for _ in context.polls():`, whose body sees ledgers that are up to date and stand still."""
+        while True:
+            with self.synced():
+                yield
+            time.sleep(POLL_SECONDS)
+
+    @contextmanager
+    def synced(self, now: bool = False) -> Iterator[None]:
+        """The ledgers hold all that happened before the call. Without `now`, a costly effect can be a little behind."""
+        if self.finishing.is_set() and not self.ledger.settling:
+            raise Interrupted
+        with self._syncing:
+            for instance in self.instances.ended_by_themselves():
+                self._crashed(instance)
+            self.observe(now)
+            with self.recorder.lock:
+                self._note_progress()
+                self._keep_flowing()
+                yield
+
+    def observe(self, now: bool, final: bool = False) -> None:
+        """Commits are read before effects, so that work is never taken for unfinished at a commit that came after it."""
+        with self._syncing:
+            self.supervisor.call(protocol.Observe())
+            with self.recorder.lock:
+                self.recorder.flush()
+                self._note_fetches()
+                in_topics = {name: self.readers[name].read(True) for name in self.readers if self._is_a_topic(name)}
+            for name, reader in self.readers.items():
+                if (found := in_topics[name] if name in in_topics else reader.read(now)) is not None:
+                    self._record_effects(name, found, final)
+            self.recorder.flush()
+        if self.feeder.problem and not self.ledger.started.free_play:
+            raise LabError(self.feeder.problem)
+
+    def unresolved(self) -> set[int]:
+        """The messages that lack an effect, and were neither refused nor dead-lettered."""
+        return {
+            id
+            for ledger in self.recorder.ledgers.values()
+            for id in ledger.unprocessed
+            if ledger.messages[id].verdict.fate not in ("discarded", "failed")
+        }
+
+    def start(self, slot: int) -> ServiceInstance:
+        with self._syncing:
+            return self.instances.running.get(slot) or self.instances.start(slot)
+
+    def remove(self, instance: ServiceInstance, state: ev.WorkerState, detail: str = "") -> None:
+        """For one whose processes have ended. Its last effects come before its end in the history."""
+        with self._syncing:
+            if self.instances.running.get(instance.slot) is instance:
+                self.stop_serving(instance)
+                self.observe(now=True)
+                self.instances.remove(instance, state, detail)
+                self.news_at = time.monotonic()
+
+    def stop_serving(self, instance: ServiceInstance) -> None:
+        if isinstance(self.feeder, HttpFeeder) and instance.slot == 1:
+            self.feeder.serving.clear()
+
+    def _crashed(self, instance: ServiceInstance) -> None:
+        process = instance.process
+        self.remove(instance, "crashed", f"it {process.how_it_ended}")
+        if self.must_run:
+            when = "with no fault in the way" if instance.ready else "before it had taken any input"
+            when = "" if process.how_it_ended.startswith("could not") else f" {when}"
+            raise BadInput(with_output(f"The service {process.how_it_ended}{when}.", process.output))
+        if self.instances.restarts < MOST_RESTARTS and (instance.ready or instance.slot == 1):
+            self.instances.restarts += 1
+            self.instances.start(instance.slot)
+
+    def _is_a_topic(self, effect: str) -> bool:
+        return self.service.effects[effect].topic is not None
+
+    def _record_effects(self, name: str, found: Counter[int], final: bool) -> None:
+        """Only the final read takes an effect back, since a file can be short for a moment while it is rewritten."""
+        counted = self._counted.setdefault(name, Counter())
+        with self.recorder.lock:
+            for id in sorted(id for id in found - counted if id in self.ledger.messages):
+                reports = (e for e in self.ledger.messages[id].events if isinstance(e, ev.DeliveryReport) and e.acked)
+                partition, offset = next(((each.partition, each.offset) for each in reports), (-1, -1))
+                worker, topic = self._worker_of(partition), self.service.input.topic or ""
+                event = ev.Processed(worker=worker, id=id, topic=topic, partition=partition, offset=offset, effect=name)
+                for _ in range(found[id] - counted[id]):
+                    self.recorder.record(event)
+                counted[id] = found[id]
+        for id in (counted - found).elements() if final else ():
+            self.recorder.record(ev.EffectRemoved(worker=self._worker_of(-1), id=id, effect=name))
+
+    def _worker_of(self, partition: int) -> ParticipantId:
+        fetch = self._fetchers.get(partition)
+        return fetch.worker if fetch else self.instances.all[-1].worker
+
+    def _note_fetches(self) -> None:
+        """A partition belongs to the instance that fetched from it last."""
+        fetches, topic = self.ledger.events_of(ev.Fetched), self.service.input.topic or ""
+        before = {number: fetch.worker for number, fetch in self._fetchers.items()}
+        for fetch in (each for each in fetches[self._fetches_seen :] if each.topic == topic):
+            self._fetchers[fetch.partition] = fetch
+            self._first_fetches.setdefault(fetch.worker, fetch.t)
+        self._fetches_seen = len(fetches)
+        for worker in (each.worker for each in self.instances.running.values()):
+            held = tuple(sorted(number for number, fetch in self._fetchers.items() if fetch.worker == worker))
+            if held != tuple(sorted(number for number, holder in before.items() if holder == worker)):
+                self.recorder.record(ev.Assigned(worker=worker, topic=topic, partitions=held))
+
+    def _note_progress(self) -> None:
+        ledger = self.ledger
+        ends = sum(each.high + (each.committed or 0) for each in ledger.all_partitions.values())
+        progress = (len(ledger.events_of(ev.Processed)), ends, self.feeder.answers)
+        if progress != self._progress:
+            self._progress, self.news_at = progress, time.monotonic()
+        if any(event.t > self._restarted_at() for event in ledger.events_of(ev.Processed)[-1:]):
+            self.instances.restarts = 0
+        for instance in (each for each in self.instances.running.values() if not (each.ready or each.stopping)):
+            if self._is_ready(instance):
+                instance.ready, self.news_at = True, time.monotonic()
+
+    def _restarted_at(self) -> float:
+        return max(change.t for change in self.ledger.workers.values())
+
+    def _is_ready(self, instance: ServiceInstance) -> bool:
+        if isinstance(self.feeder, HttpFeeder):
+            if listens := self.feeder.listens():
+                self.feeder.serving.set()
+            return listens
+        if (since := self._first_fetches.get(instance.worker)) is not None:
+            its_own = sum(fetch.worker == instance.worker for fetch in self._fetchers.values())
+            enough = instance.slot > 1 or its_own == len(self.ledger.partitions())
+            return enough or self.recorder.now - since > _ALL_PARTITIONS_S
+        seen = {
+            (each.fact, each.value) for each in self.ledger.events_of(ev.ServiceSeen) if each.worker == instance.worker
+        }
+        return ("request", "Fetch") in seen and not any(
+            fact == "isolation" for fact, _ in seen
+        )  # It cannot be decoded.
+
+    def _keep_flowing(self) -> None:
+        now = time.monotonic()
+        if not self.flow or len(self.unresolved() & set(self._recent())) > self.flow * _MOST_BACKLOG_S:
+            self._flowed_at = now
+        elif due := int(min(now - self._flowed_at, 1 + 1 / self.flow) * self.flow):
+            self.feeder.send(due)
+            self._flowed_at = now
+
+    def _recent(self) -> range:
+        """Messages that were lost long ago are no backlog."""
+        return range(max(self.feeder.sent - int(self.flow * _MOST_BACKLOG_S) - 1, 0), self.feeder.sent)

@@ -1,0 +1,100 @@
+"""Starts and ends the instances of a service, and says why one never began to work."""
+
+import time
+
+from kafka_lab.errors import BadInput
+from kafka_lab.history import events as ev
+from kafka_lab.services import conditions
+from kafka_lab.services.context import MissedMoment, TrialContext
+from kafka_lab.services.feeders import HttpFeeder
+from kafka_lab.services.instances import ServiceInstance
+from kafka_lab.services.process import with_output
+from kafka_lab.text import listing
+
+IDLE_START_S, LONGEST_START_S = 20, 180
+"""A start is given up when the processes have done next to no computing for the first, and at the second in any case."""
+_COMPUTING_S = 1.5
+GRACE_S, LONGEST_GRACE_S = 10, 30
+"""From SIGTERM to SIGKILL: after the last progress, and in all. These are the defaults of Docker and of Kubernetes."""
+
+
+def start(context: TrialContext, slot: int) -> None:
+    """Returns when the instance is ready. After a fault, one that never gets there is left for the counts to show."""
+    context.instances.restarts = 0
+    first = context.start(slot)
+    computed, busy_at = 0.0, time.monotonic()
+    for _ in context.polls():
+        if not (instance := context.instances.running.get(slot)):
+            break
+        if instance.ready or (slot > 1 and conditions.holds("rebalanced", context)):
+            return
+        now = time.monotonic()
+        if now - busy_at > 2 and (cpu := instance.process.cpu_seconds()) - computed > _COMPUTING_S:
+            computed, busy_at = cpu, now
+        if now - max(busy_at, instance.started) > IDLE_START_S or now - first.started > LONGEST_START_S:
+            break
+    process = first.process
+    if slot > 1:
+        how = process.how_it_ended if process.ended.is_set() else "did not join the group"
+        last = f" Its last line was: {process.output.rpartition(chr(10))[2]}" if process.output else ""
+        raise MissedMoment(f"A second instance {how}. Two have to be able to run side by side.{last}")
+    if context.must_run:
+        with context.synced():
+            raise BadInput(with_output(_why_not_ready(context, time.monotonic() - first.started), process.output))
+    if first is context.instances.all[0]:
+        raise MissedMoment("The service did not begin to work, though it had with no fault.")
+
+
+def kill(context: TrialContext, instance: ServiceInstance) -> None:
+    instance.stopping = True
+    context.stop_serving(instance)
+    instance.process.kill()
+    context.remove(instance, "killed")
+
+
+def stop(context: TrialContext, instance: ServiceInstance) -> None:
+    """SIGTERM, and SIGKILL if that does not end it."""
+    instance.stopping = True
+    context.stop_serving(instance)
+    context.instances.note(instance, "stopping")
+    instance.process.terminate()
+    began = context.news_at = time.monotonic()
+    grace = 1 + 2 * context.traits.pace if context.traits.ignores_sigterm else GRACE_S
+    for _ in context.polls():
+        waited = time.monotonic() - began
+        quiet = waited if context.flow else context.quiet
+        if instance.process.ended.is_set() or quiet > grace or waited > LONGEST_GRACE_S:
+            break
+    if instance.process.ended.is_set():
+        return context.remove(instance, "finished")
+    context.traits.ignores_sigterm |= not context.unresolved()
+    instance.process.kill()
+    context.remove(instance, "killed", f"it had not ended {time.monotonic() - began:.0f} s after SIGTERM")
+
+
+def dismiss(context: TrialContext, instance: ServiceInstance) -> None:
+    """For the end of a trial in which nothing is left to do, so that how it ends cannot change a count."""
+    instance.stopping = True
+    instance.process.terminate()
+    instance.process.ended.wait(0.5)
+    instance.process.kill()
+    context.remove(instance, "finished")
+
+
+def never_connected(context: TrialContext) -> str:
+    """Empty if it did."""
+    if context.ledger.events_of(ev.ServiceSeen):
+        return ""
+    return (
+        "The service never connected to the lab's cluster. Give it the address ${bootstrap_servers}, in env or in "
+        "run. It has to run as a process on this machine, outside any container, with no TLS and no SASL."
+    )
+
+
+def _why_not_ready(context: TrialContext, seconds: float) -> str:
+    if isinstance(context.feeder, HttpFeeder):
+        return f"The service did not listen on the port of its input's url in {seconds:.0f} s. Give it ${{port}}."
+    asked = [each.value for each in context.ledger.events_of(ev.ServiceSeen) if each.fact == "topic"]
+    topic = context.service.input.topic
+    others = f" It asked for {listing(asked)}." if asked and topic not in asked else ""
+    return never_connected(context) or f"The service connected, and did not read {topic} in {seconds:.0f} s.{others}"

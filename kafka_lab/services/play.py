@@ -1,0 +1,129 @@
+"""Plays the steps of a trial. A trial and a button in the playground both come through here."""
+
+import time
+from typing import assert_never
+
+from kafka_lab.history.events import NO_LEADER
+from kafka_lab.services import conditions, lifecycle, steps
+from kafka_lab.services.context import MissedMoment, TrialContext
+from kafka_lab.services.early_commits import kill_at_early_commit
+from kafka_lab.services.feeders import KEYS
+from kafka_lab.supervisor import protocol
+
+LONGEST_WAIT_S = 180
+_REPEATED = 10
+
+
+def describe(step: steps.Step) -> str:
+    """For the line that shows progress. Empty for a step that takes no time."""
+    match step:
+        case steps.Signal():
+            doing = {"start": "Starting", "kill": "Killing", "stop": "Stopping"}[step.action]
+            return f"{doing} {'the service' if step.slot == 1 else 'the second instance'}"
+        case steps.KillAtEarlyCommit():
+            return "Looking for a commit that covers unfinished work"
+        case steps.Send():
+            return "Sending"
+        case steps.Break():
+            return f"{step.action.capitalize()}: {step.link}"
+        case steps.NodeFault():
+            return f"{step.action.capitalize()}: {'the leader' if step.node is None else f'broker {step.node}'}"
+    return ""
+
+
+def play_step(step: steps.Step, context: TrialContext) -> None:
+    if text := describe(step):
+        context.announce(text)
+    match step:
+        case steps.Send():
+            _send(step, context)
+        case steps.Flow():
+            context.flow = context.usual_flow if step.on else 0
+        case steps.Wait():
+            _wait(step, context)
+        case steps.Break():
+            _break(step, context)
+        case steps.Heal():
+            _heal(step.what, context)
+        case steps.Signal(action="start"):
+            lifecycle.start(context, step.slot)
+        case steps.Signal():
+            if instance := context.instances.running.get(step.slot):
+                (lifecycle.kill if step.action == "kill" else lifecycle.stop)(context, instance)
+        case steps.KillAtEarlyCommit():
+            kill_at_early_commit(context)
+        case steps.NodeFault():
+            context.supervisor.call(protocol.Fault(step.action, [_leader(context) if step.node is None else step.node]))
+        case _:
+            assert_never(step)
+
+
+def _send(step: steps.Send, context: TrialContext) -> None:
+    feeder = context.feeder
+    with context.synced():
+        context.batch_at, context.news_at = context.recorder.now, time.monotonic()
+        least = max(len(context.ledger.partitions()), KEYS // 2)
+    if step.kind == "good":
+        context.batch = feeder.send(max(min(int(step.seconds / max(context.traits.pace, 1e-6)), step.most), least))
+    elif step.kind == "again":
+        feeder.send_again(context.batch[-_REPEATED:])
+    elif step.kind == "failing":
+        feeder.send(1, failing=True)
+    else:
+        feeder.send_poison(step.kind)
+
+
+def _wait(step: steps.Wait, context: TrialContext) -> None:
+    began = time.monotonic()
+    limit = step.ms / 1000 or LONGEST_WAIT_S
+    for _ in context.polls():
+        if any(conditions.holds(each, context) for each in step.until):
+            if "caught-up" in step.until:
+                _measure_pace(context)
+            return
+        if time.monotonic() - began > limit or (not step.ms and context.quiet > _patience(step, context)):
+            break
+    if step.missed:
+        raise MissedMoment(step.missed)
+
+
+def _patience(step: steps.Wait, context: TrialContext) -> float:
+    return conditions.BLOCKED_AFTER_S if "new-leader" in step.until else conditions.patience(context)
+
+
+def _measure_pace(context: TrialContext) -> None:
+    """Only while no fault has been near, and by the slowest effect."""
+    for number, ledger in enumerate(context.recorder.ledgers.values() if context.must_run else ()):
+        times = sorted(ledger.messages[id].processed[0].t for id in context.batch if ledger.messages[id].processed)
+        if len(times) > 1:
+            pace, latency, traits = (
+                (times[-1] - times[0]) / (len(times) - 1),
+                times[0] - context.batch_at,
+                context.traits,
+            )
+            traits.pace = max(pace, traits.pace if number else 0)
+            traits.latency = max(latency, traits.latency if number else 0)
+
+
+def _break(step: steps.Break, context: TrialContext) -> None:
+    if step.link == "replication":
+        nodes = [_leader(context) if step.broker is None else step.broker]
+        fault = protocol.FaultOnLink(step.action, step.link, nodes, inbound=True)
+    else:
+        fault = protocol.FaultOnLink(step.action, step.link, worker="service", request=step.request, ms=step.ms)
+    context.faults[context.supervisor.call(fault)] = step.link
+
+
+def _heal(what: str, context: TrialContext) -> None:
+    names = [name for name, link in context.faults.items() if what in (link, "links", "all")]
+    context.supervisor.call(protocol.HealAll() if what == "all" else protocol.HealLinks(names))
+    context.faults = {name: link for name, link in context.faults.items() if name not in names}
+    context.news_at = time.monotonic()
+
+
+def _leader(context: TrialContext) -> int:
+    with context.synced():
+        leader = context.ledger.all_partitions[context.service.outputs[0], 0].leader
+    if leader == NO_LEADER:
+        raise MissedMoment(f"{context.service.outputs[0]} has no leader.")
+    return leader

@@ -1,0 +1,69 @@
+"""What the lab has learned of a service, which later trials go by and the result tells."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from kafka_lab.history import events as ev
+from kafka_lab.ledger.ledger import Ledger
+
+_JOINING = {"JoinGroup": "classic", "ConsumerGroupHeartbeat": "consumer", "StreamsGroupHeartbeat": "streams"}
+
+
+@dataclass
+class Traits:
+    pace: float = 0.02
+    """Seconds for a message, while it has a backlog. Until that is measured, a guess that keeps batches small."""
+    latency: float = 0.0
+    """The longest that a batch took to show its first effect."""
+    seen: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """By `WireFact`."""
+    idempotent: set[bool] = field(default_factory=set)
+    """Of the records that it wrote, whether they had a producer id."""
+    transactional: bool = False
+    input_groups: set[str] = field(default_factory=set)
+    """Those that committed on the input."""
+    commits_checked: int | None = None
+    early_commit: bool = False
+    ignores_sigterm: bool = False
+
+    @property
+    def acks(self) -> set[str]:
+        return self.seen["acks"]
+
+    @property
+    def joins_a_group(self) -> bool:
+        return not self.seen["request"].isdisjoint(_JOINING)
+
+    @property
+    def groups(self) -> list[str]:
+        """Those that read the input. With one group in all, no commit is needed to tell."""
+        return sorted(self.input_groups or (self.seen["group"] if len(self.seen["group"]) == 1 else ()))
+
+    def learn(self, ledger: Ledger) -> None:
+        for event in ledger.events_of(ev.ServiceSeen):
+            self.seen[event.fact].add(event.value)
+        assert ledger.started.service
+        given = "" if ledger.started.service.http else ledger.topic
+        self.input_groups |= {event.group for event in ledger.events_of(ev.Committed) if event.topic == given}
+        for event in (each for each in ledger.events_of(ev.Appended) if each.topic != given):
+            self.idempotent |= {record.producer_id >= 0 for record in event.records}
+            self.transactional |= any(record.kind != "plain" for record in event.records)
+
+    def observed(self) -> dict[str, Any]:
+        """None stands for what the wire did not show. Where its clients differ, the values have commas between them."""
+
+        def told(values: set[str]) -> str | None:
+            return ", ".join(sorted(values)) or None
+
+        return {
+            "client": told(self.seen["client"]),
+            "acks": told(self.acks),
+            "idempotence": all(self.idempotent) if self.idempotent else None,
+            "transactions": self.transactional if self.idempotent else None,
+            "isolation_level": told(self.seen["isolation"]),
+            "group": told(self.seen["group"]),
+            "group_protocol": told({name for request, name in _JOINING.items() if request in self.seen["request"]}),
+            "commits": "before" if self.early_commit else "after" if self.commits_checked else None,
+            "commits_checked": self.commits_checked,
+        }

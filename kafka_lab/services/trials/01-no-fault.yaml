@@ -1,0 +1,18 @@
+happens: Nothing goes wrong.
+steps:
+  - send: good
+  - wait: caught-up
+  - send: {seconds: 0.5, most: 190}
+  - wait: caught-up
+cures:
+  lost:
+    says: Commit an offset only when the work on its message is done, and let no failed write pass in silence.
+    lesson: 09-commits
+  duplicated:
+    says: >-
+      Make the effect idempotent, by a unique key on the message's id. With no fault, first check that the effect has
+      one line, row or record for each message.
+    lesson: 09-commits
+  stuck:
+    says: Read the end of the service's output. It has to go on by itself once a fault is over.
+    lesson: 11-when-handling-fails

@@ -1,0 +1,50 @@
+happens: The service is killed at each moment at which a crash can do harm.
+button: Crash it
+steps:
+  - kill-at: early-commit
+  - send: good
+  - wait: caught-up
+  - hold: commits
+  - hold: {link: commits, request: EndTxn}
+  - send: good
+  - wait: {until: [worked, blocked], missed: The service did no work while its commits were held.}
+  - wait: {until: quiet, ms: 1000}
+  - kill: service
+  - heal: links
+  - start: service
+http_steps:
+  - send: good
+  - wait: caught-up
+  - hold: produce
+  - send: good
+  - wait: {until: intercepted, missed: The service sent no write to Kafka.}
+  - wait: {until: quiet, ms: 1000}
+  - kill: service
+  - heal: links
+  - start: service
+  - send: good
+  - wait: caught-up
+  - hold: acks
+  - send: good
+  - wait: [stored, blocked]
+  - wait: {until: quiet, ms: 1000}
+  - kill: service
+  - heal: links
+  - start: service
+cures:
+  lost:
+    says: >-
+      Commit an offset only when the work on its message is done, which includes the acknowledgement of what it writes.
+      In librdkafka, set enable.auto.offset.store=false, and store each offset after its work.
+    lesson: 09-commits
+  duplicated:
+    says: >-
+      Work that is done and not yet committed is done again. Make the effect idempotent, by a unique key on the
+      message's id. From topic to topic, a transaction does it.
+    lesson: 09-commits
+  http-lost:
+    says: Answer only when Kafka has acknowledged the write, or save the event in an outbox with the change itself.
+    lesson: 13-exactly-once
+  http-duplicated:
+    says: An outbox sends again what it does not know to be stored. Let the consumers ignore a repeated id.
+    lesson: 13-exactly-once

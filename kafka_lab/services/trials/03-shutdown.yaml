@@ -1,0 +1,19 @@
+happens: The service gets SIGTERM in the middle of its work, and is started again.
+button: Shut it down
+steps:
+  - send: good
+  - wait: caught-up
+  # As across a real network, so that a write takes long enough to be under way.
+  - delay: {link: acks, ms: 50}
+  - send: {seconds: 1, most: 1000}
+  - wait: {until: worked, missed: The service did no work.}
+  - stop: service
+  - heal: links
+  - start: service
+cures:
+  lost:
+    says: Handle SIGTERM. Take no new input, finish what is in hand, flush the producer, and only then commit and close.
+    lesson: 03-sending
+  duplicated:
+    says: Handle SIGTERM, and close the consumer, so that it commits the work that is done. An idempotent effect helps too.
+    lesson: 09-commits

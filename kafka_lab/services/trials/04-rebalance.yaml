@@ -1,0 +1,20 @@
+happens: A second instance joins the group while messages flow, and leaves again.
+button: Rebalance
+needs: [input-topic, group]
+partitions: 2
+steps:
+  - flow: true
+  - start: service-2
+  - send: good
+  - wait: caught-up
+  - stop: service-2
+  - send: good
+  - wait: caught-up
+  - flow: false
+cures:
+  lost:
+    says: Before a partition is given up, finish the work on its messages, and commit no more than that.
+    lesson: 10-groups
+  duplicated:
+    says: Commit when partitions are revoked, and close the consumer on SIGTERM. An idempotent effect helps too.
+    lesson: 10-groups

@@ -1,0 +1,23 @@
+happens: Among good messages comes one that the handler fails on.
+button: Send a failing one
+needs: [failing]
+steps:
+  - send: good
+  - wait: caught-up
+  - send: failing
+  - send: good
+cures:
+  lost:
+    says: >-
+      After a few tries, send the message to a dead-letter topic, and commit only then. In Spring, give the
+      DefaultErrorHandler a DeadLetterPublishingRecoverer.
+    lesson: 11-when-handling-fails
+  stuck:
+    says: Limit the tries. Then send the message to a dead-letter topic, and go on.
+    lesson: 11-when-handling-fails
+  duplicated:
+    says: Each try repeats the work that came before the failure. Make that work idempotent.
+    lesson: 11-when-handling-fails
+  http-lost:
+    says: The service answered 2xx before it knew that the work could be done. Answer with an error, or keep the request.
+    lesson: 11-when-handling-fails
