@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     from kafka_lab.api.runs import compare as compare
     from kafka_lab.api.runs import crash_map as crash_map
     from kafka_lab.api.runs import run as run
+    from kafka_lab.api.services import try_service as try_service
     from kafka_lab.config_check.result import Check as Check
     from kafka_lab.errors import AppError as AppError
     from kafka_lab.errors import BadInput as BadInput
     from kafka_lab.errors import LabError as LabError
+    from kafka_lab.services.result import ServiceResult as ServiceResult
     from kafka_lab.views.comparison import Comparison as Comparison
     from kafka_lab.views.crash_map import CrashMap as CrashMap
     from kafka_lab.views.report import Report as Report
@@ -31,12 +33,14 @@ _HOMES = {
     "LabError": "errors",
     "LinkFault": "api.link_faults",
     "Report": "views.report",
+    "ServiceResult": "services.result",
     "check": "api.check",
     "compare": "api.runs",
     "crash_map": "api.runs",
     "playground": "api.playground",
     "run": "api.runs",
     "start": "api.cluster",
+    "try_service": "api.services",
 }
 __all__ = list(_HOMES)
 

@@ -22,6 +22,7 @@ from kafka_lab.scenarios import conditions, library, model, steps
 from kafka_lab.scenarios.fields import Model
 from kafka_lab.scenarios.model import schema_text
 from kafka_lab.scenarios.settings import INT, LONG, SECTIONS, SETTINGS, Setting
+from kafka_lab.services import model as services
 from kafka_lab.supervisor import protocol
 from kafka_lab.supervisor.tools import TOOLS
 
@@ -195,6 +196,7 @@ PARTS: dict[str, Callable[[], str]] = {
 
 def fresh() -> Iterator[tuple[Path, str]]:
     yield DOCS / "scenario.schema.json", schema_text()
+    yield DOCS / "service.schema.json", services.schema_text()
     yield DOCS.parent / "labext/src/protocol.ts", replies_in_typescript()
     for page in sorted(DOCS.glob("*.md")):
         yield page, PART.sub(lambda part: f"{part[1]}\n{PARTS[part[2]]()}\n{part[3]}", page.read_text(encoding="utf-8"))

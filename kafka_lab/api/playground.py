@@ -3,8 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 
+from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import library
 from kafka_lab.scenarios.values import clean_client, find, flat
+from kafka_lab.services import files
+from kafka_lab.services.playground import ServicePlayground
 from kafka_lab.views.playground.choices import Choices
 from kafka_lab.views.playground.view import Playground
 
@@ -23,13 +26,21 @@ def playground(
     producer_app: Callable[..., object] | None = None,
     consumer_app: Callable[..., object] | None = None,
     claim: str | None = None,
-) -> Playground:
+    service: str | PathLike[str] | None = None,
+) -> Playground | ServicePlayground:
     """A live view for a notebook. It starts when it is displayed, and never blocks the cell.
 
     With no scenario, traffic flows until you finish it, and buttons break things. With a scenario's name or file,
     that scenario plays once, and again whenever you ask. `controls` names the switches to show first, such as
     `["producer.acks"]`. The other arguments set where the switches start, as they do for `run`.
+
+    With `service`, a service file or an example's name, it is free play with that service. It takes no other argument.
     """
+    if service is not None:
+        others = (scenario, controls, client, producer, consumer, topic, queue, cluster, app, claim)
+        if any(each is not None for each in (*others, producer_app, consumer_app)):
+            raise BadInput("service= goes with no other argument: the service has its own code and settings.")
+        return ServicePlayground(files.load(service))
     loaded = library.free_play() if scenario is None else library.load(scenario)
     settings = flat(producer=producer, consumer=consumer, topic=topic, queue=queue, cluster=cluster, app=app)
     on = loaded.clients[0] if client is None else clean_client(client, loaded.clients)

@@ -90,6 +90,7 @@ def list_runs(
 def report(
     history: Annotated[Path, typer.Argument(help="The file that a run's report names.")],
     why: Annotated[int | None, typer.Option(metavar="ID", help="Tell one message's story instead.")] = None,
+    effect: Annotated[str | None, typer.Option(metavar="NAME", help="Which of a service's effects to count.")] = None,
     html: Html = None,
     as_json: AsJson = False,
 ) -> None:
@@ -98,15 +99,16 @@ def report(
 
     if html:
         check_page_path(html.expanduser())
-    _show(Report.load(history), html, as_json, why)
+    _show(Report.load(history, effect), html, as_json, why)
 
 
 @commands.command()
-def schema() -> None:
+def schema(service: Annotated[bool, typer.Option("--service", help="Print that of service files.")] = False) -> None:
     """Print the JSON Schema of scenario files, for editors."""
-    from kafka_lab.scenarios.model import schema_text
+    from kafka_lab.scenarios import model as scenarios
+    from kafka_lab.services import model as services
 
-    write(schema_text())
+    write((services if service else scenarios).schema_text())
 
 
 def pairs_of(settings: list[str]) -> dict[str, str]:

@@ -37,7 +37,7 @@ def holds(condition: Condition, context: TrialContext) -> bool:
         case "quiet":
             return context.quiet > 0.2 + 2 * pace
         case "new-leader":
-            leaders = [each.leader for (topic, _), each in ledger.all_partitions.items() if topic in _outputs(context)]
+            leaders = [each.leader for each in ledger.all_partitions.values() if each.topic in context.service.outputs]
             return all(leader != ev.NO_LEADER and ledger.node_state(leader) == "up" for leader in leaders)
         case "rebalanced":
             return _has_rebalanced(context)
@@ -47,11 +47,8 @@ def holds(condition: Condition, context: TrialContext) -> bool:
 
 def is_answered(context: TrialContext) -> bool:
     """The lab's own input has all been taken or refused, and the ledgers know."""
-    feeder, ledger = context.feeder, context.ledger
-    return (
-        feeder.answers == feeder.asked
-        and len(ledger.events_of(ev.DeliveryReport)) >= len(ledger.messages) >= feeder.sent
-    )
+    ledger = context.ledger
+    return len(ledger.events_of(ev.DeliveryReport)) + len(ledger.events_of(ev.PoisonSent)) == context.feeder.asked
 
 
 def has_done_the_last(context: TrialContext) -> bool:
@@ -67,20 +64,17 @@ def patience(context: TrialContext) -> float:
     if not context.instances.running:
         return 0
     if not (has_done_the_last(context) and is_answered(context)):
-        hard = ledger.events_of(ev.PoisonSent) or ledger.events_of(ev.FailingSent) or context.must_run
+        hard = any((ledger.events_of(ev.PoisonSent), ledger.events_of(ev.FailingSent), context.must_run))
         return (BLOCKED_AFTER_S if hard else STUCK_AFTER_S) + slack
     waiting = any(ledger.storage.waiting(ledger.messages[id]) for id in context.unresolved())
     return (STUCK_AFTER_S if waiting else LOST_AFTER_S) + slack
 
 
-def _outputs(context: TrialContext) -> list[str]:
-    return context.service.outputs
-
-
 def _has_stored(context: TrialContext) -> bool:
-    """Some record of the service has reached a broker since the last batch was sent."""
-    given = context.service.input.topic
-    return any(each.t > context.batch_at and each.topic != given for each in context.ledger.events_of(ev.Appended))
+    """A broker has the service's record of a message of the last batch."""
+    messages, service = context.ledger.messages, context.service
+    written = {copy.partition.topic for id in context.batch if id in messages for copy in messages[id].copies}
+    return bool(written.intersection(service.outputs) if service.outputs else written - {service.input.topic})
 
 
 def _has_rebalanced(context: TrialContext) -> bool:

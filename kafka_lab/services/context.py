@@ -98,7 +98,7 @@ class TrialContext:
                 yield
 
     def observe(self, now: bool, final: bool = False) -> None:
-        """Commits are read before effects, so that work is never taken for unfinished at a commit that came after it."""
+        """Commits are read before effects, so that no work seems unfinished at a commit that came after it."""
         with self._syncing:
             self.supervisor.call(protocol.Observe())
             with self.recorder.lock:
@@ -187,7 +187,7 @@ class TrialContext:
     def _note_progress(self) -> None:
         ledger = self.ledger
         ends = sum(each.high + (each.committed or 0) for each in ledger.all_partitions.values())
-        progress = (len(ledger.events_of(ev.Processed)), ends, self.feeder.answers)
+        progress = (len(ledger.events_of(ev.Processed)), ends, len(ledger.events_of(ev.DeliveryReport)))
         if progress != self._progress:
             self._progress, self.news_at = progress, time.monotonic()
         if any(event.t > self._restarted_at() for event in ledger.events_of(ev.Processed)[-1:]):
@@ -208,12 +208,9 @@ class TrialContext:
             its_own = sum(fetch.worker == instance.worker for fetch in self._fetchers.values())
             enough = instance.slot > 1 or its_own == len(self.ledger.partitions())
             return enough or self.recorder.now - since > _ALL_PARTITIONS_S
-        seen = {
-            (each.fact, each.value) for each in self.ledger.events_of(ev.ServiceSeen) if each.worker == instance.worker
-        }
-        return ("request", "Fetch") in seen and not any(
-            fact == "isolation" for fact, _ in seen
-        )  # It cannot be decoded.
+        seen = [each for each in self.ledger.events_of(ev.ServiceSeen) if each.worker == instance.worker]
+        can_be_decoded = any(each.fact == "isolation" for each in seen)
+        return not can_be_decoded and any((each.fact, each.value) == ("request", "Fetch") for each in seen)
 
     def _keep_flowing(self) -> None:
         now = time.monotonic()

@@ -15,7 +15,6 @@ from kafka_lab.errors import BadInput
 from kafka_lab.history.service_ids import ServiceIds
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.services.environment import Environment
-from kafka_lab.services.model import Effect
 from kafka_lab.services.process import run_command
 
 _REST_FACTOR = 4
@@ -135,10 +134,11 @@ class Records(EffectReader):
         )
 
 
-def reader_of(name: str, effect: Effect, ids: ServiceIds, environment: Environment, ledger: Ledger) -> EffectReader:
+def reader_of(name: str, ids: ServiceIds, environment: Environment, ledger: Ledger) -> EffectReader:
     def path_of(text: str) -> Path:
         return environment.service.folder / environment.expand([text])[0]
 
+    effect = environment.service.effects[name]
     if effect.topic:
         return Records(ids, effect.topic, ledger)
     if effect.sqlite:

@@ -38,9 +38,8 @@ class Feeder(ABC):
         self._values = environment.values()
         self._lock = threading.Lock()
         self.sent = 0
-        self.answers = 0
-        """Of all that it was asked to give, `asked`, this many have been acknowledged or have failed."""
         self.asked = 0
+        """How many records or requests that makes, with repeats and poison."""
         self.problem = ""
         """Why the lab's own input did not go."""
 
@@ -100,7 +99,7 @@ class TopicFeeder(Feeder):
 
         def reported(error: KafkaError | None, stored: Message) -> None:
             self._record(ev.PoisonSent(kind=kind, partition=stored.partition() or 0, offset=stored.offset() or 0))
-            self._count(error)
+            self._note_refusal(error)
 
         with self._lock:
             self.asked += 1
@@ -136,10 +135,9 @@ class TopicFeeder(Feeder):
             self._record(ev.Failed(worker=LAB, id=id, error=error.name()))
         else:
             self._record(report(partition=stored.partition() or 0, offset=stored.offset() or 0, acked=True))
-        self._count(error)
+        self._note_refusal(error)
 
-    def _count(self, error: KafkaError | None) -> None:
-        self.answers += 1
+    def _note_refusal(self, error: KafkaError | None) -> None:
         if error:
             self.problem = f"Kafka refused the input for {self._topic}: {error.str()}."
 
@@ -158,7 +156,6 @@ class HttpFeeder(Feeder):
         self.port = urlsplit(self._filled(self._request.url, 0)).port or 80
         self.serving = threading.Event()
         self._closed = False
-        self._counting = threading.Lock()
         self._queue: SimpleQueue[tuple[int, str] | None] = SimpleQueue()
         for _ in range(_CONNECTIONS):
             threading.Thread(target=self._work, name="kafka-lab service input", daemon=True).start()
@@ -187,8 +184,6 @@ class HttpFeeder(Feeder):
             self._record(ev.DeliveryReport(worker=LAB, id=id, topic="", acked=not error, error=error))
             if error:
                 self._record(ev.Failed(worker=LAB, id=id, error=error))
-            with self._counting:
-                self.answers += 1
 
     def _ask(self, id: int, payload: str) -> str:
         """Why it failed, if it did. It follows no redirect and uses no proxy, so it never leaves this machine."""

@@ -21,10 +21,8 @@ Place = Sequence[object]
 
 def examples() -> dict[str, Path]:
     """The service files that come with the lab, by name."""
-    found = (Path(__file__).parent / "examples").glob("*/*.yaml")
-    return {
-        path.stem: path for path in sorted(found, key=lambda path: path.stem) if not path.stem.startswith("application")
-    }
+    found = sorted((Path(__file__).parent / "examples").glob("*/*.yaml"), key=lambda path: path.stem)
+    return {path.stem: path for path in found if path.stem.startswith(path.parent.name)}
 
 
 def load(service: str | PathLike[str]) -> Service:
@@ -42,9 +40,7 @@ def load(service: str | PathLike[str]) -> Service:
 def read_service(path: Path) -> Service:
     data = documents.read(path, "service", typed=("value", "body", "failing"))
     if not isinstance(data, dict):
-        raise BadInput(
-            f"{path}, line 1: a service file is a mapping with run, input and effects. See docs/services.md."
-        )
+        raise BadInput(f"{path}, line 1: a service file needs run, input and effects. See docs/services.md.")
     with documents.naming_lines(path, data):
         for key in _OF_A_SCENARIO:
             if key in data:
@@ -111,9 +107,7 @@ def _check_topics(service: Service) -> None:
     topic = service.input.topic
     for name, effect in service.effects.items():
         if effect.topic and effect.topic == topic:
-            raise Misplaced(
-                ["effects", name], f"{topic} is the input, so the lab's own records would count as effects."
-            )
+            raise Misplaced(["effects", name], f"{topic} is the input, so it cannot be an effect too.")
     if service.dead_letters and service.dead_letters in (topic, *service.outputs):
         raise Misplaced(["dead_letters"], f"{service.dead_letters} cannot also be the input or an effect.")
     for name in service.topics:

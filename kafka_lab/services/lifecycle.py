@@ -12,7 +12,7 @@ from kafka_lab.services.process import with_output
 from kafka_lab.text import listing
 
 IDLE_START_S, LONGEST_START_S = 20, 180
-"""A start is given up when the processes have done next to no computing for the first, and at the second in any case."""
+"""A start is given up after so long with next to no computing, and after so long in any case."""
 _COMPUTING_S = 1.5
 GRACE_S, LONGEST_GRACE_S = 10, 30
 """From SIGTERM to SIGKILL: after the last progress, and in all. These are the defaults of Docker and of Kubernetes."""

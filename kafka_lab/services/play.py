@@ -93,14 +93,11 @@ def _patience(step: steps.Wait, context: TrialContext) -> float:
 
 def _measure_pace(context: TrialContext) -> None:
     """Only while no fault has been near, and by the slowest effect."""
+    traits = context.traits
     for number, ledger in enumerate(context.recorder.ledgers.values() if context.must_run else ()):
         times = sorted(ledger.messages[id].processed[0].t for id in context.batch if ledger.messages[id].processed)
         if len(times) > 1:
-            pace, latency, traits = (
-                (times[-1] - times[0]) / (len(times) - 1),
-                times[0] - context.batch_at,
-                context.traits,
-            )
+            pace, latency = (times[-1] - times[0]) / (len(times) - 1), times[0] - context.batch_at
             traits.pace = max(pace, traits.pace if number else 0)
             traits.latency = max(latency, traits.latency if number else 0)
 

@@ -46,9 +46,7 @@ def launcher_of(service: Service, progress: Progress | None) -> list[str]:
 
 
 class ServiceRun(BaseRun):
-    def __init__(
-        self, service: Service, chosen: Trial | None, traits: Traits, progress: Progress | None = None
-    ) -> None:
+    def __init__(self, service: Service, chosen: Trial | None, traits: Traits, progress: Progress | None) -> None:
         """With no trial it is free play, which begins as the first trial does."""
         super().__init__(progress)
         self.service, self.trial, self.traits = service, chosen or trial.first(), traits
@@ -108,12 +106,17 @@ class ServiceRun(BaseRun):
         cleanup.callback(feeder.close)
         instances = Instances(environment, launcher, connection, recorder.record)
         cleanup.callback(instances.kill_all)
-        readers = {
-            key: reader_of(key, each, ids, environment, recorder.ledger) for key, each in service.effects.items()
-        }
+        readers = {effect: reader_of(effect, ids, environment, recorder.ledger) for effect in service.effects}
         self._context = TrialContext(
-            *(service, connection, recorder, instances, feeder, readers, self.traits),
-            *(self._finishing, self._announce),
+            service,
+            connection,
+            recorder,
+            instances,
+            feeder,
+            readers,
+            self.traits,
+            self._finishing,
+            self._announce,
             must_run=self.trial is trial.first(),
         )
         self.ledger, self.ledgers = recorder.ledger, recorder.ledgers
@@ -123,9 +126,7 @@ class ServiceRun(BaseRun):
         context, planned = self._context, (steps.Signal(action="start"), *self.trial.steps_for(self.service))
         assert context
         if isinstance(context.feeder, HttpFeeder) and context.feeder.listens():
-            raise BadInput(
-                f"Another program listens on port {context.feeder.port}. End it, or use ${{port}} in the url."
-            )
+            raise BadInput(f"Another program listens on port {context.feeder.port}. End it, or use ${{port}}.")
         try:
             for number, step in enumerate(planned):
                 self._fraction = (number + 1) / (len(planned) + 2)
@@ -181,10 +182,8 @@ class ServiceRun(BaseRun):
 
     def _started(self, name: str, resources: RunResources, now: datetime) -> RunStarted:
         service = self.service
-        main, *outputs = (
-            filter(None, (service.input.topic, *service.outputs)) if service.input.topic or service.outputs else [""]
-        )
-        topics = {"main": main} | {f"topic {topic}": topic for topic in outputs}
+        main, *outputs = [topic for topic in (service.input.topic, *service.outputs) if topic] or [""]
+        topics = {"main": main} | {f"effect {topic}": topic for topic in outputs}
         effects = {name: effect.topic or "" for name, effect in service.effects.items()}
         return RunStarted(
             scenario=name,

@@ -46,9 +46,9 @@ class Traits:
         assert ledger.started.service
         given = "" if ledger.started.service.http else ledger.topic
         self.input_groups |= {event.group for event in ledger.events_of(ev.Committed) if event.topic == given}
-        for event in (each for each in ledger.events_of(ev.Appended) if each.topic != given):
-            self.idempotent |= {record.producer_id >= 0 for record in event.records}
-            self.transactional |= any(record.kind != "plain" for record in event.records)
+        written = [record for each in ledger.events_of(ev.Appended) if each.topic != given for record in each.records]
+        self.idempotent |= {record.producer_id >= 0 for record in written}
+        self.transactional |= any(record.kind != "plain" for record in written)
 
     def observed(self) -> dict[str, Any]:
         """None stands for what the wire did not show. Where its clients differ, the values have commas between them."""

@@ -13,7 +13,7 @@ from kafka_lab.views.playground import replay
 from kafka_lab.views.playground.snapshot import Json, outcome
 from kafka_lab.views.rendering import assets, render, script
 from kafka_lab.views.series import plots, spread
-from kafka_lab.views.summary import all_settings
+from kafka_lab.views.summary import all_settings, counted_effect
 
 MAX_STORIES = 1500
 MAX_EVENTS_SEARCHED = 20_000_000
@@ -49,10 +49,11 @@ def page(ledger: Ledger) -> str:
     first = ledger.configs[0].chosen if ledger.configs else {}
     chosen = [f"{name_of(key)}={value_of(value)}" for key, value in first.items() if (key, value) != _STARTED_LATER]
     recorded = f"Recorded {ledger.started.started[:10]}".strip()
+    client = counted_effect(ledger) or f"{ledger.started.client} client"
     return render(
         "page.html",
         started=ledger.started,
-        subtitle=" · ".join([recorded, ledger.started.scenario, f"{ledger.started.client} client", *chosen]),
+        subtitle=" · ".join([recorded, ledger.started.scenario, client, *chosen]),
         outcome=outcome(ledger),
         settings=all_settings(ledger),
         measures=[(MEASURES[name], f"{n:,}") for name, n in asdict(measure(ledger)).items() if n is not None],

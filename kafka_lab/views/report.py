@@ -13,12 +13,12 @@ from rich.text import Text
 from kafka_lab.errors import BadInput, did_you_mean
 from kafka_lab.explain import disturbances
 from kafka_lab.explain.story import Story, why
-from kafka_lab.history.events import Configured
+from kafka_lab.history.events import Configured, RunStarted
 from kafka_lab.history.file import read_history
 from kafka_lab.ledger.counts import Counts, Fate
-from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.ledger.ledger import Ledger, effects_of
 from kafka_lab.ledger.measures import Measures, measure
-from kafka_lab.text import escape_controls
+from kafka_lab.text import escape_controls, listing
 from kafka_lab.views import grid, series, summary
 from kafka_lab.views.page_file import write_page
 from kafka_lab.views.rendering import printable, render
@@ -51,10 +51,18 @@ class Report:
         """As they were at the end: `chosen`, `effective`, `implied` and `lab`."""
 
     @classmethod
-    def load(cls, history: str | PathLike[str]) -> "Report":
-        """The report of a saved run. It needs no cluster."""
+    def load(cls, history: str | PathLike[str], effect: str | None = None) -> "Report":
+        """The report of a saved run. It needs no cluster.
+
+        For a service's trial, `effect` names the effect to count. The default is the one that came to the worst harm.
+        """
         path = Path(history).expanduser()
-        return cls(Ledger.of(read_history(path)), path.absolute())
+        events = read_history(path)
+        assert isinstance(events[0], RunStarted)
+        if effect and effect not in (known := effects_of(events[0])):
+            has = f"Its effects are {listing(known)}." if any(known) else "Only a service's trial has named effects."
+            raise BadInput(f"This run has no effect {effect!r}. {has}")
+        return cls(Ledger.of(events, effect or ""), path.absolute())
 
     @property
     def lost(self) -> dict[str, list[int]]:
@@ -119,6 +127,7 @@ class Report:
             "disturbances": self.disturbances,
             "seconds": self.seconds,
             "topic": self.topic,
+            **({"effect": self._ledger.effect} if self._ledger.effect else {}),
             "history": str(self.history),
             "counts": asdict(self.counts),
             "lost": self.lost,
@@ -181,6 +190,8 @@ class Report:
 
     @property
     def _subtitle(self) -> str:
+        if effect := summary.counted_effect(self._ledger):
+            return f"{self.scenario}, {self.seconds:.1f} s, {effect}"
         kind = self._ledger.broker.destination
         return f"{self.scenario} on {self.client}, {self.seconds:.1f} s, {kind} {self.topic}"
 

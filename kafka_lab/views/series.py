@@ -149,6 +149,8 @@ def fault_spans(ledger: Ledger) -> list[FaultSpan]:
                 else:
                     failed = (fate, [event.node])
                     begin(event.node, event.t, f"broker {event.node} {fate}")
+            case ev.WorkerChanged(state="stopping"):
+                mark(event.t, "SIGTERM")
             case ev.WorkerChanged(state="killed" | "crashed" | "frozen"):
                 begin(event.worker.slot, event.t, f"{event.worker.slot.in_words} {event.state}")
             case ev.WorkerChanged(state="finished") if not ledger.started.free_play:

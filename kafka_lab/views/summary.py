@@ -9,9 +9,9 @@ from kafka_lab.explain.explainer import explainer_of
 from kafka_lab.explain.words import with_detail
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.counts import Fate, Place
-from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.ledger.ledger import Ledger, effects_of
 from kafka_lab.ledger.measures import Measures
-from kafka_lab.text import counted
+from kafka_lab.text import counted, listing
 
 HARMS: tuple[tuple[Fate, Place, str], ...] = (
     ("lost", "producer", "lost in the producer"),
@@ -57,6 +57,13 @@ def ranges(ids: Iterable[int]) -> str:
     return ", ".join([*texts, "..."] if len(runs) > _MAX_RANGES else texts)
 
 
+def counted_effect(ledger: Ledger) -> str:
+    """For a user's service, which of its effects the counts are about."""
+    others = [name for name in effects_of(ledger.started) if name != ledger.effect]
+    rest = f" (it also has {listing(others)})" if others else ""
+    return f"effect {ledger.effect}{rest}" if ledger.effect else ""
+
+
 def unsettled_because(ledger: Ledger) -> str:
     if ledger.settled:
         return ""
@@ -70,7 +77,9 @@ def warnings(ledger: Ledger) -> Iterator[str]:
             f"This run was disturbed. {disturbed[0]}{more} A busy machine is the usual cause. "
             "The counts are true, but they may not be the scenario's doing."
         )
-    if not ledger.settled:
+    if ledger.ended and ledger.ended.stuck:
+        yield f"The run ended stuck. {ledger.ended.reason}"
+    elif not ledger.settled:
         yield f"The run did not settle, so these counts are not final. {unsettled_because(ledger)}"
     for event in ledger.events_of(ev.WaitTimedOut):
         yield f"A step stopped waiting for {event.waited_for}: {event.saw}."
@@ -99,6 +108,9 @@ def exceptions(ledger: Ledger) -> Iterator[str]:
 
 def settings_in_words(ledger: Ledger) -> Iterator[str]:
     settings = ledger.settings
+    if ledger.started.service:
+        yield "The service's own."
+        return
     yield ", ".join(f"{key}={value}" for key, value in settings.chosen.items()) or "The client's defaults."
     for key, reason in settings.implied.items():
         yield f"{key}={settings.effective.get(key, '')}: {reason}"

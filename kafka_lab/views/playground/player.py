@@ -6,23 +6,24 @@ from collections import deque
 from collections.abc import Callable
 from math import inf
 from queue import SimpleQueue
+from typing import Generic, Self, TypeVar
 
 from kafka_lab.errors import LabError
-from kafka_lab.runner.plan import Plan
-from kafka_lab.runner.run import Run
+from kafka_lab.runner.base import BaseRun
 from kafka_lab.runtime.waiting import NotYet, wait_until
 
 FRAME_SECONDS = 0.1
 IDLE_FACTOR = 3
 """After a picture, rest this many times as long as it took, so that a large run still gets most of the processor."""
 
-_newest: list[Run] = []
+R = TypeVar("R", bound=BaseRun)
+_newest: list[BaseRun] = []
 """The run that a view of this kernel started last."""
 
 
-class Player:
-    def __init__(self, plan: Plan, draw: Callable[["Player"], None], ended: Callable[["Player"], None]) -> None:
-        self.run = Run(plan)
+class Player(Generic[R]):
+    def __init__(self, run: R, draw: Callable[["Player[R]"], None], ended: Callable[["Player[R]"], None]) -> None:
+        self.run = run
         self.problem = ""
         """What went wrong last, in the run or in an action."""
         self.queued: deque[str] = deque()
@@ -32,7 +33,7 @@ class Player:
         self._draw, self._ended = draw, ended
         self._actions: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._wake = threading.Event()
-        self._ahead: list[Run] = []
+        self._ahead: list[BaseRun] = []
         self._threads = [
             threading.Thread(target=work, name=f"kafka-lab-playground{work.__name__}", daemon=True)
             for work in (self._play, self._act, self._watch)
@@ -70,7 +71,7 @@ class Player:
             self._actions.put(None)
             self.redraw()
 
-    def _wait_for(self, ahead: Run) -> None:
+    def _wait_for(self, ahead: BaseRun) -> None:
         """Views ask for the cluster in the order in which they were started, so Run All plays from top to bottom."""
         wait_until("the view above", lambda: ahead.phase != "starting" or NotYet("it is starting"), timeout=inf)
 

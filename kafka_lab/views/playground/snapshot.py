@@ -46,6 +46,7 @@ def snapshot(ledger: Ledger) -> Json:
         "places": [(fate, place, ledger.count(fate, place)) for fate, place, _ in HARMS if place],
         "configs": _configs(ledger),
         "grid": stretches,
+        **({"service": _service(ledger)} if ledger.started.service else {}),
         "brokers": [_node(ledger, broker) for broker in ledger.cluster.brokers],
         "queue": explainer_of(ledger.started).queue_picture(ledger),
         "controller": None if ledger.cluster.controller is None else _node(ledger, ledger.cluster.controller),
@@ -56,6 +57,12 @@ def snapshot(ledger: Ledger) -> Json:
         ],
         "lanes": _lanes(ledger, harmed),
     }
+
+
+def _service(ledger: Ledger) -> Json:
+    """The lab is the sender, and has no process of its own in the history."""
+    assert ledger.started.service
+    return {"http": ledger.started.service.http, "unanswered": max(sum(ledger.unanswered.values()), 0)}
 
 
 def harm_in_words(counts: Counts) -> str:
@@ -114,7 +121,7 @@ def _workers(ledger: Ledger) -> list[Json]:
     newest = {worker.slot: worker for worker in ledger.workers}.values()
     shown = (change for worker, change in ledger.workers.items() if worker in newest or worker in ledger.alive)
     workers = [_worker(ledger, change, "" if change.worker in newest else " (old)") for change in shown]
-    return sorted(workers, key=lambda worker: (worker["role"] == "consumer", worker["name"]))
+    return sorted(workers, key=lambda worker: (worker["role"] in ("consumer", "service"), worker["name"]))
 
 
 def _worker(ledger: Ledger, change: WorkerChanged, suffix: str) -> Json:
@@ -159,11 +166,14 @@ def _lane(ledger: Ledger, purpose: str, partition: Partition, copies: list[tuple
         for worker, assigned in ledger.assignments.items()
         if assigned.topic == partition.topic and partition.number in assigned.partitions
     ]
+    service = ledger.started.service
     read = purpose in ("main", "input") and ledger.settings.effective.get("app.group") != "share"
+    read = read and not (service and service.http)
     hindered = any(fault.link in ("replication", "cluster") for fault in ledger.faults.values())
     position = max(partition.committed or 0, partition.start, partition.read_to if readers else 0)
     return {
         "purpose": purpose,
+        **({"topic": partition.topic} if service else {}),
         "number": partition.number,
         "leader": partition.leader,
         "epoch": partition.epoch,

@@ -4,7 +4,7 @@ const LINKS_IN = ["produce", "acks", "client"];
 const LINKS_OUT = ["fetch", "commits", "client"];
 const FAULT_GLYPHS = { hold: "‖", delay: "≈", drop: "✕", cut: "✕" };
 const DOWN = { stopped: "stopped", "power-cut": "lost power", "disk-lost": "lost its disk", torn: "died mid-write" };
-const WORKER_STATES = { killed: "killed", crashed: "crashed", frozen: "frozen", stalled: "in mid-work" };
+const WORKER_STATES = { killed: "killed", crashed: "crashed", frozen: "frozen", stalled: "in mid-work", stopping: "got SIGTERM" };
 const BROKER_FAULTS = {
   "kill-now": "Kill, with no lag first",
   stop: "Stop gracefully",
@@ -18,7 +18,7 @@ const TOPICS = { main: "", input: "input topic, ", audit: "audit topic, ", "dead
 function diagram(picture, view) {
   const side = (roles) => picture.workers.filter((worker) => roles.includes(worker.role));
   const hits = (links, roles) => picture.faults.filter(({ link, role }) => links.includes(link) && (!role || roles.includes(role)));
-  const [senders, readers] = [["producer"], ["stage", "consumer"]];
+  const [senders, readers] = [["producer"], ["stage", "consumer", "service"]];
   const column = (roles, absent) =>
     h(
       ".workers",
@@ -32,13 +32,19 @@ function diagram(picture, view) {
   return h(
     "section.diagram",
     { "aria-label": "The cluster" },
-    column(senders, "Producer"),
+    picture.service ? labBox(picture) : column(senders, "Producer"),
     arrow(hits(LINKS_IN, senders)),
     (picture.queue ? queueBox : picture.lanes.length > 1 ? brokersAsColumns : brokersAsRows)(picture, view),
-    arrow(hits(LINKS_OUT, readers)),
-    column(readers, "Consumer"),
+    arrow(hits(picture.service ? [...LINKS_IN, ...LINKS_OUT] : LINKS_OUT, readers)),
+    column(readers, picture.service ? "Service" : "Consumer"),
     h(".faults", {}, banners),
   );
+}
+
+function labBox({ service }) {
+  const how = service.http ? "sends HTTP requests to the service" : "writes the input";
+  const waiting = gauge(`${number(service.unanswered)} unanswered`, service.unanswered, 50);
+  return h(".workers", {}, h(".box", {}, h("b", {}, "The lab"), h(".muted", {}, how), waiting));
 }
 
 function arrow(faults) {
@@ -75,7 +81,7 @@ function workerBox(worker, picture, view) {
       lines.push(h(".muted", {}, committed === null ? ["no ", view.term("commit"), " yet"] : ["▼ ", view.term("committed"), ` ${committed}`]));
     }
     lines.push(gauge([view.term("lag"), ` ${number(lag)}`], lag, full));
-  } else if (!lanes.length && worker.state === "started") lines.push(h(".muted", {}, "no partition"));
+  } else if (!lanes.length && worker.state === "started" && !picture.service?.http) lines.push(h(".muted", {}, "no partition"));
   return h(
     `.box.${dead ? "absent" : ""}`,
     { "data-worker": worker.slot },
@@ -199,7 +205,7 @@ function laneTitle(lane, view) {
   const committed = lane.committed === null ? "no commit yet" : `▼ committed ${lane.committed}`;
   const progress = lane.lag === null ? "" : `${committed} · lag ${number(lane.lag)}`;
   return [
-    h("b", {}, TOPICS[lane.purpose] ?? `${lane.purpose}, `, view.term("partition"), ` ${lane.number}`),
+    h("b", {}, lane.topic ? `${lane.topic}, ` : (TOPICS[lane.purpose] ?? `${lane.purpose}, `), view.term("partition"), ` ${lane.number}`),
     lane.leader < 0 && h("span.trouble", {}, "no leader"),
     h("span.muted", {}, progress),
     readers && h("span", {}, `→ ${readers}`),

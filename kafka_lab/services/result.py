@@ -1,0 +1,164 @@
+"""What a service's trials came to, as data, as text and as a page."""
+
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rich.text import Text
+
+from kafka_lab.errors import BadInput
+from kafka_lab.services.model import Service
+from kafka_lab.services.outcomes import FATES, NotTried, ServiceFinding, TrialResult
+from kafka_lab.services.trial import trials
+from kafka_lab.text import counted, listing
+from kafka_lab.views import grid
+from kafka_lab.views.page_file import write_page
+from kafka_lab.views.rendering import printable, templates_of
+
+_DOES = {"lost": "loses messages", "duplicated": "repeats work", "stuck": "gets stuck"}
+
+
+class ServiceResult:
+    """The counts of each trial and effect, with a story and a cure for each harm. It displays itself."""
+
+    def __init__(
+        self, service: Service, played: Sequence[TrialResult], not_tried: Sequence[NotTried], observed: dict[str, Any]
+    ) -> None:
+        self.service = service.name
+        self.trials = {trial.name: trial for trial in played}
+        self.not_tried = {each.name: each.reason for each in not_tried}
+        """The reason, by the trial's name."""
+        self.inconclusive = {each.name: each.reason for each in played if not (each.settled or each.stuck)}
+        """The reason for each trial that did not come to rest, or whose fault missed its moment."""
+        self.inconclusive |= {each.name: each.reason for each in not_tried if each.missed}
+        self.findings = [finding for trial in played for finding in trial.findings]
+        self.observed = observed
+        """What the service's requests showed of its settings."""
+        self.kafka = played[0].report()._ledger.cluster.release
+
+    def save(self, file: str | PathLike[str]) -> Path:
+        """Writes one HTML file that opens offline, with a replay of each harm. It replaces only a page."""
+        from kafka_lab.views.page import page
+
+        harmed = {(each.trial, each.effect) for each in self.findings}
+        replays = {(name, effect): page(self.trials[name].report(effect)._ledger) for name, effect in harmed}
+        return write_page(Path(file).expanduser(), self._html("page.html", replays))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "service": self.service,
+            "kafka": self.kafka,
+            "trials": [trial.to_dict() for trial in self.trials.values()],
+            "not_tried": [{"name": name, "reason": reason} for name, reason in self.not_tried.items()],
+            "observed": self.observed,
+        }
+
+    def __getitem__(self, trial: str) -> TrialResult:
+        if trial not in self.trials:
+            reason = self.not_tried.get(trial) or f"These were: {listing(self.trials)}."
+            raise BadInput(f"{trial} was not tried. {reason}")
+        return self.trials[trial]
+
+    def __repr__(self) -> str:
+        return self.__rich__().plain
+
+    def __rich__(self) -> Text:
+        return Text("\n").join(_text_lines(self))
+
+    def _repr_html_(self) -> str:
+        return self._html("result.html", {})
+
+    def _html(self, template: str, replays: dict[tuple[str, str], str]) -> str:
+        words = {each.__name__: each for each in (verdict, headline, wire, remarks, in_order)}
+        page = templates_of("kafka_lab.services").get_template(template)
+        return page.render(result=self, replays=replays, FATES=FATES, grid=grid, **words)
+
+
+def verdict(result: ServiceResult) -> str:
+    harms = {finding.harm for finding in result.findings}
+    if harms:
+        return f"{result.service} {listing(words for harm, words in _DOES.items() if harm in harms)}."
+    if result.inconclusive:
+        return f"The result for {result.service} is not complete: {listing(result.inconclusive)} proved nothing."
+    return (
+        f"In {counted(len(result.trials), 'trial')}, {result.service} lost nothing, repeated nothing and never stuck."
+    )
+
+
+def in_order(result: ServiceResult) -> list[str]:
+    return [name for name in trials() if name in result.trials or name in result.not_tried]
+
+
+def headline(result: ServiceResult, finding: ServiceFinding) -> str:
+    trial = result[finding.trial]
+    effect = f" for {finding.effect}" if len(trial.effects) > 1 else ""
+    return f"{finding.trial}: {finding.count:,} of {trial.effects[finding.effect].sent:,} {finding.harm}{effect}"
+
+
+def remarks(trial: TrialResult, effect: str) -> str:
+    """The fates that are no harm, and no plain delivery either."""
+    counts = trial.effects[effect]
+    others = ((counts.discarded, "dead-lettered"), (counts.failed, "failed, and the sender was told"))
+    told = ", ".join(f"{count:,} {words}" for count, words in others if count)
+    return told if trial.settled or trial.stuck else trial.reason
+
+
+def wire(result: ServiceResult) -> Iterator[tuple[str, str]]:
+    seen = result.observed
+    switch = {True: "on", False: "off", None: None}
+    checked = counted(seen["commits_checked"] or 0, "commit")
+    commits = {"before": "before the work was done", "after": f"after the work, in the {checked} that the lab checked"}
+    rows = {
+        "Client": seen["client"],
+        "Group": seen["group"],
+        "Group protocol": seen["group_protocol"],
+        "Commits": commits.get(seen["commits"]),
+        "Isolation level": seen["isolation_level"],
+        "acks": seen["acks"],
+        "Idempotence": switch[seen["idempotence"]],
+        "Transactions": switch[seen["transactions"]],
+    }
+    return ((name, value) for name, value in rows.items() if value)
+
+
+def _line(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def _chart(result: ServiceResult) -> Iterator[Text]:
+    effects = next(iter(result.trials.values())).effects
+    width = max(len(printable(name)) for name in (*effects, "effect"))
+    yield Text(f"{'trial':<14} {'effect':<{width}} {'sent':>6} {'lost':>6} {'duplicated':>11} {'stuck':>6}", "dim")
+    for name in in_order(result):
+        if name in result.not_tried:
+            yield Text.assemble(f"{name:<14} ", (printable(f"not tried: {result.not_tried[name]}"), "dim"))
+            continue
+        trial = result[name]
+        for number, (effect, counts) in enumerate(trial.effects.items()):
+            row = Text(f"{'' if number else name:<14} {printable(effect):<{width}} {counts.sent:>6,}")
+            for harm, room in zip(FATES, (6, 11, 6), strict=True):
+                count = trial.harm(effect, harm)
+                style = f"bold {grid.colour_of('failed' if harm == 'stuck' else harm)}" if count else "dim"
+                row.append(f" {'?' if count is None else f'{count:,}' if count else '.':>{room}}", style)
+            yield row.append(printable(f"  {remarks(trial, effect)}"), "dim")
+
+
+def _text_lines(result: ServiceResult) -> Iterator[Text]:
+    yield from (_line(verdict(result), "bold"), Text(), *_chart(result))
+    for finding in result.findings:
+        trial = result[finding.trial]
+        colour = grid.colour_of("failed" if finding.harm == "stuck" else finding.harm)
+        yield from (Text(), _line(headline(result, finding), f"bold {colour}"))
+        yield _line(f"  {trial.happens} {trial.reason if finding.harm == 'stuck' else ''}")
+        first, *rest = repr(finding.story).splitlines()
+        yield from (_line(f"  {first}"), *(_line(f"  {line}", "dim") for line in rest))
+        if finding.harm == "stuck" and trial.output:
+            yield _line("  The end of its output:")
+            yield from (_line(f"    {line}", "dim") for line in trial.output.split("\n")[-8:])
+        yield _line(f"  The usual cure: {finding.cure} Lesson {finding.lesson} teaches it.")
+        yield _line(f"  History: {trial.history}", "dim")
+    yield from (Text(), Text("What the wire showed", "bold"))
+    yield from (_line(f"  {name:<16} {value}") for name, value in wire(result))
+    yield from (Text(), _line(verdict(result), "bold"))
