@@ -85,7 +85,7 @@ class _Way:
             return f"it has the failing value, {promised}, and no dead-letter topic has it"
         if ends := self._ends():
             missing = f"any broker had its record for {self._output}" if self._output else "the effect appeared"
-            return f"{promised}, and {self._end_clause(ends[0])} before {missing}"
+            return f"{promised}, and {self._end_clause(ends[-1])} before {missing}"
         if self._output and (faults := [each for each in self._link_faults() if each.link != "replication"]):
             return f"{promised}, {words.fault(faults[0])}, and its record never reached {self._output}"
         return f"{promised}, and the effect never appeared"
@@ -177,10 +177,8 @@ class _Way:
                 seen.add(event.effect)
 
     def _commits(self) -> Iterator[Line]:
-        for copy in self._inputs:
-            commits = self._evidence.about(ev.Committed, copy)
-            for commit in [each for each in commits if each.offset > copy.record.offset][:1]:
-                yield commit.t, f"The group committed offset {commit.offset}, which covers it."
+        for commit in self._covering_commits():
+            yield commit.t, f"The group committed offset {commit.offset}, which covers it."
         for start in self._logs.read_again(self._message)[:3]:
             place = self._place(start.topic, start.partition, start.offset)
             yield start.t, f"{start.worker} began to read from {place}."
@@ -207,7 +205,17 @@ class _Way:
         if message.verdict.fate == "discarded":
             return message.copies[-1].stored_at
         later = (each for each in self._ledger.messages.values() if each.sent.t > message.sent.t + OVERTAKEN_S)
-        return next((each.processed[0].t for each in later if each.processed), inf)
+        overtaken = next((each.processed[0].t for each in later if each.processed), inf)
+        if message.verdict.fate != "lost":
+            return overtaken
+        promises = [each.t for each in self._covering_commits() or self._evidence.own(ev.DeliveryReport)]
+        changes = self._evidence.all(ev.WorkerChanged, min(promises, default=inf))
+        return min([overtaken, *(each.t for each in changes if each.state in _ENDS)])
+
+    def _covering_commits(self) -> list[ev.Committed]:
+        """The first for each of its records in the input."""
+        found = ([e for e in self._evidence.about(ev.Committed, c) if e.offset > c.record.offset] for c in self._inputs)
+        return [commits[0] for commits in found if commits]
 
     def _ends(self) -> list[ev.WorkerChanged]:
         """Of the instances that ended while it was under way, before the lab ended the run."""

@@ -20,7 +20,7 @@ def holds(condition: Condition, context: TrialContext) -> bool:
     ledger, pace = context.ledger, context.traits.pace
     match condition:
         case "caught-up":
-            return is_answered(context) and has_done_the_last(context)
+            return (bool(context.flow) or is_answered(context)) and has_done_the_last(context)
         case "worked":
             return _has_stored(context) or any(
                 id in each.messages and each.messages[id].processed
@@ -54,7 +54,7 @@ def is_answered(context: TrialContext) -> bool:
 def has_done_the_last(context: TrialContext) -> bool:
     """The last message of each partition has its effects, so the service has passed all before it."""
     last = context.batch[-len(context.ledger.partitions()) :] if context.service.input.topic else context.batch[-4:]
-    return context.unresolved().isdisjoint(last)
+    return all(id in context.ledger.messages for id in last) and context.unresolved().isdisjoint(last)
 
 
 def patience(context: TrialContext) -> float:

@@ -186,8 +186,9 @@ class TrialContext:
 
     def _note_progress(self) -> None:
         ledger = self.ledger
-        ends = sum(each.high + (each.committed or 0) for each in ledger.all_partitions.values())
-        progress = (len(ledger.events_of(ev.Processed)), ends, len(ledger.events_of(ev.DeliveryReport)))
+        given = self.service.input.topic
+        ends = sum((each.topic != given) * each.high + (each.committed or 0) for each in ledger.all_partitions.values())
+        progress = (len(ledger.events_of(ev.Processed)), ends, 0 if given else len(ledger.events_of(ev.DeliveryReport)))
         if progress != self._progress:
             self._progress, self.news_at = progress, time.monotonic()
         if any(event.t > self._restarted_at() for event in ledger.events_of(ev.Processed)[-1:]):

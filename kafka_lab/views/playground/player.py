@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from math import inf
 from queue import SimpleQueue
-from typing import Generic, Self, TypeVar
+from typing import Generic, TypeVar
 
 from kafka_lab.errors import LabError
 from kafka_lab.runner.base import BaseRun
