@@ -190,6 +190,7 @@ PARTS: dict[str, Callable[[], str]] = {
     "alerts": alerts,
     "client-defaults": client_defaults,
     "commands": commands,
+    "service-keys": partial(keys, services.Service, defaults=False),
     "tools": lambda: f"{code(TOOLS)}.\n",
 }
 

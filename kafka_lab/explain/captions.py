@@ -330,7 +330,7 @@ class _Traffic:
         if self._dispatched:
             parts.append(f"the broker delivers {_span('message', self._dispatched)}")
         for (worker, effect), ids in self._processed.items():
-            does = f"the effect {effect} appears for" if effect else f"{worker} processes"
+            does = f'the effect "{effect}" appears for' if effect else f"{worker} processes"
             parts.append(f"{does} {_span('message', ids)}")
         if self._ready is not None:
             parts.append(f"the queue holds {counted(self._ready, 'waiting message')}")

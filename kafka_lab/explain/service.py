@@ -42,7 +42,7 @@ class _Way:
         self._until = self._last_moment()
 
     def headline(self) -> str:
-        message, effect = self._message, self._ledger.effect
+        message, effect = self._message, f'"{self._ledger.effect}"'
         match message.verdict[:2]:
             case "delivered", _:
                 return f"had its effect {effect} once" + (", though its request failed" if message.error else "")
@@ -68,7 +68,7 @@ class _Way:
 
     def _lost(self) -> str:
         written = [copy for copy in self._message.copies if copy.partition.topic == self._output]
-        promised = "the service answered 2xx" if self._service.http else "its offset was committed"
+        promised = "the answer was 2xx" if self._service.http else "its offset was committed"
         if any(isinstance(event, ev.EffectRemoved) for event in self._own_effects()):
             return "the effect was there, and later it was gone"
         if gone := [copy for copy in written if copy.counts and copy.gone]:
@@ -171,9 +171,10 @@ class _Way:
         seen: set[str] = set()
         for event in self._effects:
             if isinstance(event, ev.EffectRemoved):
-                yield event.t, f"Its effect {event.effect} was gone."
+                yield event.t, f'Its effect "{event.effect}" was gone.'
             elif not self._service.effects[event.effect]:
-                yield event.t, f"The lab saw its effect {event.effect}{' again' if event.effect in seen else ''}."
+                again = " again" if event.effect in seen else ""
+                yield event.t, f'The lab saw its effect "{event.effect}"{again}.'
                 seen.add(event.effect)
 
     def _commits(self) -> Iterator[Line]:
@@ -208,7 +209,8 @@ class _Way:
         overtaken = next((each.processed[0].t for each in later if each.processed), inf)
         if message.verdict.fate != "lost":
             return overtaken
-        promises = [each.t for each in self._covering_commits() or self._evidence.own(ev.DeliveryReport)]
+        promises = [each.t for each in self._covering_commits()]
+        promises = promises or [each.t for each in self._evidence.own(ev.DeliveryReport)]
         changes = self._evidence.all(ev.WorkerChanged, min(promises, default=inf))
         return min([overtaken, *(each.t for each in changes if each.state in _ENDS)])
 

@@ -56,13 +56,15 @@ def stop(context: TrialContext, instance: ServiceInstance) -> None:
     """SIGTERM, and SIGKILL if that does not end it."""
     instance.stopping = True
     context.stop_serving(instance)
+    if is_alone := len(context.instances.running) == 1:
+        context.flow = 0  # One that ignores the signal would never run out of work.
     context.instances.note(instance, "stopping")
     instance.process.terminate()
     began = context.news_at = time.monotonic()
     grace = 1 + 2 * context.traits.pace if context.traits.ignores_sigterm else GRACE_S
     for _ in context.polls():
         waited = time.monotonic() - began
-        quiet = waited if context.flow else context.quiet
+        quiet = context.quiet if is_alone else waited
         if instance.process.ended.is_set() or quiet > grace or waited > LONGEST_GRACE_S:
             break
     if instance.process.ended.is_set():

@@ -154,6 +154,7 @@ class Service(Model):
     topics: dict[Topic, Annotated[dict[str, str], *settings_field("topic")]] = Field(default={}, max_length=MOST_TOPICS)
     """Topics for the lab to make, each with the settings of a scenario's topic."""
     input: Input
+    """What the lab gives the service: a `topic` with a `value` and any `key` and `headers`, or `http`."""
     failing: Payload | None = None
     """A value, or a request's body, that the service's handler fails on."""
     dead_letters: Topic | None = None

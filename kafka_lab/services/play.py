@@ -103,6 +103,8 @@ def _measure_pace(context: TrialContext) -> None:
 
 
 def _break(step: steps.Break, context: TrialContext) -> None:
+    if (step.action, step.link) == ("delay", "produce") and "0" in context.traits.acks:
+        return  # A delayed frame dies with its sender, and this sender has no way to wait for it.
     if step.link == "replication":
         nodes = [_leader(context) if step.broker is None else step.broker]
         fault = protocol.FaultOnLink(step.action, step.link, nodes, inbound=True)

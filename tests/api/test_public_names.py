@@ -11,6 +11,7 @@ import kafka_lab as kl
 from kafka_lab.api.metrics import Metrics
 from kafka_lab.cli import app
 from kafka_lab.course import Lesson
+from kafka_lab.views.playground.base import RunView
 from kafka_lab.views.playground.view import Playground
 
 
@@ -24,7 +25,7 @@ def surface():
         if not inspect.isclass(thing):
             yield called(thing.__name__, thing)
             continue
-        for name, member in sorted(vars(thing).items()):
+        for name, member in sorted((vars(thing) | (vars(RunView) if thing is Playground else {})).items()):
             if not name.startswith("_"):
                 title, is_value = f"{thing.__name__}.{name}", isinstance(member, property | cached_property)
                 yield title if is_value else called(title, getattr(thing, name))
@@ -41,7 +42,8 @@ def test_the_arguments_members_and_flags():
 def test_the_public_names():
     """What is released has to keep working, so a name is added here on purpose."""
     classes = ["AppError", "BadInput", "Check", "Cluster", "Comparison", "CrashMap", "LabError", "LinkFault", "Report"]
-    assert sorted(kl.__all__) == dir(kl) == [*classes, "check", "compare", "crash_map", "playground", "run", "start"]
+    functions = ["check", "compare", "crash_map", "playground", "run", "start", "try_service"]
+    assert sorted(kl.__all__) == dir(kl) == [*classes, "ServiceResult", *functions]
     assert all(getattr(kl, name).__name__ == name for name in kl.__all__)
     with pytest.raises(AttributeError):
         kl.nothing  # noqa: B018 (the look-up is the test)

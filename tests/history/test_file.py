@@ -7,9 +7,9 @@ from kafka_lab.history.file import read_history
 
 STORED_TAGS = """
     Answered Appended Assigned Began BrokerFenced Closing CommitCalled Committed Configured Depth Disconnected
-    Dispatched Ended Failed FaultChanged GaveUp HandlerFailed Inserted Intercepted Led NodeChanged Noticed
-    OffsetDeleted Processed Produced Published Received Refused Removed Reported Requested Said Sent Settling
-    Sought StopRequested TransactionEnded Watermark WorkerChanged
+    Dispatched EffectRemoved Ended Failed FailingSent FaultChanged Fetched GaveUp HandlerFailed Inserted Intercepted Led
+    NodeChanged Noticed OffsetDeleted PoisonSent Printed Processed Produced Published Received Refused Removed Reported
+    Requested Said Sent ServiceSeen Settling Sought StopRequested TransactionEnded Watermark WorkerChanged
 """
 
 

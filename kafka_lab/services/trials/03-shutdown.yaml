@@ -3,11 +3,14 @@ button: Shut it down
 steps:
   - send: good
   - wait: caught-up
-  # As across a real network, so that a write takes long enough to be under way.
-  - delay: {link: acks, ms: 50}
-  - send: {seconds: 1, most: 1000}
+  # As across a real network. Even a fast service then has a write or a commit under way.
+  - delay: {link: produce, ms: 30}
+  - delay: {link: commits, ms: 30}
+  - flow: true
+  - send: {seconds: 1, most: 150}
   - wait: {until: worked, missed: The service did no work.}
   - stop: service
+  - flow: false
   - heal: links
   - start: service
 cures:
