@@ -2,13 +2,11 @@
 
 import argparse
 import os
-import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from results import machine, table
+from results import machine, table, timed
 
 import kafka_lab as kl
 from kafka_lab.supervisor import client as supervisor
@@ -18,12 +16,6 @@ CHECKS = [
     ("java", ["spring-yaml-profiles/application.yml", "several-files/topic.yaml"], "prod"),
     ("librdkafka", ["librdkafka-ini-sections-aliases/kafka.ini", "topics-describe/describe.txt"], None),
 ]
-
-
-def timed(work: Callable[[], object]) -> tuple[float, object]:
-    began = time.monotonic()
-    result = work()
-    return time.monotonic() - began, result
 
 
 def row(client: str, files: list[str], profile: str | None) -> list[str]:

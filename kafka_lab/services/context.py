@@ -25,6 +25,8 @@ from kafka_lab.supervisor.client import SupervisorClient
 POLL_SECONDS = 0.02
 _MOST_A_SECOND = 100
 _MOST_BACKLOG_S = 3
+_REPEATS_OF_PROGRESS = 3
+"""A service that does the same work more often than this is going round in a circle, and that is no progress."""
 _ALL_PARTITIONS_S = 2.0
 """How long after its first fetch an instance counts as ready, if it has not asked for every partition by then."""
 
@@ -56,6 +58,7 @@ class TrialContext:
     news_at: float = field(default_factory=time.monotonic)
     """When the service last made progress, or was last given a reason to."""
     _progress: object = None
+    _fresh_effects: int = 0
     _flowed_at: float = 0.0
     _counted: dict[str, Counter[int]] = field(default_factory=dict)
     _fetchers: dict[int, ev.Fetched] = field(default_factory=dict)
@@ -163,6 +166,9 @@ class TrialContext:
                 event = ev.Processed(worker=worker, id=id, topic=topic, partition=partition, offset=offset, effect=name)
                 for _ in range(found[id] - counted[id]):
                     self.recorder.record(event)
+                self._fresh_effects += counted[id] < _REPEATS_OF_PROGRESS
+                if not counted[id]:
+                    self.instances.restarts = 0
                 counted[id] = found[id]
         for id in (counted - found).elements() if final else ():
             self.recorder.record(ev.EffectRemoved(worker=self._worker_of(-1), id=id, effect=name))
@@ -186,19 +192,15 @@ class TrialContext:
 
     def _note_progress(self) -> None:
         ledger = self.ledger
-        given = self.service.input.topic
-        ends = sum((each.topic != given) * each.high + (each.committed or 0) for each in ledger.all_partitions.values())
-        progress = (len(ledger.events_of(ev.Processed)), ends, 0 if given else len(ledger.events_of(ev.DeliveryReport)))
+        given, elsewhere = self.service.input.topic, {self.service.input.topic, *self.service.outputs}
+        partitions = ledger.all_partitions.values()
+        ends = sum((each.topic not in elsewhere) * each.high + (each.committed or 0) for each in partitions)
+        progress = (self._fresh_effects, ends, 0 if given else len(ledger.events_of(ev.DeliveryReport)))
         if progress != self._progress:
             self._progress, self.news_at = progress, time.monotonic()
-        if any(event.t > self._restarted_at() for event in ledger.events_of(ev.Processed)[-1:]):
-            self.instances.restarts = 0
         for instance in (each for each in self.instances.running.values() if not (each.ready or each.stopping)):
             if self._is_ready(instance):
                 instance.ready, self.news_at = True, time.monotonic()
-
-    def _restarted_at(self) -> float:
-        return max(change.t for change in self.ledger.workers.values())
 
     def _is_ready(self, instance: ServiceInstance) -> bool:
         if isinstance(self.feeder, HttpFeeder):

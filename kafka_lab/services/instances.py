@@ -12,7 +12,7 @@ from kafka_lab.supervisor import protocol
 from kafka_lab.supervisor.client import SupervisorClient
 
 MOST_RESTARTS = 3
-"""In a row, with no new effect or commit between them."""
+"""In a row, with no message done for the first time between them."""
 
 
 @dataclass(eq=False)
