@@ -1,4 +1,4 @@
-"""How the benchmarks time their work, and print their figures: as Markdown, with the machine that they were measured on."""
+"""How the benchmarks time their work, and print their figures as Markdown with the machine's description."""
 
 import os
 import platform
