@@ -15,7 +15,7 @@ from kafka_lab.ledger.service import OVERTAKEN_S, ServiceLogs
 from kafka_lab.text import listing
 
 _ENDS = ("killed", "crashed", "finished")
-_LINKS = ("produce", "acks", "commits", "replication", "client", "cluster", "fetch")
+_LINKS = ("produce", "acks", "commits", "replication")
 
 
 class ServiceExplainer(KafkaExplainer):
@@ -222,7 +222,8 @@ class _Way:
     def _ends(self) -> list[ev.WorkerChanged]:
         """Of the instances that ended while it was under way, before the lab ended the run."""
         changes = self._evidence.all(ev.WorkerChanged, self._message.sent.t, self._until)
-        return [each for each in changes if each.state in _ENDS and not self._evidence.settling(each.t)]
+        ends = (each for each in changes if each.state in _ENDS)
+        return [each for each in ends if each.state == "crashed" or not self._evidence.settling(each.t)]
 
     def _end_clause(self, end: ev.WorkerChanged) -> str:
         return words.exit_clause(self._evidence, end) + (" on SIGTERM" if end.state == "finished" else "")
@@ -230,7 +231,8 @@ class _Way:
     def _link_faults(self) -> list[ev.FaultChanged]:
         until = min([self._until, *(end.t for end in self._ends())])
         faults = self._evidence.faults(_LINKS, self._message.sent.t, until)
-        return [fault for fault in faults if fault.action != "delay"]
+        felt = {each.fault for each in self._evidence.all(ev.Intercepted)}
+        return [each for each in faults if each.action != "delay" and (each.name in felt or _is_unreported(each))]
 
     def _own_effects(self) -> list[ev.Processed | ev.EffectRemoved]:
         return [event for event in self._effects if event.effect == self._ledger.effect]
@@ -243,6 +245,11 @@ class _Way:
     def _place(self, topic: str, partition: int, offset: int) -> str:
         several = sum(key[0] == topic for key in self._ledger.all_partitions) > 1
         return f"offset {offset} of {f'partition {partition} of ' if several else ''}{topic}"
+
+
+def _is_unreported(fault: ev.FaultChanged) -> bool:
+    """The proxy tells of no frame between brokers, and a cut can end a connection that has none in it."""
+    return fault.link == "replication" or fault.action == "cut"
 
 
 def _effects_by_id(ledger: Ledger) -> Iterator[defaultdict[int, list[ev.Processed | ev.EffectRemoved]]]:

@@ -46,15 +46,15 @@ def acks_of(frame: bytes) -> int:
     return int(struct.unpack_from(">h", frame, position)[0])
 
 
-def group_and_member(frame: bytes) -> tuple[str, str]:
-    """The two ids that a ConsumerGroupHeartbeat request begins with."""
+def first_two_strings(frame: bytes) -> tuple[str, str]:
+    """The group and the member of a ConsumerGroupHeartbeat request, or the client's name and version in ApiVersions."""
     _, position = read_tags(frame, 14 + max(struct.unpack_from(">h", frame, 12)[0], 0))
-    ids = []
+    texts = []
     for _ in range(2):
         length, start = read_varint(frame, position)
         position = start + length - 1
-        ids.append(frame[start:position].decode())
-    return ids[0], ids[1]
+        texts.append(frame[start:position].decode())
+    return texts[0], texts[1]
 
 
 def correlation_of_response(frame: bytes) -> int:

@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 from kafka.protocol.admin import CreateTopicsRequest
 from kafka.protocol.consumer import FetchRequest
-from kafka.protocol.metadata import ApiVersionsRequest, FindCoordinatorRequest, MetadataRequest
+from kafka.protocol.metadata import FindCoordinatorRequest, MetadataRequest
 
 from kafka_lab.history.events import Event, Fetched, ServiceSeen, WireFact
 from kafka_lab.history.participants import ANYONE, ParticipantId
@@ -21,7 +21,6 @@ from kafka_lab.proxy import kafka_frames
 from kafka_lab.runtime import process_tree
 
 _DECODED = {
-    "ApiVersions": ApiVersionsRequest,
     "CreateTopics": CreateTopicsRequest,
     "Fetch": FetchRequest,
     "FindCoordinator": FindCoordinatorRequest,
@@ -81,7 +80,9 @@ class ServiceWire:
             acks = kafka_frames.acks_of(data)
             yield "acks", "all" if acks == -1 else str(acks)
         elif request.api == "ConsumerGroupHeartbeat":
-            instance.members.add(kafka_frames.group_and_member(data))
+            instance.members.add(kafka_frames.first_two_strings(data))
+        elif request.api == "ApiVersions" and request.version >= 3:
+            yield "client", " ".join(kafka_frames.first_two_strings(data))[:100]
         kind = _DECODED.get(request.api)
         if kind is None or request.version > kind.max_version or len(data) > _LARGEST_DECODED:
             return
@@ -96,9 +97,6 @@ class ServiceWire:
                 yield from (("group", key) for key in keys)
             elif body.key_type == _TRANSACTION:
                 instance.transactional_ids.update(keys)
-        elif request.api == "ApiVersions":
-            if request.version >= 3:
-                yield "client", f"{body.client_software_name} {body.client_software_version}"[:100]
         else:
             named = [topic.name for topic in body.topics or () if topic.name]
             self.topics.update(named)

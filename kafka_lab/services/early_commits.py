@@ -20,8 +20,8 @@ def kill_at_early_commit(context: TrialContext) -> None:
     traits = context.traits
     if not traits.seen["group"] or not (instance := context.instances.running.get(1)):
         return
-    pace = max(traits.pace, 0.0001)
-    pause = 0 if pace >= _SLOWEST_UNAIDED_S else min(0.002 * _SLOWEST_UNAIDED_S / pace, 0.05)
+    pace = max(traits.pace, 0.00001)
+    pause = 0 if pace >= _SLOWEST_UNAIDED_S else min(0.002 * _SLOWEST_UNAIDED_S / pace, 0.12)
     backlog = max(min(int(_BACKLOG_S / pace), _MOST_BACKLOG), 4)
     began, checked, first, unfinished = time.monotonic(), 0, context.feeder.sent, 0
     try:

@@ -71,7 +71,7 @@ class ServiceResult:
         return self._html("result.html", {})
 
     def _html(self, template: str, replays: dict[tuple[str, str], str]) -> str:
-        words = {each.__name__: each for each in (verdict, headline, wire, remarks, in_order)}
+        words = {each.__name__: each for each in (verdict, headline, cure, wire, remarks, in_order)}
         page = templates_of("kafka_lab.services").get_template(template)
         return page.render(result=self, replays=replays, FATES=FATES, grid=grid, **words)
 
@@ -93,8 +93,15 @@ def in_order(result: ServiceResult) -> list[str]:
 
 def headline(result: ServiceResult, finding: ServiceFinding) -> str:
     trial = result[finding.trial]
-    effect = f" for {finding.effect}" if len(trial.effects) > 1 else ""
-    return f"{finding.trial}: {finding.count:,} of {trial.effects[finding.effect].sent:,} {finding.harm}{effect}"
+    effect = f', counting the effect "{finding.effect}"' if len(trial.effects) > 1 else ""
+    return (
+        f"{finding.trial}: {finding.count:,} of {trial.effects[finding.effect].sent:,} messages {finding.harm}{effect}"
+    )
+
+
+def cure(finding: ServiceFinding) -> str:
+    number, _, title = finding.lesson.partition("-")
+    return f"{finding.cure} See lesson {number}, {title.replace('-', ' ')}."
 
 
 def remarks(trial: TrialResult, effect: str) -> str:
@@ -157,7 +164,7 @@ def _text_lines(result: ServiceResult) -> Iterator[Text]:
         if finding.harm == "stuck" and trial.output:
             yield _line("  The end of its output:")
             yield from (_line(f"    {line}", "dim") for line in trial.output.split("\n")[-8:])
-        yield _line(f"  The usual cure: {finding.cure} Lesson {finding.lesson} teaches it.")
+        yield _line(f"  The usual cure: {cure(finding)}")
         yield _line(f"  History: {trial.history}", "dim")
     yield from (Text(), Text("What the wire showed", "bold"))
     yield from (_line(f"  {name:<16} {value}") for name, value in wire(result))

@@ -52,4 +52,4 @@ def _play(service: Service, trial: Trial, traits: Traits, progress: Progress) ->
 def _handled_the_failing_one(run: ServiceRun) -> str:
     ledgers = run.ledgers.values()
     done = [ledger.messages[event.id].processed for ledger in ledgers for event in ledger.events_of(FailingSent)]
-    return "The message with the `failing` value had every effect, so no handler failed." if done and all(done) else ""
+    return "The message with the failing value had every effect, so no handler failed." if done and all(done) else ""

@@ -51,7 +51,7 @@ class Trial(Model):
         unreplicated = [each for each in service.outputs if service.settings_of(each)["replication.factor"] == "1"]
         unmet: dict[Need, object] = {
             "input-topic": service.input.http and "The input comes by HTTP, and not from a topic.",
-            "failing": service.failing is None and "The service file gives no `failing` value.",
+            "failing": service.failing is None and "The service file gives no failing value.",
             "output-topic": not service.outputs and "No effect is a topic.",
             "replicas": unreplicated and f"{unreplicated[0]} has one replica, so no other broker can lead it.",
             "group": traits and not traits.joins_a_group and "The service joins no consumer group.",

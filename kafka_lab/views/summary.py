@@ -59,9 +59,9 @@ def ranges(ids: Iterable[int]) -> str:
 
 def counted_effect(ledger: Ledger) -> str:
     """For a user's service, which of its effects the counts are about."""
-    others = [name for name in effects_of(ledger.started) if name != ledger.effect]
-    rest = f" (it also has {listing(others)})" if others else ""
-    return f"effect {ledger.effect}{rest}" if ledger.effect else ""
+    others = [f'"{name}"' for name in effects_of(ledger.started) if name != ledger.effect]
+    rest = f", and not {listing(others, 'or')}" if others else ""
+    return f'counting the effect "{ledger.effect}"{rest}' if ledger.effect else ""
 
 
 def unsettled_because(ledger: Ledger) -> str:

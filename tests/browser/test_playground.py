@@ -188,3 +188,16 @@ def test_a_cell_that_runs_again_ends_its_old_view(notebook):
     view.press("Heal everything")
     expect(view.button("Kill broker 3")).to_be_visible()
     view.finish()
+
+
+@pytest.mark.slow
+def test_the_buttons_hit_a_users_service(play):
+    view = play('service="python-http"').flowing()
+    expect(view.button("Send poison")).to_have_count(0)
+    view.press("Crash it")
+    view.button("announced").click()
+    expect(view.count("lost")).to_have_text(SOME)
+    view.finish()
+    expect(view.root).to_contain_text("killed before any broker had its record for orders.placed")
+    view.button("stored").click()
+    expect(view.count("lost")).to_have_text("0")

@@ -91,7 +91,7 @@ def test_each_effect_has_its_own_fate_and_a_report_opens_on_the_worst(tmp_path):
     file = Trial().give().effect("row").commit(1).end().save(tmp_path / "trial.jsonl")
     assert kl.Report.load(file).lost["producer"] == [0]
     assert kl.Report.load(file, "row").counts.delivered == 1
-    assert "effect event" in page(kl.Report.load(file)._ledger)
+    assert "effect &#34;event&#34;" in page(kl.Report.load(file)._ledger)
     with pytest.raises(kl.BadInput, match="Its effects are row and event"):
         kl.Report.load(file, "rows")
 

@@ -18,7 +18,8 @@ const TOPICS = { main: "", input: "input topic, ", audit: "audit topic, ", "dead
 function diagram(picture, view) {
   const side = (roles) => picture.workers.filter((worker) => roles.includes(worker.role));
   const hits = (links, roles) => picture.faults.filter(({ link, role }) => links.includes(link) && (!role || roles.includes(role)));
-  const [senders, readers] = [["producer"], ["stage", "consumer", "service"]];
+  const { service } = picture;
+  const [senders, readers] = service?.http ? [["service"], []] : [["producer"], ["stage", "consumer", "service"]];
   const column = (roles, absent) =>
     h(
       ".workers",
@@ -32,19 +33,17 @@ function diagram(picture, view) {
   return h(
     "section.diagram",
     { "aria-label": "The cluster" },
-    picture.service ? labBox(picture) : column(senders, "Producer"),
+    service && !service.http ? labBox("writes the input") : column(senders, service ? "Service" : "Producer"),
     arrow(hits(LINKS_IN, senders)),
     (picture.queue ? queueBox : picture.lanes.length > 1 ? brokersAsColumns : brokersAsRows)(picture, view),
-    arrow(hits(picture.service ? [...LINKS_IN, ...LINKS_OUT] : LINKS_OUT, readers)),
-    column(readers, picture.service ? "Service" : "Consumer"),
+    arrow(hits(service ? [...LINKS_IN, ...LINKS_OUT] : LINKS_OUT, readers)),
+    service?.http ? labBox("counts the effects") : column(readers, service ? "Service" : "Consumer"),
     h(".faults", {}, banners),
   );
 }
 
-function labBox({ service }) {
-  const how = service.http ? "sends HTTP requests to the service" : "writes the input";
-  const waiting = gauge(`${number(service.unanswered)} unanswered`, service.unanswered, 50);
-  return h(".workers", {}, h(".box", {}, h("b", {}, "The lab"), h(".muted", {}, how), waiting));
+function labBox(does) {
+  return h(".workers", {}, h(".box", {}, h("b", {}, "The lab"), h(".muted", {}, does)));
 }
 
 function arrow(faults) {
@@ -69,7 +68,9 @@ function workerBox(worker, picture, view) {
   const lanes = picture.lanes.filter((lane) => lane.purpose === purpose && (alone || lane.readers.includes(worker.slot)));
   const full = Math.max(50, Math.min(picture.counts.sent / 3, 500));
   const lines = [];
-  if (worker.role === "producer") {
+  if (picture.service?.http) {
+    lines.push(gauge(`${number(picture.service.unanswered)} open requests`, picture.service.unanswered, 4));
+  } else if (worker.role === "producer") {
     lines.push(gauge([`${number(worker.unanswered)} `, view.term("unanswered")], worker.unanswered, full));
   } else if (picture.queue) {
     lines.push(gauge(`${number(picture.queue.held)} in hand`, picture.queue.held, full));
@@ -81,7 +82,7 @@ function workerBox(worker, picture, view) {
       lines.push(h(".muted", {}, committed === null ? ["no ", view.term("commit"), " yet"] : ["▼ ", view.term("committed"), ` ${committed}`]));
     }
     lines.push(gauge([view.term("lag"), ` ${number(lag)}`], lag, full));
-  } else if (!lanes.length && worker.state === "started" && !picture.service?.http) lines.push(h(".muted", {}, "no partition"));
+  } else if (!lanes.length && worker.state === "started") lines.push(h(".muted", {}, "no partition"));
   return h(
     `.box.${dead ? "absent" : ""}`,
     { "data-worker": worker.slot },

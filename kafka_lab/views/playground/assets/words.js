@@ -1,6 +1,6 @@
 // Definitions on hover and on focus.
 
-const EVERYDAY_WORDS = new Set(["message", "sent", "client", "group", "broker", "producer", "consumer"]);
+const EVERYDAY_WORDS = new Set(["message", "sent", "client", "group", "broker", "producer", "consumer", "service"]);
 
 /** Returns a function that turns a sentence into nodes, with each Kafka word defined where it first appears. */
 function definer(definitions) {
