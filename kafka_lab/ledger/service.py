@@ -3,7 +3,7 @@
 The lab cannot see inside the service. It knows the logs, the commits, where each instance fetched, and the effects.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 
 from kafka_lab.history import events as ev
@@ -14,7 +14,7 @@ from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.ledger.partitions import Copy
 
 OVERTAKEN_S = 3.0
-"""While a run goes, a message is called lost once one that was sent this much later has had its effect."""
+"""While a run goes, a message is called lost when one sent this long after its commit has had its effect."""
 
 
 class ServiceLogs(Logs):
@@ -25,8 +25,9 @@ class ServiceLogs(Logs):
         self._starts: defaultdict[tuple[str, int], list[ev.Fetched]] = defaultdict(list)
         """The fetches that did not go on from the partition's last one."""
         self._other_effects: set[int] = set()
-        self._overtaken = 0
-        """The messages below this id."""
+        self._promises: deque[tuple[float, int]] = deque()
+        """When a commit or a 2xx answer said of a message that it was taken care of."""
+        self._overtaken: set[int] = set()
         self._write_faults: dict[str, list[float]] = {}
         self._ends: list[float] = []
 
@@ -36,6 +37,12 @@ class ServiceLogs(Logs):
                 self._other_effects.add(event.id)
             case ev.Processed():
                 return self._overtake(self._run.messages[event.id].sent.t - OVERTAKEN_S)
+            case ev.DeliveryReport(acked=True) if self._service.http:
+                self._promises.append((event.t, event.id))
+            case ev.Committed():
+                passed = list(super().add(event))
+                self._promises.extend((event.t, id) for id in passed)
+                return passed
             case ev.Fetched():
                 self._add_fetch(event)
             case ev.FaultChanged(link="produce" | "acks" | "client") if event.action != "delay":
@@ -93,7 +100,7 @@ class ServiceLogs(Logs):
         return copy.position[:2] in self._fetches and not topic.endswith("-changelog")
 
     def _is_overtaken(self, message: MessageRecord) -> bool:
-        return self._run.stage == "running" and message.id < self._overtaken
+        return self._run.stage == "running" and message.id in self._overtaken
 
     def _lost_in(self, message: MessageRecord) -> Place:
         written = [copy for copy in message.copies if copy.partition.topic == self._output]
@@ -110,11 +117,12 @@ class ServiceLogs(Logs):
         spans = ((times[0], times[1] if times[1:] else float("inf")) for times in self._write_faults.values())
         return any(start <= t <= end and not any(t <= each <= end for each in self._ends) for start, end in spans)
 
-    def _overtake(self, sent_before: float) -> range:
-        first, messages = self._overtaken, self._run.messages
-        while self._overtaken in messages and messages[self._overtaken].sent.t < sent_before:
-            self._overtaken += 1
-        return range(first, self._overtaken)
+    def _overtake(self, promised_before: float) -> list[int]:
+        ids = []
+        while self._promises and self._promises[0][0] < promised_before:
+            ids.append(self._promises.popleft()[1])
+        self._overtaken.update(ids)
+        return ids
 
     def _add_fetch(self, fetch: ev.Fetched) -> None:
         key = fetch.topic, fetch.partition

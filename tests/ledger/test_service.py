@@ -141,3 +141,10 @@ def test_the_counts_follow_the_effects_and_every_message_has_a_story(seed):
     for id, times in enumerate(effects):
         expected = "duplicated" if times > 1 else "delivered" if times else "lost" if id < committed else "pending"
         assert ledger.messages[id].verdict.fate == expected and why(ledger, id).lines
+
+
+def test_while_a_run_goes_a_loss_shows_once_a_much_later_message_is_done():
+    trial = Trial().give(0).commit(1).give(1).effect("row", 1)
+    assert trial.told("row")[0] == "pending"
+    trial.events.append(ev.Caption(t=10, text=""))
+    assert trial.give(2).effect("row", 2).told("row")[0] == "lost"

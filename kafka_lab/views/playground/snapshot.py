@@ -118,7 +118,9 @@ def _node(ledger: Ledger, node: int) -> Json:
 
 def _workers(ledger: Ledger) -> list[Json]:
     """The newest process of each slot, and any older one that still lives."""
-    newest = {worker.slot: worker for worker in ledger.workers}.values()
+    newest = [*{worker.slot: worker for worker in ledger.workers}.values()]
+    if ledger.started.service:  # A second instance comes only for a while.
+        newest = [worker for worker in newest if worker.slot == "service-1" or worker in ledger.alive]
     shown = (change for worker, change in ledger.workers.items() if worker in newest or worker in ledger.alive)
     workers = [_worker(ledger, change, "" if change.worker in newest else " (old)") for change in shown]
     return sorted(workers, key=lambda worker: (worker["role"] in ("consumer", "service"), worker["name"]))
