@@ -211,6 +211,7 @@ class Cluster:
         A LabError from it counts as "not yet". After `timeout` seconds, a LabError says what it last returned or
         raised, and which faults were in place.
         """
+        __tracebackhide__ = True  # pytest then shows the caller's line last.
         return waiting.wait_until(condition, equals, timeout)
 
     def down(self) -> None:

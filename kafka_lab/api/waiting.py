@@ -26,6 +26,7 @@ class Expected(Enum):
 
 def wait_until(condition: Callable[[], T], equals: object, timeout: float) -> T:
     """See `Cluster.wait_until`."""
+    __tracebackhide__ = True
     if not callable(condition):
         raise BadInput(f"wait_until takes a function, not {_shown(condition)}. Put `lambda:` before the condition.")
     if inspect.iscoroutinefunction(condition):
