@@ -38,7 +38,9 @@ HARMS = {
 """For each sample, the faults that must do harm, and which. Every other fault must do none."""
 QUICK_TRIALS = ("lost-ack", "consumer-crash", "offset-reset")
 OWN_CLAIMS = {
-    f"{scenario.name}/{claim.name}": (scenario, claim)
+    f"{scenario.name}/{claim.name}": pytest.param(
+        scenario, claim, marks=[pytest.mark.slow] if scenario.name == "forced-election" else []
+    )
     for scenario in map(library.load, sorted(OWN_SCENARIOS.iterdir()))
     for claim in scenario.claims
 }
