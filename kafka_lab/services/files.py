@@ -46,7 +46,8 @@ def read_service(path: Path) -> Service:
             if key in data:
                 raise Misplaced([key], f"a service file has no {key}. If this is a scenario, use `kafka-lab run`.")
         service = documents.validate(Service, data, FORMAT)
-        service._name, service._path = documents.name_of(path, "service"), path.absolute()
+        service._path = path.absolute()
+        service._name = documents.name_of(service.folder if path.stem == "service" else path, "service")
         for place, text, allowed, variables in _texts(service):
             try:
                 placeholders.check(text, allowed, variables)

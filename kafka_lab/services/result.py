@@ -82,7 +82,8 @@ def verdict(result: ServiceResult) -> str:
         return f"{result.service} {listing(words for harm, words in _DOES.items() if harm in harms)}."
     if result.inconclusive:
         return f"The result for {result.service} is not complete: {listing(result.inconclusive)} proved nothing."
-    return f"In {counted(len(result.trials), 'trial')}, {result.service} lost nothing, repeated nothing and did not get stuck."
+    tried = counted(len(result.trials), "trial")
+    return f"In {tried}, {result.service} lost nothing, repeated nothing and did not get stuck."
 
 
 def in_order(result: ServiceResult) -> list[str]:

@@ -28,9 +28,15 @@ HARMS = {
         *REPEATS,
     },
     "streams-exactly-once": set(),
-    "kafkajs/service.yaml": set(),
+    "kafkajs/service.yaml": {
+        *("crash duplicated", "shutdown duplicated", "rebalance duplicated", "poison stuck", "handler-fails stuck"),
+        *REPEATS,
+    },
     "kafkajs/service-repaired.yaml": set(),
-    "go/service.yaml": set(),
+    "go/service.yaml": {
+        *("crash lost", "crash duplicated", "shutdown lost", "rebalance lost", "handler-fails lost"),
+        *REPEATS,
+    },
     "go/service-repaired.yaml": set(),
 }
 

@@ -7,7 +7,12 @@ steps:
   - start: service-2
   - send: good
   - wait: caught-up
+  # It leaves in the middle of its work, as in the shutdown trial.
+  - delay: {link: commits, ms: 30}
+  - send: {seconds: 1, most: 150}
+  - wait: worked
   - stop: service-2
+  - heal: links
   - send: good
   - wait: caught-up
   - flow: false
