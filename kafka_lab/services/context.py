@@ -107,7 +107,7 @@ class TrialContext:
             with self.recorder.lock:
                 self.recorder.flush()
                 self._note_fetches()
-                in_topics = {name: self.readers[name].read(True) for name in self.readers if self._is_a_topic(name)}
+                in_topics = {name: self.readers[name].read(now) for name in self.readers if self._is_a_topic(name)}
             for name, reader in self.readers.items():
                 if (found := in_topics[name] if name in in_topics else reader.read(now)) is not None:
                     self._record_effects(name, found, final)

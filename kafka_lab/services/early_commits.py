@@ -13,7 +13,7 @@ _ENOUGH = ((25, 0), (8, 3), (1, 16), (0, 35))
 """The search ends at so many commits after so many seconds. librdkafka commits each 5 s, and Kafka Streams each 30."""
 _SLOWEST_UNAIDED_S = 0.004
 """A service that takes less for a message is slowed down, or it would have no backlog at a commit."""
-_BACKLOG_S, _MOST_BACKLOG = 0.5, 150
+_BACKLOG_S, _LONGEST_BACKLOG_S, _MOST_BACKLOG = 0.5, 3, 150
 
 
 def kill_at_early_commit(context: TrialContext) -> None:
@@ -22,7 +22,7 @@ def kill_at_early_commit(context: TrialContext) -> None:
         return
     pace = max(traits.pace, 0.00001)
     pause = 0 if pace >= _SLOWEST_UNAIDED_S else min(0.002 * _SLOWEST_UNAIDED_S / pace, 0.12)
-    backlog = max(min(int(_BACKLOG_S / pace), _MOST_BACKLOG), 4)
+    backlog = max(min(int(_BACKLOG_S / pace), int(_LONGEST_BACKLOG_S / traits.cost), _MOST_BACKLOG), 4)
     began, checked, first, unfinished = time.monotonic(), 0, context.feeder.sent, 0
     try:
         while not any(checked >= most and time.monotonic() - began >= seconds for most, seconds in _ENOUGH):

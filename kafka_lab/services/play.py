@@ -14,10 +14,10 @@ LONGEST_WAIT_S = 180
 _REPEATED = 10
 
 
-def describe(step: steps.Step) -> str:
+def describe(step: steps.Step, context: TrialContext) -> str:
     """For the line that shows progress. Empty for a step that takes no time."""
     match step:
-        case steps.Signal():
+        case steps.Signal() if (step.action == "start") != (step.slot in context.instances.running):
             doing = {"start": "Starting", "kill": "Killing", "stop": "Stopping"}[step.action]
             return f"{doing} {'the service' if step.slot == 1 else 'the second instance'}"
         case steps.KillAtEarlyCommit():
@@ -32,7 +32,7 @@ def describe(step: steps.Step) -> str:
 
 
 def play_step(step: steps.Step, context: TrialContext) -> None:
-    if text := describe(step):
+    if text := describe(step, context):
         context.announce(text)
     match step:
         case steps.Send():
@@ -64,7 +64,7 @@ def _send(step: steps.Send, context: TrialContext) -> None:
         context.batch_at, context.news_at = context.recorder.now, time.monotonic()
         least = max(len(context.ledger.partitions()), KEYS // 2)
     if step.kind == "good":
-        context.batch = feeder.send(max(min(int(step.seconds / max(context.traits.pace, 1e-6)), step.most), least))
+        context.batch = feeder.send(max(min(int(step.seconds / context.traits.cost), step.most), least))
     elif step.kind == "again":
         feeder.send_again(context.batch[-_REPEATED:])
     elif step.kind == "failing":
@@ -98,6 +98,7 @@ def _measure_pace(context: TrialContext) -> None:
         times = sorted(ledger.messages[id].processed[0].t for id in context.batch if ledger.messages[id].processed)
         if len(times) > 1:
             pace, latency = (times[-1] - times[0]) / (len(times) - 1), times[0] - context.batch_at
+            traits.cost = max((times[-1] - context.batch_at) / len(times), traits.cost if number else 1e-6)
             traits.pace = max(pace, traits.pace if number else 0)
             traits.latency = max(latency, traits.latency if number else 0)
 

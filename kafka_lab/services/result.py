@@ -162,7 +162,7 @@ def _text_lines(result: ServiceResult) -> Iterator[Text]:
         yield from (_line(f"  {first}"), *(_line(f"  {line}", "dim") for line in rest))
         if finding.harm == "stuck" and trial.output:
             yield _line("  The end of its output:")
-            yield from (_line(f"    {line}", "dim") for line in trial.output.split("\n")[-8:])
+            yield from (_line(f"    {line}", "dim") for line in trial.output.split("\n"))
         yield _line(f"  The usual cure: {cure(finding)}")
         yield _line(f"  History: {trial.history}", "dim")
     yield from (Text(), Text("What the wire showed", "bold"))

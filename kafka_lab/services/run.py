@@ -137,6 +137,8 @@ class ServiceRun(BaseRun):
                 self._play_freely(context)
         except MissedMoment as why:
             self.missed = str(why)
+            if not context.feeder.sent and not any(each.ready for each in context.instances.all):
+                return RunEnded(settled=False, reason=self.missed)
             context.recorder.record(Caption(text=f"The fault missed its moment. {why}"))
         except Interrupted:
             context.must_run = False

@@ -1,15 +1,15 @@
 """Brings a trial to its end: no fault is left, the service has come to rest, and its effects are counted once more."""
 
 import time
+from contextlib import suppress
 
 from kafka_lab.errors import BadInput
 from kafka_lab.history.events import RunEnded, Settling
 from kafka_lab.ledger.service import ServiceLogs
 from kafka_lab.services import conditions, lifecycle, steps
-from kafka_lab.services.context import TrialContext
+from kafka_lab.services.context import MissedMoment, TrialContext
 from kafka_lab.services.play import LONGEST_WAIT_S, play_step
 from kafka_lab.services.process import with_output
-from kafka_lab.supervisor import protocol
 from kafka_lab.text import counted
 
 _AFTER_THE_LAST_S = 0.2
@@ -20,11 +20,12 @@ def settle(context: TrialContext) -> RunEnded:
     context.flow = 0
     context.recorder.record(Settling())
     context.recorder.flush()
-    context.supervisor.call(protocol.ReleaseCommit())
-    play_step(steps.Heal(what="all"), context)
-    if 1 not in context.instances.running:
-        play_step(steps.Signal(action="start"), context)
     if not context.must_run:
+        play_step(steps.Heal(what="all"), context)
+        for instance in [each for each in context.instances.running.values() if each.stopping]:
+            lifecycle.stop(context, instance)
+        with suppress(MissedMoment):
+            play_step(steps.Signal(action="start"), context)
         play_step(steps.Send(), context)
     context.announce("Waiting for the last effects")
     at_rest, quiet = _come_to_rest(context)

@@ -13,9 +13,11 @@ _JOINING = {"JoinGroup": "classic", "ConsumerGroupHeartbeat": "consumer", "Strea
 @dataclass
 class Traits:
     pace: float = 0.02
-    """Seconds for a message, while it has a backlog. Until that is measured, a guess that keeps batches small."""
+    """Seconds from one effect to the next, while it has a backlog."""
+    cost: float = 0.02
+    """Seconds for a batch, divided by its messages. It is the higher where effects appear all at once."""
     latency: float = 0.0
-    """The longest that a batch took to show its first effect."""
+    """How long a batch took to show its first effect."""
     seen: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """By `WireFact`."""
     idempotent: set[bool] = field(default_factory=set)

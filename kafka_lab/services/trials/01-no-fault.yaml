@@ -2,7 +2,10 @@ happens: Nothing goes wrong.
 steps:
   - send: good
   - wait: caught-up
-  - send: {seconds: 0.5, most: 190}
+  # Each batch tells how large the next can be.
+  - send: {seconds: 0.5, most: 40}
+  - wait: caught-up
+  - send: {seconds: 0.5, most: 150}
   - wait: caught-up
 cures:
   lost:
