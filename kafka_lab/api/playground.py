@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
+from typing import TYPE_CHECKING
 
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import library
 from kafka_lab.scenarios.values import clean_client, find, flat
-from kafka_lab.services import files
-from kafka_lab.services.playground import ServicePlayground
 from kafka_lab.views.playground.choices import Choices
 from kafka_lab.views.playground.view import Playground
+
+if TYPE_CHECKING:
+    from kafka_lab.services.playground import ServicePlayground
 
 
 def playground(
@@ -27,7 +29,7 @@ def playground(
     consumer_app: Callable[..., object] | None = None,
     claim: str | None = None,
     service: str | PathLike[str] | None = None,
-) -> Playground | ServicePlayground:
+) -> "Playground | ServicePlayground":
     """A live view for a notebook. It starts when it is displayed, and never blocks the cell.
 
     With no scenario, traffic flows until you finish it, and buttons break things. With a scenario's name or file,
@@ -37,6 +39,9 @@ def playground(
     With `service`, a service file or an example's name, it is free play with that service. It takes no other argument.
     """
     if service is not None:
+        from kafka_lab.services import files  # Lessons have no use for these.
+        from kafka_lab.services.playground import ServicePlayground
+
         others = (scenario, controls, client, producer, consumer, topic, queue, cluster, app, claim)
         if any(each is not None for each in (*others, producer_app, consumer_app)):
             raise BadInput("service= goes with no other argument: the service has its own code and settings.")

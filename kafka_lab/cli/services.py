@@ -39,6 +39,7 @@ def try_service(
     answer_with_page(as_json, result.to_dict(), result.__rich__(), result.save, html)
     if any(finding.harm in harms for finding in result.findings):
         raise typer.Exit(FOUND)
+    # A missed moment fails a build, since nobody reads what one that passes has left out.
     for name, reason in result.inconclusive.items():
-        if harms or name not in result.not_tried:  # Nobody reads what a build that passes has left out.
+        if harms or any(trial.name == name for trial in result.trials):
             raise LabError(f"{name} was inconclusive, so the result is not complete. {reason}")

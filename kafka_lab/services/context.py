@@ -15,6 +15,7 @@ from kafka_lab.runner.context import Interrupted
 from kafka_lab.runner.recorder import Recorder
 from kafka_lab.services.effects import EffectReader
 from kafka_lab.services.feeders import Feeder, HttpFeeder
+from kafka_lab.services.fetches import Fetches
 from kafka_lab.services.instances import MOST_RESTARTS, Instances, ServiceInstance
 from kafka_lab.services.model import Service
 from kafka_lab.services.process import with_output
@@ -27,8 +28,6 @@ _MOST_A_SECOND = 100
 _MOST_BACKLOG_S = 3
 _REPEATS_OF_PROGRESS = 3
 """A service that does the same work more often than this is going round in a circle, and that is no progress."""
-_ALL_PARTITIONS_S = 2.0
-"""How long after its first fetch an instance counts as ready, if it has not asked for every partition by then."""
 
 
 class MissedMoment(Exception):
@@ -42,6 +41,7 @@ class TrialContext:
     recorder: Recorder
     instances: Instances
     feeder: Feeder
+    fetches: Fetches
     readers: dict[str, EffectReader]
     traits: Traits
     finishing: threading.Event
@@ -61,9 +61,6 @@ class TrialContext:
     _fresh_effects: int = 0
     _flowed_at: float = 0.0
     _counted: dict[str, Counter[int]] = field(default_factory=dict)
-    _fetchers: dict[int, ev.Fetched] = field(default_factory=dict)
-    _first_fetches: dict[ParticipantId, float] = field(default_factory=dict)
-    _fetches_seen: int = 0
     _syncing: threading.RLock = field(default_factory=threading.RLock)
 
     @property
@@ -106,7 +103,8 @@ class TrialContext:
             self.supervisor.call(protocol.Observe())
             with self.recorder.lock:
                 self.recorder.flush()
-                self._note_fetches()
+                for assigned in self.fetches.catch_up(each.worker for each in self.instances.running.values()):
+                    self.recorder.record(assigned)
                 in_topics = {name: self.readers[name].read(now) for name in self.readers if self._is_a_topic(name)}
             for name, reader in self.readers.items():
                 if (found := in_topics[name] if name in in_topics else reader.read(now)) is not None:
@@ -174,21 +172,7 @@ class TrialContext:
             self.recorder.record(ev.EffectRemoved(worker=self._worker_of(-1), id=id, effect=name))
 
     def _worker_of(self, partition: int) -> ParticipantId:
-        fetch = self._fetchers.get(partition)
-        return fetch.worker if fetch else self.instances.all[-1].worker
-
-    def _note_fetches(self) -> None:
-        """A partition belongs to the instance that fetched from it last."""
-        fetches, topic = self.ledger.events_of(ev.Fetched), self.service.input.topic or ""
-        before = {number: fetch.worker for number, fetch in self._fetchers.items()}
-        for fetch in (each for each in fetches[self._fetches_seen :] if each.topic == topic):
-            self._fetchers[fetch.partition] = fetch
-            self._first_fetches.setdefault(fetch.worker, fetch.t)
-        self._fetches_seen = len(fetches)
-        for worker in (each.worker for each in self.instances.running.values()):
-            held = tuple(sorted(number for number, fetch in self._fetchers.items() if fetch.worker == worker))
-            if held != tuple(sorted(number for number, holder in before.items() if holder == worker)):
-                self.recorder.record(ev.Assigned(worker=worker, topic=topic, partitions=held))
+        return self.fetches.readers.get(partition) or self.instances.all[-1].worker
 
     def _note_progress(self) -> None:
         ledger = self.ledger
@@ -207,13 +191,7 @@ class TrialContext:
             if listens := self.feeder.listens():
                 self.feeder.serving.set()
             return listens
-        if (since := self._first_fetches.get(instance.worker)) is not None:
-            its_own = sum(fetch.worker == instance.worker for fetch in self._fetchers.values())
-            enough = instance.slot > 1 or its_own == len(self.ledger.partitions())
-            return enough or self.recorder.now - since > _ALL_PARTITIONS_S
-        seen = [each for each in self.ledger.events_of(ev.ServiceSeen) if each.worker == instance.worker]
-        can_be_decoded = any(each.fact == "isolation" for each in seen)
-        return not can_be_decoded and any((each.fact, each.value) == ("request", "Fetch") for each in seen)
+        return self.fetches.is_reading(instance.worker, len(self.instances.running) == 1, self.recorder.now)
 
     def _keep_flowing(self) -> None:
         now = time.monotonic()

@@ -60,7 +60,7 @@ class Guard:
 def main() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    if not (line := sys.stdin.readline()):
+    if not (line := sys.stdin.readline()).startswith("{"):
         return
     try:
         first = subprocess.Popen(**json.loads(line), stdin=subprocess.DEVNULL, stderr=1, start_new_session=True)

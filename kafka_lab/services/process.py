@@ -43,8 +43,7 @@ class ServiceProcess:
 
     def kill(self) -> None:
         """Returns when all its processes have ended."""
-        assert self._guard.stdin
-        self._guard.stdin.close()
+        self._tell(str(signal.SIGKILL.value))
         self.ended.wait()
 
     @property

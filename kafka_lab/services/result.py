@@ -26,9 +26,7 @@ class ServiceResult:
         self, service: Service, played: Sequence[TrialResult], not_tried: Sequence[NotTried], observed: dict[str, Any]
     ) -> None:
         self.service = service.name
-        self.trials = {trial.name: trial for trial in played}
-        self.not_tried = {each.name: each.reason for each in not_tried}
-        """The reason, by the trial's name."""
+        self.trials, self.not_tried = list(played), list(not_tried)
         self.inconclusive = {each.name: each.reason for each in played if not (each.settled or each.stuck)}
         """The reason for each trial that did not come to rest, or whose fault missed its moment."""
         self.inconclusive |= {each.name: each.reason for each in not_tried if each.missed}
@@ -42,7 +40,7 @@ class ServiceResult:
         from kafka_lab.views.page import page
 
         harmed = {(each.trial, each.effect) for each in self.findings}
-        replays = {(name, effect): page(self.trials[name].report(effect)._ledger) for name, effect in harmed}
+        replays = {(name, effect): page(self[name].report(effect)._ledger) for name, effect in harmed}
         return write_page(Path(file).expanduser(), self._html("page.html", replays))
 
     def to_dict(self) -> dict[str, Any]:
@@ -50,16 +48,18 @@ class ServiceResult:
         return {
             "service": self.service,
             "kafka": self.kafka,
-            "trials": [trial.to_dict() for trial in self.trials.values()],
-            "not_tried": [{"name": name, "reason": reason} for name, reason in self.not_tried.items()],
+            "trials": [trial.to_dict() for trial in self.trials],
+            "not_tried": [{"name": each.name, "reason": each.reason} for each in self.not_tried],
             "observed": self.observed,
         }
 
-    def __getitem__(self, trial: str) -> TrialResult:
-        if trial not in self.trials:
-            reason = self.not_tried.get(trial) or f"These were: {listing(self.trials)}."
-            raise BadInput(f"{trial} was not tried. {reason}")
-        return self.trials[trial]
+    def __getitem__(self, name: str) -> TrialResult:
+        for trial in self.trials:
+            if trial.name == name:
+                return trial
+        tried = f"These were: {listing(trial.name for trial in self.trials)}."
+        reason = next((each.reason for each in self.not_tried if each.name == name), tried)
+        raise BadInput(f"{name} was not tried. {reason}")
 
     def __repr__(self) -> str:
         return self.__rich__().plain
@@ -86,8 +86,9 @@ def verdict(result: ServiceResult) -> str:
     return f"In {tried}, {result.service} lost nothing, repeated nothing and did not get stuck."
 
 
-def in_order(result: ServiceResult) -> list[str]:
-    return [name for name in trials() if name in result.trials or name in result.not_tried]
+def in_order(result: ServiceResult) -> list[TrialResult | NotTried]:
+    every: list[TrialResult | NotTried] = [*result.trials, *result.not_tried]
+    return sorted(every, key=lambda each: list(trials()).index(each.name))
 
 
 def headline(result: ServiceResult, finding: ServiceFinding) -> str:
@@ -134,14 +135,14 @@ def _line(text: str, style: str = "") -> Text:
 
 
 def _chart(result: ServiceResult) -> Iterator[Text]:
-    effects = next(iter(result.trials.values())).effects
+    effects = result.trials[0].effects
     width = max(len(printable(name)) for name in (*effects, "effect"))
     yield Text(f"{'trial':<14} {'effect':<{width}} {'sent':>6} {'lost':>6} {'duplicated':>11} {'stuck':>6}", "dim")
-    for name in in_order(result):
-        if name in result.not_tried:
-            yield Text.assemble(f"{name:<14} ", (printable(f"not tried: {result.not_tried[name]}"), "dim"))
+    for trial in in_order(result):
+        name = trial.name
+        if isinstance(trial, NotTried):
+            yield Text.assemble(f"{name:<14} ", (printable(f"not tried: {trial.reason}"), "dim"))
             continue
-        trial = result[name]
         for number, (effect, counts) in enumerate(trial.effects.items()):
             row = Text(f"{'' if number else name:<14} {printable(effect):<{width}} {counts.sent:>6,}")
             for harm, room in zip(FATES, (6, 11, 6), strict=True):

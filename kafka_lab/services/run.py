@@ -24,6 +24,7 @@ from kafka_lab.services.context import MissedMoment, TrialContext
 from kafka_lab.services.effects import reader_of
 from kafka_lab.services.environment import Environment
 from kafka_lab.services.feeders import Feeder, HttpFeeder, TopicFeeder
+from kafka_lab.services.fetches import Fetches
 from kafka_lab.services.instances import Instances
 from kafka_lab.services.model import Service
 from kafka_lab.services.play import play_step
@@ -113,6 +114,7 @@ class ServiceRun(BaseRun):
             recorder,
             instances,
             feeder,
+            Fetches(recorder.ledger, service.input.topic or ""),
             readers,
             self.traits,
             self._finishing,

@@ -43,7 +43,7 @@ HARMS = {
 
 def harms(result):
     assert not result.inconclusive
-    for trial in result.trials.values():
+    for trial in result.trials:
         check_the_counts(trial)
     return {f"{finding.trial} {finding.harm}" for finding in result.findings}
 

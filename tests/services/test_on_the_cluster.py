@@ -25,7 +25,7 @@ def harms(result):
 
 
 def agrees_with_the_file(result, pattern=UUID):
-    for trial in result.trials.values():
+    for trial in result.trials:
         lines = Counter(Counter(re.findall(pattern, (trial.scratch / "out.txt").read_text())).values())
         counts = trial.effects["shipped"]
         assert (counts.delivered, counts.duplicated) == (lines[1], lines.total() - lines[1])
@@ -87,7 +87,7 @@ def test_acks_1_loses_with_its_leader_and_a_retry_repeats(service):
 def test_the_producers_settings_decide(service, settings, expected):
     result = kl.try_service(service("relay.py", *settings, **TO_A_TOPIC), only=["leader-dies", "lost-ack", "outage"])
     assert harms(result) == expected
-    assert list(result.not_tried) == ["lost-ack"] * (settings == ["acks=0"])
+    assert [each.name for each in result.not_tried] == ["lost-ack"] * (settings == ["acks=0"])
 
 
 def test_an_unruly_service_does_no_harm_and_shows_no_secret(service, tmp_path, monkeypatch, lab_home):
