@@ -103,7 +103,7 @@ class _Way:
         written = [copy for copy in message.copies if copy.partition.topic == self._output and copy.counts]
         if len(written) > 1 and (between := [e for e in ends if written[0].stored_at <= e.t <= written[-1].stored_at]):
             return f"{self._end_clause(between[0])} after a write had landed, and the next instance wrote it again"
-        if written and any(fault.link == "acks" for fault in self._link_faults()):
+        if written and any(fault.link == "acks" or fault.action == "cut" for fault in self._link_faults()):
             plain = all(copy.record.producer_id < 0 for copy in written)
             how = "without idempotence" if plain else "as a new record, which idempotence cannot recognise"
             return f"a write had landed, its acknowledgement never came, and the service sent it again {how}"

@@ -20,7 +20,7 @@ def holds(condition: Condition, context: TrialContext) -> bool:
     ledger, pace = context.ledger, context.traits.pace
     match condition:
         case "caught-up":
-            return (bool(context.flow) or is_answered(context)) and has_done_the_last(context)
+            return has_done_the_last(context) and (bool(context.flow) or _is_idle(context))
         case "worked":
             return _has_stored(context) or any(
                 id in each.messages and each.messages[id].processed
@@ -68,6 +68,12 @@ def patience(context: TrialContext) -> float:
         return (BLOCKED_AFTER_S if hard else STUCK_AFTER_S) + slack
     waiting = any(ledger.storage.waiting(ledger.messages[id]) for id in context.unresolved())
     return (STUCK_AFTER_S if waiting else LOST_AFTER_S) + slack
+
+
+def _is_idle(context: TrialContext) -> bool:
+    """Nothing of the last batch is under way, where the next fault could strike it. Some of it may be lost."""
+    finished = context.unresolved().isdisjoint(context.batch) or holds("quiet", context)
+    return finished and is_answered(context) and not context.open_writes
 
 
 def _has_stored(context: TrialContext) -> bool:

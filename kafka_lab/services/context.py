@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.history import events as ev
-from kafka_lab.history.participants import ParticipantId
+from kafka_lab.history.participants import ParticipantId, parse_id
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.context import Interrupted
 from kafka_lab.runner.recorder import Recorder
@@ -53,6 +53,8 @@ class TrialContext:
     batch_at: float = 0.0
     faults: dict[str, str] = field(default_factory=dict)
     """The links of the active ones, by name."""
+    open_writes: int = 0
+    """The service's Produce requests that have no answer yet."""
     flow: float = 0.0
     """Messages a second that are sent in the background."""
     news_at: float = field(default_factory=time.monotonic)
@@ -100,7 +102,8 @@ class TrialContext:
     def observe(self, now: bool, final: bool = False) -> None:
         """Commits are read before effects, so that no work seems unfinished at a commit that came after it."""
         with self._syncing:
-            self.supervisor.call(protocol.Observe())
+            unanswered = self.supervisor.call(protocol.Observe())
+            self.open_writes = sum(count for worker, count in unanswered.items() if parse_id(worker).role == "service")
             with self.recorder.lock:
                 self.recorder.flush()
                 for assigned in self.fetches.catch_up(each.worker for each in self.instances.running.values()):

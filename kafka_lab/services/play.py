@@ -7,11 +7,11 @@ from kafka_lab.history.events import NO_LEADER
 from kafka_lab.services import conditions, lifecycle, steps
 from kafka_lab.services.context import MissedMoment, TrialContext
 from kafka_lab.services.early_commits import kill_at_early_commit
-from kafka_lab.services.feeders import KEYS
 from kafka_lab.supervisor import protocol
 
 LONGEST_WAIT_S = 180
 _REPEATED = 10
+_SLOW_S = 0.1
 
 
 def describe(step: steps.Step, context: TrialContext) -> str:
@@ -62,7 +62,7 @@ def _send(step: steps.Send, context: TrialContext) -> None:
     feeder = context.feeder
     with context.synced():
         context.batch_at, context.news_at = context.recorder.now, time.monotonic()
-        least = max(len(context.ledger.partitions()), KEYS // 2)
+        least = max(len(context.ledger.partitions()), _REPEATED if context.traits.cost < _SLOW_S else 4)
     if step.kind == "good":
         context.batch = feeder.send(max(min(int(step.seconds / context.traits.cost), step.most), least))
     elif step.kind == "again":
