@@ -19,6 +19,7 @@ from kafka_lab.services.fetches import Fetches
 from kafka_lab.services.instances import MOST_RESTARTS, Instances, ServiceInstance
 from kafka_lab.services.model import Service
 from kafka_lab.services.process import with_output
+from kafka_lab.services.steps import Break
 from kafka_lab.services.traits import Traits
 from kafka_lab.supervisor import protocol
 from kafka_lab.supervisor.client import SupervisorClient
@@ -51,8 +52,8 @@ class TrialContext:
     batch: range = range(0)
     """The good messages that a step sent last."""
     batch_at: float = 0.0
-    faults: dict[str, str] = field(default_factory=dict)
-    """The links of the active ones, by name."""
+    faults: dict[str, Break] = field(default_factory=dict)
+    """The active ones on links, by name."""
     open_writes: int = 0
     """The service's Produce requests that have no answer yet."""
     flow: float = 0.0
@@ -124,6 +125,11 @@ class TrialContext:
             for id in ledger.unprocessed
             if ledger.messages[id].verdict.fate not in ("discarded", "failed")
         }
+
+    def heal_links(self, chosen: Callable[[Break], bool]) -> None:
+        if names := [name for name, fault in self.faults.items() if chosen(fault)]:
+            self.supervisor.call(protocol.HealLinks(names))
+            self.faults = {name: fault for name, fault in self.faults.items() if name not in names}
 
     def start(self, slot: int) -> ServiceInstance:
         with self._syncing:

@@ -16,6 +16,8 @@ IDLE_START_S, LONGEST_START_S = 20, 180
 _COMPUTING_S = 1.5
 GRACE_S, LONGEST_GRACE_S = 10, 30
 """From SIGTERM to SIGKILL: after the last progress, and in all. These are the defaults of Docker and of Kubernetes."""
+_DELAYED_S = 1
+"""A trial's delays end so long after SIGTERM. They would otherwise add up, and keep a clean shutdown from its end."""
 
 
 def start(context: TrialContext, slot: int) -> None:
@@ -64,6 +66,8 @@ def stop(context: TrialContext, instance: ServiceInstance) -> None:
     grace = 1 + 2 * context.traits.pace if context.traits.ignores_sigterm else GRACE_S
     for _ in context.polls():
         waited = time.monotonic() - began
+        if waited > _DELAYED_S:
+            context.heal_links(lambda fault: fault.action == "delay")
         quiet = context.quiet if is_alone else waited
         if instance.process.ended.is_set() or quiet > grace or waited > LONGEST_GRACE_S:
             break

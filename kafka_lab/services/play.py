@@ -111,13 +111,13 @@ def _break(step: steps.Break, context: TrialContext) -> None:
         fault = protocol.FaultOnLink(step.action, step.link, nodes, inbound=True)
     else:
         fault = protocol.FaultOnLink(step.action, step.link, worker="service", request=step.request, ms=step.ms)
-    context.faults[context.supervisor.call(fault)] = step.link
+    context.faults[context.supervisor.call(fault)] = step
 
 
 def _heal(what: str, context: TrialContext) -> None:
-    names = [name for name, link in context.faults.items() if what in (link, "links", "all")]
-    context.supervisor.call(protocol.HealAll() if what == "all" else protocol.HealLinks(names))
-    context.faults = {name: link for name, link in context.faults.items() if name not in names}
+    context.heal_links(lambda fault: what in (fault.link, "links", "all"))
+    if what == "all":
+        context.supervisor.call(protocol.HealAll())
     context.news_at = time.monotonic()
 
 

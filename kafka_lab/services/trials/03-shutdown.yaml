@@ -7,7 +7,7 @@ steps:
   - delay: {link: produce, ms: 30}
   - delay: {link: commits, ms: 30}
   - flow: true
-  - send: {seconds: 1, most: 150}
+  - send: {seconds: 3, most: 400}
   - wait: {until: worked, missed: The service did no work.}
   - stop: service
   - flow: false

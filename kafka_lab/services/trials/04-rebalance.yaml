@@ -9,7 +9,7 @@ steps:
   - wait: caught-up
   # It leaves in the middle of its work, as in the shutdown trial.
   - delay: {link: commits, ms: 30}
-  - send: {seconds: 1, most: 150}
+  - send: {seconds: 6, most: 800}
   - wait: worked
   - stop: service-2
   - heal: links
