@@ -69,14 +69,16 @@ class _Way:
     def _lost(self) -> str:
         written = [copy for copy in self._message.copies if copy.partition.topic == self._output]
         promised = "the answer was 2xx" if self._service.http else "its offset was committed"
+        if skips := self._skips():
+            return f"the service keeps its own offsets, and {skips[0].worker} began to read behind it"
         if any(isinstance(event, ev.EffectRemoved) for event in self._own_effects()):
             return "the effect was there, and later it was gone"
-        if gone := [copy for copy in written if copy.counts and copy.gone]:
+        if not (self._service.http or self._inputs):
+            return "the brokers lost its record in the input topic"
+        if gone := self._logs.gone(self._message):
             acks = listing(f"acks={e.value}" for e in self._evidence.all(ev.ServiceSeen) if e.fact == "acks")
             holders = words.brokers(gone[-1].ever_held)
             return f"the service wrote it with {acks}, only {holders} had it, and the service did not write it again"
-        if not (self._service.http or self._inputs):
-            return "the brokers lost its record in the input topic"
         if written:
             return f"{promised}, and the transaction with its record never committed"
         if elsewhere := [copy.partition.topic for copy in self._elsewhere() if copy.readable]:
@@ -85,7 +87,7 @@ class _Way:
             return f"it has the failing value, {promised}, and no dead-letter topic has it"
         if ends := self._ends():
             missing = f"any broker had its record for {self._output}" if self._output else "the effect appeared"
-            return f"{promised}, and {self._end_clause(ends[-1])} before {missing}"
+            return f"{promised}, and {listing(map(self._end_clause, ends[-3:]))} before {missing}"
         if self._output and (faults := [each for each in self._link_faults() if each.link != "replication"]):
             return f"{promised}, {words.fault(faults[0])}, and its record never reached {self._output}"
         return f"{promised}, and the effect never appeared"
@@ -179,8 +181,9 @@ class _Way:
 
     def _commits(self) -> Iterator[Line]:
         for commit in self._covering_commits():
-            yield commit.t, f"The group committed offset {commit.offset}, which covers it."
-        for start in self._logs.read_again(self._message)[:3]:
+            place = self._place(commit.topic, commit.partition, commit.offset)
+            yield commit.t, f"The group {commit.group} committed {place}, which covers it."
+        for start in (*self._logs.read_again(self._message)[:3], *self._skips()):
             place = self._place(start.topic, start.partition, start.offset)
             yield start.t, f"{start.worker} began to read from {place}."
 
@@ -211,13 +214,20 @@ class _Way:
             return overtaken
         promises = [each.t for each in self._covering_commits()]
         promises = promises or [each.t for each in self._evidence.own(ev.DeliveryReport)]
-        changes = self._evidence.all(ev.WorkerChanged, min(promises, default=inf))
+        changes = self._evidence.all(ev.WorkerChanged, max(promises, default=inf))
         return min([overtaken, *(each.t for each in changes if each.state in _ENDS)])
 
     def _covering_commits(self) -> list[ev.Committed]:
-        """The first for each of its records in the input."""
-        found = ([e for e in self._evidence.about(ev.Committed, c) if e.offset > c.record.offset] for c in self._inputs)
-        return [commits[0] for commits in found if commits]
+        """The first for each of its records in the topics that the service reads."""
+        found = []
+        for copy in self._logs.to_read(self._message):
+            found += [each for each in self._evidence.about(ev.Committed, copy) if each.offset > copy.record.offset][:1]
+        return found
+
+    def _skips(self) -> list[ev.Fetched]:
+        if self._message.processed or self._covering_commits():
+            return []
+        return [start for copy in self._inputs if (start := self._logs.started_behind(copy))]
 
     def _ends(self) -> list[ev.WorkerChanged]:
         """Of the instances that ended while it was under way, before the lab ended the run."""

@@ -5,6 +5,7 @@ The lab cannot see inside the service. It knows the logs, the commits, where eac
 
 from collections import defaultdict, deque
 from collections.abc import Iterable
+from itertools import takewhile
 
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.counts import Fate, Place
@@ -15,6 +16,8 @@ from kafka_lab.ledger.partitions import Copy
 
 OVERTAKEN_S = 3.0
 """While a run goes, a message is called lost when one sent this long after its commit has had its effect."""
+GROUP_PROTOCOLS = {"JoinGroup": "classic", "ConsumerGroupHeartbeat": "consumer", "StreamsGroupHeartbeat": "streams"}
+"""By the request with which a member joins."""
 
 
 class ServiceLogs(Logs):
@@ -30,6 +33,7 @@ class ServiceLogs(Logs):
         self._overtaken: set[int] = set()
         self._write_faults: dict[str, list[float]] = {}
         self._ends: list[float] = []
+        self._joins_a_group = False
 
     def add(self, event: ev.Event) -> Iterable[int]:
         match event:
@@ -43,6 +47,8 @@ class ServiceLogs(Logs):
                 passed = list(super().add(event))
                 self._promises.extend((event.t, id) for id in passed)
                 return passed
+            case ev.ServiceSeen(fact="request"):
+                self._joins_a_group |= event.value in GROUP_PROTOCOLS
             case ev.Fetched():
                 self._add_fetch(event)
             case ev.FaultChanged(link="produce" | "acks" | "client") if event.action != "delay":
@@ -80,8 +86,24 @@ class ServiceLogs(Logs):
 
     def waiting(self, message: MessageRecord) -> list[Copy]:
         """Its records that the service could still read: in the input, or in a topic of its own for retries."""
-        read = [copy for copy in message.copies if copy.readable and self._is_read(copy)]
-        return [copy for copy in read if (copy.partition.committed or 0) <= copy.record.offset]
+        uncommitted = (copy for copy in self.to_read(message) if (copy.partition.committed or 0) <= copy.record.offset)
+        return [copy for copy in uncommitted if not self.started_behind(copy)]
+
+    def to_read(self, message: MessageRecord) -> list[Copy]:
+        """Its records in the topics that the service reads."""
+        return [copy for copy in message.copies if copy.readable and self._is_read(copy)]
+
+    def started_behind(self, copy: Copy) -> ev.Fetched | None:
+        """A service that joins no group keeps its own offsets. Where each instance began shows what they were."""
+        starts = [] if self._joins_a_group else self._starts.get(copy.position[:2], [])
+        behind = list(takewhile(lambda start: start.offset > copy.record.offset, reversed(starts)))
+        return behind[-1] if behind else None
+
+    def gone(self, message: MessageRecord) -> list[Copy]:
+        """The service's own records of it that the brokers lost, in topics that have no other."""
+        kept = {copy.partition.topic for copy in message.copies if copy.readable or copy.compacted}
+        elsewhere = kept | {topic for topic in self._service.effects.values() if topic != self._output}
+        return [copy for copy in message.copies if copy.counts and copy.partition.topic not in elsewhere]
 
     def read_again(self, message: MessageRecord) -> list[ev.Fetched]:
         """Each time that an instance began to read at or before one of its records, after that had been stored."""
@@ -104,7 +126,7 @@ class ServiceLogs(Logs):
 
     def _lost_in(self, message: MessageRecord) -> Place:
         written = [copy for copy in message.copies if copy.partition.topic == self._output]
-        if any(copy.counts and copy.gone for copy in written):
+        if self.gone(message):
             return "broker"
         if self._service.http or written:
             return "producer"

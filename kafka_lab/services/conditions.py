@@ -37,7 +37,7 @@ def holds(condition: Condition, context: TrialContext) -> bool:
         case "quiet":
             return context.quiet > 0.2 + 2 * pace
         case "new-leader":
-            leaders = [each.leader for each in ledger.all_partitions.values() if each.topic in context.service.outputs]
+            leaders = [each.leader for each in ledger.all_partitions.values() if each.topic in context.written]
             return all(leader != ev.NO_LEADER and ledger.node_state(leader) == "up" for leader in leaders)
         case "rebalanced":
             return _has_rebalanced(context)
@@ -80,7 +80,7 @@ def _has_stored(context: TrialContext) -> bool:
     """A broker has the service's record of a message of the last batch."""
     messages, service = context.ledger.messages, context.service
     written = {copy.partition.topic for id in context.batch if id in messages for copy in messages[id].copies}
-    return bool(written.intersection(service.outputs) if service.outputs else written - {service.input.topic})
+    return bool(written.intersection(context.written) if context.written else written - {service.input.topic})
 
 
 def _has_rebalanced(context: TrialContext) -> bool:

@@ -72,6 +72,10 @@ class TrialContext:
         return self.recorder.ledger
 
     @property
+    def written(self) -> list[str]:
+        return self.traits.topics_written(self.service)
+
+    @property
     def quiet(self) -> float:
         return time.monotonic() - self.news_at
 
@@ -150,7 +154,7 @@ class TrialContext:
 
     def _crashed(self, instance: ServiceInstance) -> None:
         process = instance.process
-        self.remove(instance, "crashed", f"it {process.how_it_ended}")
+        self.remove(instance, "crashed", process.exit_status)
         if self.must_run:
             when = "with no fault in the way" if instance.ready else "before it had taken any input"
             when = "" if process.how_it_ended.startswith("could not") else f" {when}"

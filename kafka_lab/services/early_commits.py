@@ -11,6 +11,8 @@ from kafka_lab.text import counted
 
 _ENOUGH = ((25, 0), (8, 3), (1, 16), (0, 35))
 """The search ends at so many commits after so many seconds. librdkafka commits each 5 s, and Kafka Streams each 30."""
+_ENOUGH_WITH_NO_GROUP = (0, 6)
+"""A service that joins none is likely to keep its offsets elsewhere."""
 _SLOWEST_UNAIDED_S = 0.004
 """A service that takes less for a message is slowed down, or it would have no backlog at a commit."""
 _BACKLOG_S, _LONGEST_BACKLOG_S, _MOST_BACKLOG = 0.5, 3, 150
@@ -24,8 +26,9 @@ def kill_at_early_commit(context: TrialContext) -> None:
     pause = 0 if pace >= _SLOWEST_UNAIDED_S else min(0.002 * _SLOWEST_UNAIDED_S / pace, 0.12)
     backlog = max(min(int(_BACKLOG_S / pace), int(_LONGEST_BACKLOG_S / traits.cost), _MOST_BACKLOG), 4)
     began, checked, first, unfinished = time.monotonic(), 0, context.feeder.sent, 0
+    enough = _ENOUGH if traits.joins_a_group else (*_ENOUGH, _ENOUGH_WITH_NO_GROUP)
     try:
-        while not any(checked >= most and time.monotonic() - began >= seconds for most, seconds in _ENOUGH):
+        while not any(checked >= most and time.monotonic() - began >= seconds for most, seconds in enough):
             caught = context.supervisor.call(protocol.CatchCommit(instance.worker, pause, 0.05))
             with context.synced(now=caught):
                 waiting = {id for id in context.unresolved() if id >= first}

@@ -66,6 +66,7 @@ class Environment:
         names = {
             part: name
             for name, value in (*os.environ.items(), *self.variables().items())
+            if name not in ("PWD", "OLDPWD")  # The shell's own, and part of most paths in a traceback.
             for part in _parts(value)
             if len(part) >= _SHORTEST_MASKED and part not in public and part.lower() not in _NO_SECRETS
         }

@@ -52,6 +52,8 @@ class TrialResult:
         self.name, self.happens, self.history, self.scratch = trial.name, trial.happens, history, scratch
         self.settled, self.stuck, self.reason = ended.settled, ended.stuck, ended.reason
         self.effects: dict[str, Counts] = {effect: ledger.counts() for effect, ledger in ledgers.items()}
+        self.exits = sum(each.state == "crashed" for each in self._worst.events_of(WorkerChanged))
+        """How often an instance ended by itself."""
         self.findings = list(self._findings(service, trial))
 
     @property
@@ -78,6 +80,7 @@ class TrialResult:
             "settled": self.settled,
             "stuck": self.stuck,
             "reason": self.reason,
+            "exits": self.exits,
             "history": str(self.history),
             "scratch": str(self.scratch),
             "effects": {effect: asdict(counts) for effect, counts in self.effects.items()},

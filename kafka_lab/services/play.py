@@ -7,6 +7,7 @@ from kafka_lab.history.events import NO_LEADER
 from kafka_lab.services import conditions, lifecycle, steps
 from kafka_lab.services.context import MissedMoment, TrialContext
 from kafka_lab.services.early_commits import kill_at_early_commit
+from kafka_lab.services.traits import Traits
 from kafka_lab.supervisor import protocol
 
 LONGEST_WAIT_S = 180
@@ -54,8 +55,21 @@ def play_step(step: steps.Step, context: TrialContext) -> None:
             kill_at_early_commit(context)
         case steps.NodeFault():
             context.supervisor.call(protocol.Fault(step.action, [_leader(context) if step.node is None else step.node]))
+        case steps.If():
+            for each in step.then if _applies(step, context.traits) else ():
+                play_step(each, context)
         case _:
             assert_never(step)
+
+
+def _applies(step: steps.If, traits: Traits) -> bool:
+    requests = traits.seen["request"]
+    commits_in_transactions = "TxnOffsetCommit" in requests
+    return {
+        "no-early-commit": not traits.early_commit,
+        "offset-commits": "OffsetCommit" in requests or (bool(traits.seen["group"]) and not commits_in_transactions),
+        "transactions": traits.transactional,
+    }[step.needs]
 
 
 def _send(step: steps.Send, context: TrialContext) -> None:
@@ -74,6 +88,9 @@ def _send(step: steps.Send, context: TrialContext) -> None:
 
 
 def _wait(step: steps.Wait, context: TrialContext) -> None:
+    if step.messages:
+        context.finishing.wait(step.messages * context.traits.pace)
+        return
     began = time.monotonic()
     limit = step.ms / 1000 or LONGEST_WAIT_S
     for _ in context.polls():
@@ -122,8 +139,9 @@ def _heal(what: str, context: TrialContext) -> None:
 
 
 def _leader(context: TrialContext) -> int:
+    topic = context.written[0]
     with context.synced():
-        leader = context.ledger.all_partitions[context.service.outputs[0], 0].leader
+        leader = context.ledger.all_partitions[topic, 0].leader
     if leader == NO_LEADER:
-        raise MissedMoment(f"{context.service.outputs[0]} has no leader.")
+        raise MissedMoment(f"{topic} has no leader.")
     return leader

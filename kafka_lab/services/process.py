@@ -59,6 +59,11 @@ class ServiceProcess:
         status = int(self._outcome)
         return f"exited with status {status}" if status >= 0 else f"was ended by signal {-status}"
 
+    @property
+    def exit_status(self) -> str:
+        """`exit status 1`, or `signal 9`."""
+        return self.how_it_ended.replace("exited with", "exit").removeprefix("was ended by ")
+
     def cpu_seconds(self) -> float:
         total = 0.0
         for process in process_tree.descendants(self._root):

@@ -8,6 +8,7 @@ from typing import Any
 from rich.text import Text
 
 from kafka_lab.errors import BadInput
+from kafka_lab.explain.words import times
 from kafka_lab.services.model import Service
 from kafka_lab.services.outcomes import FATES, NotTried, ServiceFinding, TrialResult
 from kafka_lab.services.trial import trials
@@ -109,6 +110,8 @@ def remarks(trial: TrialResult, effect: str) -> str:
     counts = trial.effects[effect]
     others = ((counts.discarded, "dead-lettered"), (counts.failed, "failed, and the sender was told"))
     told = ", ".join(f"{count:,} {words}" for count, words in others if count)
+    if trial.exits and effect == next(iter(trial.effects)):
+        told = ", ".join(filter(None, (told, f"the service exited by itself {times(trial.exits)}")))
     return told if trial.settled or trial.stuck else trial.reason
 
 

@@ -86,7 +86,7 @@ class ServiceRun(BaseRun):
         connection = self._connect(cleanup)
         self._hold(connection, protocol.HoldCluster(name, self.free_play))
         ids, topics = self._new_ids(), self._topics()
-        written = [*service.outputs, service.dead_letters or ""]
+        written = [topic for topic in topics if topic != service.input.topic]
         groups = self.traits.groups if service.input.topic else []
         resources = connection.call(
             protocol.BeginTrial(name, topics, written, service.input.topic or "", groups, ids.tag, ids.prefix)

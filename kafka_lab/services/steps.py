@@ -33,6 +33,8 @@ class Wait(Model):
     short = "until"
     until: Annotated[tuple[Condition, ...], BeforeValidator(listed)] = ()
     ms: int = 0
+    messages: float = 0
+    """In place of `ms`, for as long as the service takes for so many."""
     missed: str = ""
 
 
@@ -44,7 +46,7 @@ class Break(Model):
     request: str = ""
     ms: int = 0
     broker: int | None = None
-    """For replication. The default is the leader of the effects' topics."""
+    """For replication. The default is the leader of the topics that the service writes."""
 
 
 class Heal(Model):
@@ -66,10 +68,18 @@ class KillAtEarlyCommit(Model):
 class NodeFault(Model):
     action: NodeAction
     node: int | None = None
-    """The default is the leader of the effects' topics."""
+    """The default is the leader of the topics that the service writes."""
 
 
-Step = Send | Flow | Wait | Break | Heal | Signal | KillAtEarlyCommit | NodeFault
+class If(Model):
+    """Steps for a service of one kind."""
+
+    needs: Literal["no-early-commit", "offset-commits", "transactions"]
+    then: "tuple[Step, ...]"
+
+
+Step = Send | Flow | Wait | Break | Heal | Signal | KillAtEarlyCommit | NodeFault | If
+If.model_rebuild()
 
 
 def read_step(written: Any) -> Step:
@@ -80,6 +90,8 @@ def read_step(written: Any) -> Step:
     if action in ("start", "kill", "stop"):
         is_node = value == "leader"
         return NodeFault(action=action) if is_node else Signal(action=action, slot=int(value.partition("-")[2] or 1))
+    if action == "if":
+        return If(needs=value["needs"], then=tuple(map(read_step, value["then"])))
     if action == "kill-at":
         return KillAtEarlyCommit()
     kinds: dict[str, type[Step]] = {"send": Send, "flow": Flow, "wait": Wait, "heal": Heal}

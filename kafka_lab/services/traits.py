@@ -6,8 +6,8 @@ from typing import Any
 
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
-
-_JOINING = {"JoinGroup": "classic", "ConsumerGroupHeartbeat": "consumer", "StreamsGroupHeartbeat": "streams"}
+from kafka_lab.ledger.service import GROUP_PROTOCOLS
+from kafka_lab.services.model import Service
 
 
 @dataclass
@@ -23,6 +23,8 @@ class Traits:
     idempotent: set[bool] = field(default_factory=set)
     """Of the records that it wrote, whether they had a producer id."""
     transactional: bool = False
+    written: set[str] = field(default_factory=set)
+    """The topics in which it stored a message."""
     input_groups: set[str] = field(default_factory=set)
     """Those that committed on the input."""
     commits_checked: int | None = None
@@ -35,12 +37,16 @@ class Traits:
 
     @property
     def joins_a_group(self) -> bool:
-        return not self.seen["request"].isdisjoint(_JOINING)
+        return not self.seen["request"].isdisjoint(GROUP_PROTOCOLS)
 
     @property
     def groups(self) -> list[str]:
         """Those that read the input. With one group in all, no commit is needed to tell."""
         return sorted(self.input_groups or (self.seen["group"] if len(self.seen["group"]) == 1 else ()))
+
+    def topics_written(self, service: Service) -> list[str]:
+        """Of those that the lab makes, since it has to choose their leader."""
+        return list(dict.fromkeys([*service.outputs, *(topic for topic in service.topics if topic in self.written)]))
 
     def learn(self, ledger: Ledger) -> None:
         for event in ledger.events_of(ev.ServiceSeen):
@@ -49,6 +55,7 @@ class Traits:
         given = "" if ledger.started.service.http else ledger.topic
         self.input_groups |= {event.group for event in ledger.events_of(ev.Committed) if event.topic == given}
         written = [record for each in ledger.events_of(ev.Appended) if each.topic != given for record in each.records]
+        self.written |= {copy.partition.topic for each in ledger.messages.values() for copy in each.copies} - {given}
         self.idempotent |= {record.producer_id >= 0 for record in written}
         self.transactional |= any(record.kind != "plain" for record in written)
 
@@ -65,7 +72,9 @@ class Traits:
             "transactions": self.transactional if self.idempotent else None,
             "isolation_level": told(self.seen["isolation"]),
             "group": told(self.seen["group"]),
-            "group_protocol": told({name for request, name in _JOINING.items() if request in self.seen["request"]}),
+            "group_protocol": told(
+                {name for request, name in GROUP_PROTOCOLS.items() if request in self.seen["request"]}
+            ),
             "commits": "before" if self.early_commit else "after" if self.commits_checked else None,
             "commits_checked": self.commits_checked,
         }

@@ -15,7 +15,7 @@ from kafka_lab.services.steps import Step, read_step
 from kafka_lab.services.traits import Traits
 
 Harm = Literal["lost", "duplicated", "stuck"]
-Need = Literal["input-topic", "group", "writes", "acks", "output-topic", "replicas", "failing"]
+Need = Literal["input-topic", "group", "writes", "acks", "replicas", "failing"]
 Steps = tuple[Annotated[Step, BeforeValidator(read_step)], ...]
 
 
@@ -48,17 +48,25 @@ class Trial(Model):
 
     def obstacle(self, service: Service, traits: Traits | None = None) -> str:
         """Why it does not apply, if it does not. Without `traits`, by the service file alone."""
-        unreplicated = [each for each in service.outputs if service.settings_of(each)["replication.factor"] == "1"]
         unmet: dict[Need, object] = {
             "input-topic": service.input.http and "The input comes by HTTP, and not from a topic.",
             "failing": service.failing is None and "The service file gives no failing value.",
-            "output-topic": not service.outputs and "No effect is a topic.",
-            "replicas": unreplicated and f"{unreplicated[0]} has one replica, so no other broker can lead it.",
+            "replicas": _no_failover(service, traits or Traits()),
             "group": traits and not traits.joins_a_group and "The service joins no consumer group.",
             "writes": traits and not traits.acks and "The service wrote to no topic when nothing went wrong.",
             "acks": traits and traits.acks == {"0"} and "The service writes with acks=0, so there is no ack to lose.",
         }
         return next((str(unmet[need]) for need in self.needs if unmet[need]), "")
+
+
+def _no_failover(service: Service, traits: Traits) -> str:
+    written = traits.topics_written(service)
+    if not written and (own := sorted(traits.written - {service.dead_letters or ""})):
+        return f"The service writes to {own[0]}, which the service file does not name. Add it under topics."
+    alone = [topic for topic in written if service.settings_of(topic)["replication.factor"] == "1"]
+    if alone:
+        return f"{alone[0]} has one replica, so no other broker can lead it."
+    return "" if written else "The service wrote to no topic when nothing went wrong."
 
 
 @cache

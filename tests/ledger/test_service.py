@@ -17,7 +17,7 @@ LAB, FIRST, SECOND = "producer-1", "service-1", "service-1.2"
 class Trial(History):
     """A service that reads `in`, and has the effects `row` and `event`. The second is the topic `out`."""
 
-    def __init__(self, http=False):
+    def __init__(self, http=False, group=True):
         facts = ev.ServiceFacts("billing", {"row": "", "event": "out"}, http)
         topics = {"main": "out"} if http else {"main": "in", "effect out": "out", "dead-letters": "dlt"}
         self.events = [started(scenario="billing-crash", topics=topics, order="none", service=facts)]
@@ -25,6 +25,8 @@ class Trial(History):
         for topic in (*topics.values(), "retry"):
             self.add(ev.PartitionState(topic=topic, leader=1, isr=(1, 2), replicas=(1, 2)))
         self.start(FIRST, 0)
+        if group:
+            self.add(ev.ServiceSeen(worker=FIRST, fact="request", value="JoinGroup"))
 
     def start(self, worker, offset):
         self.worker(worker, "started")
@@ -49,7 +51,7 @@ class Trial(History):
         return self.add(ev.Processed(worker=FIRST, id=id, topic="in", offset=id, effect=name))
 
     def commit(self, offset, topic="in"):
-        return self.add(ev.Committed(topic=topic, offset=offset))
+        return self.add(ev.Committed(topic=topic, offset=offset, group=f"{topic}-readers"))
 
     def end(self, **how):
         return self.add(ev.Settling()).add(ev.RunEnded(**how or {"settled": True}))
@@ -148,3 +150,16 @@ def test_while_a_run_goes_a_loss_shows_once_a_much_later_message_is_done():
     assert trial.told("row")[0] == "pending"
     trial.events.append(ev.Caption(t=10, text=""))
     assert trial.give(2).effect("row", 2).told("row")[0] == "lost"
+
+
+@pytest.mark.parametrize(("group", "fate"), [(False, "lost"), (True, "pending")])
+def test_a_service_with_offsets_of_its_own_loses_what_a_restart_begins_behind(group, fate):
+    assert Trial(group=group).give().worker(FIRST, "killed").start(SECOND, 1).end().told("row")[0] == fate
+
+
+def test_a_story_names_the_commit_of_each_stage():
+    trial = Trial().give().write("retry").commit(1).add(ev.Fetched(worker=FIRST, topic="retry", partition=0, offset=0))
+    story = repr(why(trial.commit(1, "retry").worker(FIRST, "killed").end().ledger, 0))
+    assert (
+        "group in-readers committed offset 1 of in," in story and "retry-readers committed offset 1 of retry," in story
+    )

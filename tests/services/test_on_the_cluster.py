@@ -144,3 +144,17 @@ def test_a_topic_of_the_users_is_never_deleted(service, other_home):
         kl.try_service(service("relay.py"))
     assert json.loads(kafka_lab("status", "--json").stdout)["holder"] is None
     assert kl.start().leader("orders") == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("flaw", "changes", "harm"),
+    [
+        ("own-offsets", {}, ("crash", "lost")),
+        ("marks-it-first", TO_A_TOPIC, ("crash", "lost")),
+        ("outside-the-transaction", TO_A_TOPIC, ("crash", "duplicated")),
+        ("weak-middle", {"topics": {"middle": {}}}, ("leader-dies", "lost")),
+    ],
+)
+def test_a_flaw_that_no_commit_gives_away(service, flaw, changes, harm):
+    assert harms(kl.try_service(service("gaps.py", flaw, **changes), only=harm[0])) == {harm}

@@ -1,17 +1,43 @@
-happens: The service is killed at each moment at which a crash can do harm.
+happens: The service is killed at the moments at which a crash most often does harm.
 button: Crash it
 steps:
   - kill-at: early-commit
-  - send: good
-  - wait: caught-up
-  - hold: commits
-  - hold: {link: commits, request: EndTxn}
-  - send: good
-  - wait: {until: [worked, blocked], missed: The service did no work while its commits were held.}
-  - wait: {until: quiet, ms: 1000}
-  - kill: service
-  - heal: links
-  - start: service
+  # In the middle of a message, or between one effect and a write to Kafka.
+  - if:
+      needs: no-early-commit
+      then:
+        - send: good
+        - wait: caught-up
+        - hold: produce
+        - send: {seconds: 3, most: 400}
+        - wait: {until: [worked, intercepted], missed: The service did no work.}
+        - wait: {messages: 0.5}
+        - kill: service
+        - heal: links
+        - start: service
+  - if:
+      needs: offset-commits
+      then:
+        - send: good
+        - wait: caught-up
+        - hold: commits
+        - send: good
+        - wait: {until: [worked, blocked], missed: The service did no work while its commits were held.}
+        - wait: {until: quiet, ms: 1000}
+        - kill: service
+        - heal: links
+        - start: service
+  - if:
+      needs: transactions
+      then:
+        - send: good
+        - wait: caught-up
+        - hold: {link: commits, request: EndTxn}
+        - send: good
+        - wait: {until: intercepted, missed: The service ended no transaction.}
+        - kill: service
+        - heal: links
+        - start: service
 http_steps:
   - send: good
   - wait: caught-up
@@ -34,8 +60,8 @@ http_steps:
 cures:
   lost:
     says: >-
-      Commit an offset only when the work on its message is done, which includes the acknowledgement of what it writes.
-      In librdkafka, set enable.auto.offset.store=false, and store each offset after its work.
+      Commit an offset, or mark a message as seen, only when all its work is done. That includes the acknowledgement of
+      what it writes. In librdkafka, set enable.auto.offset.store=false, and store each offset after its work.
     lesson: 09-commits
   duplicated:
     says: >-

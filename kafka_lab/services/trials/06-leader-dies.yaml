@@ -1,6 +1,6 @@
 happens: The leader of the topics that the service writes dies while its followers are behind.
 button: Kill the leader
-needs: [output-topic, replicas]
+needs: [replicas]
 steps:
   - send: good
   - wait: caught-up

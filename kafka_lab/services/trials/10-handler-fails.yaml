@@ -10,7 +10,7 @@ cures:
   lost:
     says: >-
       After a few tries, send the message to a dead-letter topic, and commit only then. In Spring, give the
-      DefaultErrorHandler a DeadLetterPublishingRecoverer.
+      DefaultErrorHandler a DeadLetterPublishingRecoverer. Name that topic as dead_letters in the service file.
     lesson: 11-when-handling-fails
   stuck:
     says: Limit the tries. Then send the message to a dead-letter topic, and go on.
