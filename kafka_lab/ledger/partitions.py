@@ -44,6 +44,11 @@ class Copy:
         return self.partition.topic, self.partition.number, self.record.offset
 
     @property
+    def expired(self) -> bool:
+        """It was removed on purpose: by compaction, by retention, or by a client that deleted old records."""
+        return self.compacted or self.record.offset < self.partition.start
+
+    @property
     def compacted(self) -> bool:
         return any(removal.cause == "compaction" for removal in self.removals)
 

@@ -101,7 +101,7 @@ class ServiceLogs(Logs):
 
     def gone(self, message: MessageRecord) -> list[Copy]:
         """The service's own records of it that the brokers lost, in topics that have no other."""
-        kept = {copy.partition.topic for copy in message.copies if copy.readable or copy.compacted}
+        kept = {copy.partition.topic for copy in message.copies if copy.readable or copy.expired}
         elsewhere = kept | {topic for topic in self._service.effects.values() if topic != self._output}
         return [copy for copy in message.copies if copy.counts and copy.partition.topic not in elsewhere]
 

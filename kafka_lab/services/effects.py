@@ -130,7 +130,7 @@ class Records(EffectReader):
             if topic == self._topic
             for copy in partition.between(0, partition.high)
             if copy.record.id is not None and copy.counts
-            if not copy.gone or copy.compacted or copy.record.offset < partition.start
+            if not copy.gone or copy.expired
         )
 
 

@@ -104,6 +104,12 @@ def test_a_record_that_only_the_dead_leader_had_is_lost_in_the_broker():
     assert (fate, place) == ("lost", "broker") and "acks=1, only broker 1 had it" in cause
 
 
+def test_a_record_that_the_service_deleted_was_not_lost_by_the_brokers():
+    """Kafka Streams deletes what it has read from a repartition topic."""
+    trial = Trial().give().write("retry").commit(1).add(ev.Watermark(topic="retry", high=1, start=1))
+    assert trial.end().told("row")[:2] == ("lost", "consumer")
+
+
 def test_the_place_of_a_repeat():
     read_again = Trial().give().effect("row").worker(FIRST, "killed").start(SECOND, 0).effect("row")
     assert read_again.told("row")[1:] == (
