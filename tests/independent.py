@@ -1,35 +1,23 @@
 """Reads a run's topic with kafka-python, which no worker uses, and checks the lab's counts against it."""
 
-import json
+import subprocess
+import sys
 from collections import Counter
+from pathlib import Path
 
-from kafka import KafkaConsumer, TopicPartition
+from terminal import COMMAND_TIMEOUT_S
 from written_history import miscounts
 
 from kafka_lab.history.file import read_history
-from kafka_lab.runtime.waiting import NotYet, wait_until
 from kafka_lab.supervisor import client as supervisor
+
+READER = Path(__file__).with_name("topic_reader.py")
 
 
 def stored_ids(topic):
     """How often the log holds each id."""
-    consumer = KafkaConsumer(bootstrap_servers=supervisor.status()["bootstrap_servers"], fetch_max_wait_ms=50)
-    try:
-        partitions = [TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)]
-        consumer.assign(partitions)
-        consumer.seek_to_beginning()
-        ends, ids = consumer.end_offsets(partitions), Counter()
-
-        def has_read_all():
-            for records in consumer.poll(100).values():
-                ids.update(json.loads(record.value)["id"] for record in records)
-            unread = [each for each in partitions if consumer.position(each) < ends[each]]
-            return not unread or NotYet(f"it has not read {unread}")
-
-        wait_until("the end of the topic", has_read_all)
-        return ids
-    finally:
-        consumer.close()
+    command = [sys.executable, READER, supervisor.status()["bootstrap_servers"], topic]
+    return Counter(map(int, subprocess.check_output(command, timeout=COMMAND_TIMEOUT_S).split()))
 
 
 def assert_agrees_with_the_topic(report):
