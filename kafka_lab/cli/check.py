@@ -41,7 +41,7 @@ def check(
     from kafka_lab.config_check.result import HARMS, Check, check_is_no_input
     from kafka_lab.config_check.sources import from_files
 
-    harms = {harm.strip().lower() for each in fail_on or [] for harm in each.split(",")}
+    harms = harms_in(fail_on)
     if not harms <= set(HARMS):
         raise BadInput("--fail-on takes lost, duplicated, or both with a comma.")
     if harms and dry_run:
@@ -59,3 +59,7 @@ def check(
         raise typer.Exit(FOUND)
     for each in result.unsettled:
         raise LabError(f"{each.scenario} was inconclusive, so the check is not complete. {each.doubt}")
+
+
+def harms_in(fail_on: list[str] | None) -> set[str]:
+    return {harm.strip().lower() for each in fail_on or [] for harm in each.split(",")}

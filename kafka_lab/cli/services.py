@@ -5,7 +5,7 @@ from typing import Annotated, get_args
 
 import typer
 
-from kafka_lab.cli.check import FOUND
+from kafka_lab.cli.check import FOUND, harms_in
 from kafka_lab.cli.output import AsJson, Kafka, answer_with_page
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.views.page_file import check_page_path
@@ -30,7 +30,7 @@ def try_service(
     from kafka_lab.api import services
     from kafka_lab.services.trial import Harm
 
-    harms = {harm.strip().lower() for each in fail_on or [] for harm in each.split(",")}
+    harms = harms_in(fail_on)
     if not harms <= set(get_args(Harm)):
         raise BadInput("--fail-on takes lost, duplicated or stuck, or several of them with commas.")
     if html:

@@ -23,7 +23,7 @@ from kafka_lab.ledger.counts import Counts
 from kafka_lab.text import counted, listing
 from kafka_lab.views import grid
 from kafka_lab.views.page_file import write_page
-from kafka_lab.views.rendering import printable, templates_of
+from kafka_lab.views.rendering import printable, render, templates_of
 
 HARMS = ("lost", "duplicated")
 HEADINGS = {
@@ -72,7 +72,7 @@ class Check:
         """Writes one HTML file that opens offline. It replaces only a page."""
         path = Path(file).expanduser()
         check_is_no_input(path, self._config)
-        return write_page(path, self._html("page.html"))
+        return write_page(path, render("result_page.html", title=verdict(self), width=880, result=self._repr_html_()))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -93,10 +93,7 @@ class Check:
         return Text("\n").join(_text_lines(self, self._config))
 
     def _repr_html_(self) -> str:
-        return self._html("check.html")
-
-    def _html(self, template: str) -> str:
-        return _environment().get_template(template).render(check=self, config=self._config, notes=self._notes)
+        return _environment().get_template("check.html").render(check=self, config=self._config, notes=self._notes)
 
     @property
     def _notes(self) -> dict[str, list[str]]:

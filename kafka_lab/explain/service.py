@@ -67,7 +67,6 @@ class _Way:
     # Causes
 
     def _lost(self) -> str:
-        written = [copy for copy in self._message.copies if copy.partition.topic == self._output]
         promised = "the answer was 2xx" if self._service.http else "its offset was committed"
         if skips := self._skips():
             return f"the service keeps its own offsets, and {skips[0].worker} began to read behind it"
@@ -79,7 +78,7 @@ class _Way:
             acks = listing(f"acks={e.value}" for e in self._evidence.all(ev.ServiceSeen) if e.fact == "acks")
             holders = words.brokers(gone[-1].ever_held)
             return f"the service wrote it with {acks}, only {holders} had it, and the service did not write it again"
-        if written:
+        if self._logs.written(self._message):
             return f"{promised}, and the transaction with its record never committed"
         if elsewhere := [copy.partition.topic for copy in self._elsewhere() if copy.readable]:
             return f"{promised}. It is in {listing(elsewhere)}, which the service file does not name as dead_letters"
@@ -102,7 +101,7 @@ class _Way:
             if before := [end for end in ends if end.t <= again[-1].t]:
                 return f"{self._end_clause(before[-1])} before its offset was committed, so {reader} read it again"
             return f"{reader} read its partition again from offset {again[-1].offset}"
-        written = [copy for copy in message.copies if copy.partition.topic == self._output and copy.counts]
+        written = [copy for copy in self._logs.written(message) if copy.counts]
         if len(written) > 1 and (between := [e for e in ends if written[0].stored_at <= e.t <= written[-1].stored_at]):
             return f"{self._end_clause(between[0])} after a write had landed, and the next instance wrote it again"
         if written and any(fault.link == "acks" or fault.action == "cut" for fault in self._link_faults()):

@@ -84,6 +84,10 @@ class ServiceLogs(Logs):
         topic = None if self._service.http else self._run.topics["main"]
         return [copy for copy in message.copies if copy.partition.topic == topic and copy.readable]
 
+    def written(self, message: MessageRecord) -> list[Copy]:
+        """Its records in the effect's topic, also those that are gone or were never committed."""
+        return [copy for copy in message.copies if copy.partition.topic == self._output]
+
     def waiting(self, message: MessageRecord) -> list[Copy]:
         """Its records that the service could still read: in the input, or in a topic of its own for retries."""
         uncommitted = (copy for copy in self.to_read(message) if (copy.partition.committed or 0) <= copy.record.offset)
@@ -125,10 +129,9 @@ class ServiceLogs(Logs):
         return self._run.stage == "running" and message.id in self._overtaken
 
     def _lost_in(self, message: MessageRecord) -> Place:
-        written = [copy for copy in message.copies if copy.partition.topic == self._output]
         if self.gone(message):
             return "broker"
-        if self._service.http or written:
+        if self._service.http or self.written(message):
             return "producer"
         if self._output and (message.id in self._other_effects or self._write_was_broken(message.sent.t)):
             return "producer"

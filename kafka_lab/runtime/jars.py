@@ -2,17 +2,15 @@
 
 import hashlib
 import os
-import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from filelock import FileLock
-
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runtime import directories
+from kafka_lab.runtime.scratch import scratch_folder
 
 Progress = Callable[[str, float | None], None]
 """Takes what is being done, and the fraction that is complete where that is known."""
@@ -97,24 +95,9 @@ def fetch(use: Use, progress: Progress | None = None) -> list[Path]:
     return [folder / jar.name for jar in listed(use)]
 
 
-@contextmanager
-def arriving() -> Iterator[Path]:
+def arriving() -> AbstractContextManager[Path]:
     """An empty folder for jars that have yet to be checked, which one process has at a time."""
-    folder = _folder()
-    incoming = folder / "incoming"
-    try:
-        folder.mkdir(exist_ok=True)
-        with FileLock(folder / "lock"):
-            shutil.rmtree(incoming, ignore_errors=True)
-            incoming.mkdir()
-            try:
-                yield incoming
-            finally:
-                shutil.rmtree(incoming, ignore_errors=True)
-    except OSError as error:
-        raise LabError(
-            f"Cannot write to {folder}: {error.strerror}. Make room there, or set KAFKA_LAB_CACHE to another place."
-        ) from error
+    return scratch_folder(_folder() / "incoming", _folder() / "lock")
 
 
 def admit(path: Path, jar: Jar) -> bool:

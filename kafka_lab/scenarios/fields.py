@@ -1,5 +1,6 @@
 """Field types that the models of a scenario file share."""
 
+import json
 import re
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, ClassVar
@@ -129,3 +130,8 @@ Worker = Annotated[ParticipantId, AfterValidator(_target(workers=True, nodes=Fal
 Nodes = Annotated[tuple[_Node, ...], BeforeValidator(listed), one_or_more(_NODE)]
 Targets = Annotated[tuple[_Either, ...], BeforeValidator(listed), one_or_more({"anyOf": [_NODE, _WORKER]})]
 Settings = Annotated[dict[str, str], *settings_field()]
+
+
+def json_schema(model: type[Model], title: str) -> str:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | model.model_json_schema()
+    return json.dumps(schema | {"title": title}, indent=1) + "\n"

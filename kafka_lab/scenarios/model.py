@@ -1,6 +1,5 @@
 """A scenario: settings, steps, and claims about what the real cluster then does."""
 
-import json
 import re
 from dataclasses import dataclass, fields
 from math import inf
@@ -24,7 +23,7 @@ from kafka_lab.ledger.counts import Counts
 from kafka_lab.ledger.measures import Measures
 from kafka_lab.runtime.releases import Feature
 from kafka_lab.scenarios.conditions import Events
-from kafka_lab.scenarios.fields import AtKey, Model, Settings, listed, one_of, one_or_more, settings_field
+from kafka_lab.scenarios.fields import AtKey, Model, Settings, json_schema, listed, one_of, one_or_more, settings_field
 from kafka_lab.scenarios.setup import rules_of
 from kafka_lab.scenarios.steps import Step, Steps
 from kafka_lab.scenarios.values import find
@@ -226,5 +225,4 @@ class Scenario(Model):
 
 def schema_text() -> str:
     """The JSON Schema of scenario files, with which an editor completes and checks them."""
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Scenario.model_json_schema()
-    return json.dumps(schema | {"title": "A kafka-lab scenario"}, indent=1) + "\n"
+    return json_schema(Scenario, "A kafka-lab scenario")

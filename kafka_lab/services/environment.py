@@ -28,8 +28,7 @@ class Environment:
 
     def variables(self, slot: int = 1) -> dict[str, str]:
         """The whole environment of an instance."""
-        values = {**os.environ, **self._placeholders(slot)}
-        return dict(os.environ) | {name: placeholders.expand(text, values) for name, text in self.service.env.items()}
+        return self.service.variables({**os.environ, **self._placeholders(slot)})
 
     def values(self, slot: int = 1) -> dict[str, str]:
         """For the placeholders outside `env`."""

@@ -145,5 +145,4 @@ def _check_programs(service: Service) -> None:
 
 
 def _variables(service: Service) -> Mapping[str, str]:
-    values = dict.fromkeys(OF_AN_INSTANCE, "1") | dict(os.environ)
-    return dict(os.environ) | {name: placeholders.expand(text, values) for name, text in service.env.items()}
+    return service.variables(dict.fromkeys(OF_AN_INSTANCE, "1") | dict(os.environ))

@@ -3,21 +3,17 @@
 import hashlib
 import os
 import re
-import shutil
 import subprocess
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from itertools import takewhile
 from pathlib import Path
-from typing import Literal
-
-from filelock import FileLock
 
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runtime import directories, jars, java
 from kafka_lab.runtime.ports import HOST, reserve_port
-
-Framework = Literal["spring", "streams"]
+from kafka_lab.runtime.scratch import scratch_folder
+from kafka_lab.services.placeholders import Framework
 
 TRAINING_TIMEOUT_S = 120
 _COMPILER_OPTIONS = ("-25", "-parameters", "-proc:none", "-nowarn", "-encoding", "UTF-8")
@@ -154,21 +150,6 @@ def _cache() -> Path:
     return directories.cache() / "services"
 
 
-@contextmanager
-def _scratch(target: Path) -> Iterator[Path]:
+def _scratch(target: Path) -> AbstractContextManager[Path]:
     """An empty folder in which to make `target`. One process has it at a time, so another may just have finished."""
-    scratch = target.with_suffix(".unfinished")
-    try:
-        target.parent.mkdir(exist_ok=True)
-        with FileLock(target.with_suffix(".lock")):
-            shutil.rmtree(scratch, ignore_errors=True)
-            scratch.mkdir()
-            try:
-                yield scratch
-            finally:
-                shutil.rmtree(scratch, ignore_errors=True)
-    except OSError as error:
-        raise LabError(
-            f"Cannot write to {target.parent}: {error.strerror}. "
-            "Make room there, or set KAFKA_LAB_CACHE to another place."
-        ) from error
+    return scratch_folder(target.with_suffix(".unfinished"), target.with_suffix(".lock"))

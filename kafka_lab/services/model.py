@@ -1,16 +1,18 @@
 """A service file: the command that runs a team's service, the input that it takes, and the effects that it leaves."""
 
 import json
+import os
 import re
+from collections.abc import Mapping
 from itertools import takewhile
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema, model_validator
 
 from kafka_lab.errors import BadInput
-from kafka_lab.scenarios.fields import AtKey, Model, settings_field
-from kafka_lab.services.placeholders import FRAMEWORKS
+from kafka_lab.scenarios.fields import AtKey, Model, json_schema, settings_field
+from kafka_lab.services.placeholders import FRAMEWORKS, Framework, expand
 
 FORMAT = 1
 MOST_EFFECTS, MOST_TOPICS = 10, 20
@@ -178,9 +180,9 @@ class Service(Model):
         return self._path.parent
 
     @property
-    def framework(self) -> str:
+    def framework(self) -> Framework | None:
         """The one whose placeholder `run` begins with, if any."""
-        return next((each for each in FRAMEWORKS if self.run[0] == f"${{{each}}}"), "")
+        return next((each for each in FRAMEWORKS if self.run[0] == f"${{{each}}}"), None)
 
     @property
     def sources(self) -> list[str]:
@@ -191,6 +193,10 @@ class Service(Model):
     def outputs(self) -> list[str]:
         """The topics that are effects."""
         return list(dict.fromkeys(effect.topic for effect in self.effects.values() if effect.topic))
+
+    def variables(self, values: Mapping[str, str]) -> dict[str, str]:
+        """The whole environment of its commands, with these values for the placeholders in `env`."""
+        return dict(os.environ) | {name: expand(text, values) for name, text in self.env.items()}
 
     def settings_of(self, topic: str, partitions: int = 1) -> dict[str, str]:
         """What the file leaves open is as in a careful production cluster."""
@@ -203,5 +209,4 @@ class Service(Model):
 
 def schema_text() -> str:
     """The JSON Schema of service files, with which an editor completes and checks them."""
-    schema: dict[str, Any] = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Service.model_json_schema()
-    return json.dumps(schema | {"title": "A service for kafka-lab try"}, indent=1) + "\n"
+    return json_schema(Service, "A service for kafka-lab try")

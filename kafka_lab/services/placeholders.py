@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping
+from typing import Literal, get_args
 
 from kafka_lab.errors import BadInput, did_you_mean
 
 OF_A_MESSAGE = ("uuid", "number", "key")
 OF_AN_INSTANCE = ("bootstrap_servers", "scratch", "port", "python")
-FRAMEWORKS = ("spring", "streams")
+Framework = Literal["spring", "streams"]
+FRAMEWORKS: tuple[Framework, ...] = get_args(Framework)
 """Each can be the first item of `run`, and stands for the lab's Java with that framework's jars."""
 
 _PLACEHOLDER = re.compile(r"\$\$\{|\$\{([^{}]*)\}")

@@ -15,7 +15,7 @@ from kafka_lab.services.trial import trials
 from kafka_lab.text import counted, listing
 from kafka_lab.views import grid
 from kafka_lab.views.page_file import write_page
-from kafka_lab.views.rendering import printable, templates_of
+from kafka_lab.views.rendering import printable, render, templates_of
 
 _DOES = {"lost": "loses messages", "duplicated": "repeats work", "stuck": "gets stuck"}
 
@@ -42,7 +42,8 @@ class ServiceResult:
 
         harmed = {(each.trial, each.effect) for each in self.findings}
         replays = {(name, effect): page(self[name].report(effect)._ledger) for name, effect in harmed}
-        return write_page(Path(file).expanduser(), self._html("page.html", replays))
+        whole = render("result_page.html", title=verdict(self), width=1080, result=self._html(replays))
+        return write_page(Path(file).expanduser(), whole)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -69,11 +70,11 @@ class ServiceResult:
         return Text("\n").join(_text_lines(self))
 
     def _repr_html_(self) -> str:
-        return self._html("result.html", {})
+        return self._html({})
 
-    def _html(self, template: str, replays: dict[tuple[str, str], str]) -> str:
+    def _html(self, replays: dict[tuple[str, str], str]) -> str:
         words = {each.__name__: each for each in (verdict, headline, cure, wire, remarks, in_order)}
-        page = templates_of("kafka_lab.services").get_template(template)
+        page = templates_of("kafka_lab.services").get_template("result.html")
         return page.render(result=self, replays=replays, FATES=FATES, grid=grid, **words)
 
 
@@ -150,7 +151,7 @@ def _chart(result: ServiceResult) -> Iterator[Text]:
             row = Text(f"{'' if number else name:<14} {printable(effect):<{width}} {counts.sent:>6,}")
             for harm, room in zip(FATES, (6, 11, 6), strict=True):
                 count = trial.harm(effect, harm)
-                style = f"bold {grid.colour_of('failed' if harm == 'stuck' else harm)}" if count else "dim"
+                style = f"bold {grid.colour_of(harm)}" if count else "dim"
                 row.append(f" {'?' if count is None else f'{count:,}' if count else '.':>{room}}", style)
             yield row.append(printable(f"  {remarks(trial, effect)}"), "dim")
 
@@ -159,7 +160,7 @@ def _text_lines(result: ServiceResult) -> Iterator[Text]:
     yield from (_line(verdict(result), "bold"), Text(), *_chart(result))
     for finding in result.findings:
         trial = result[finding.trial]
-        colour = grid.colour_of("failed" if finding.harm == "stuck" else finding.harm)
+        colour = grid.colour_of(finding.harm)
         yield from (Text(), _line(headline(result, finding), f"bold {colour}"))
         yield _line(f"  {trial.happens} {trial.reason if finding.harm == 'stuck' else ''}")
         first, *rest = repr(finding.story).splitlines()

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import cast
 
 from kafka_lab.brokers.server import RunResources
 from kafka_lab.errors import BadInput, LabError
@@ -43,7 +42,7 @@ def launcher_of(service: Service, progress: Progress | None) -> list[str]:
     """For a `run` that begins with a framework, the Java command line. It fetches and compiles what that needs."""
     if not service.framework:
         return []
-    return java.command(cast(java.Framework, service.framework), service.sources, service.folder, progress)
+    return java.command(service.framework, service.sources, service.folder, progress)
 
 
 class ServiceRun(BaseRun):

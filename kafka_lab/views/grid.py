@@ -19,7 +19,12 @@ COLOURS = {
     "aborted_but_processed": "#b83a7e",
 }
 """As in the playground. They differ in lightness too, and every view adds a sign to them."""
-_SAME_COLOUR = {"failed_but_delivered": "failed", "effects_repeated": "duplicated", "aborted": "aborted_but_processed"}
+_SAME_COLOUR = {
+    "failed_but_delivered": "failed",
+    "effects_repeated": "duplicated",
+    "aborted": "aborted_but_processed",
+    "stuck": "failed",
+}
 INK = "#78808a"
 """Text that can be read on white and on black."""
 RULE = "rgba(128,128,128,0.22)"
