@@ -1,13 +1,13 @@
 """A run in sentences: one for each change of state, and one for each stretch of traffic between two changes."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
 
 from kafka_lab.explain.explainer import Explainer, explainer_of
-from kafka_lab.explain.words import POISON, with_detail
+from kafka_lab.explain.traffic import Traffic
+from kafka_lab.explain.words import POISON, span, with_detail
 from kafka_lab.history import events as ev
 from kafka_lab.history.brokers import BROKERS
 from kafka_lab.history.participants import ParticipantId
@@ -29,7 +29,7 @@ class Moment(NamedTuple):
 def moments(history: Sequence[ev.Event]) -> list[Moment]:
     """The steps of Back and Next. The last one covers the whole history."""
     captioner = Captioner(history)
-    traffic = _Traffic(captioner.name)
+    traffic = Traffic(captioner.name)
     found: list[Moment] = []
     joined, t = 0, 0.0
     for index, event in enumerate(history):
@@ -38,9 +38,11 @@ def moments(history: Sequence[ev.Event]) -> list[Moment]:
         if not text:
             traffic.add(event)
             continue
+        if isinstance(event, ev.RunStarted):
+            traffic.name_topics(event)
         if traffic.size >= (5 if captioner.free_play and not isinstance(event, ev.RunEnded) else 1):
-            found.append(Moment(index, before, traffic.summary()))
-            traffic, joined = _Traffic(captioner.name), 0
+            found.append(Moment(index, before, _sentences(traffic.take())))
+            joined = 0
         if 0 < joined < MAX_SENTENCES and t - found[-1].t < SAME_STEP_S and not isinstance(event, ev.RunEnded):
             found[-1] = Moment(index + 1, found[-1].t, f"{found[-1].text} {text}")
             joined += 1
@@ -48,7 +50,7 @@ def moments(history: Sequence[ev.Event]) -> list[Moment]:
             found.append(Moment(index + 1, t, text))
             joined = 1
     if traffic.size:
-        found.append(Moment(len(history), t, traffic.summary()))
+        found.append(Moment(len(history), t, _sentences(traffic.take())))
     elif found:
         found[-1] = found[-1]._replace(index=len(history))
     return found
@@ -246,7 +248,7 @@ class Captioner:
                 return f"The group's committed offset{self._where(event, ' for ')} is deleted."
             case ev.Removed() if event.offsets:
                 what = _REMOVALS[event.cause].format(counted(len(event.offsets), "record"))
-                return f"Broker {event.broker} {what} ({_span('offset', event.offsets)}{self._where(event, ' of ')})."
+                return f"Broker {event.broker} {what} ({span('offset', event.offsets)}{self._where(event, ' of ')})."
         return ""
 
     def _of_leadership(self, event: ev.PartitionState) -> str:
@@ -277,76 +279,8 @@ class Captioner:
         return f"{before}{'' if purpose == 'main' else f'{purpose} '}partition {event.partition}"
 
 
-class _Traffic:
-    """What flowed since the last step."""
-
-    def __init__(self, name: Callable[[ParticipantId], str]) -> None:
-        self.name = name
-        self._sent: defaultdict[str, list[int]] = defaultdict(list)
-        self._processed: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-        self._stored: defaultdict[int, int] = defaultdict(int)
-        self._dispatched: list[int] = []
-        self._ready: int | None = None
-        self._commits: dict[tuple[str, int], int] = {}
-        self._acked = self._errors = self._transactions = self.size = 0
-
-    def add(self, event: ev.Event) -> None:
-        match event:
-            case ev.Sent():
-                self._sent[self.name(event.worker)].append(event.id)
-            case ev.Processed():
-                self._processed[self.name(event.worker), event.effect].append(event.id)
-            case ev.Appended():
-                self._stored[event.broker] += len(event.records)
-            case ev.Dispatched():
-                self._dispatched.append(event.id)
-            case ev.QueueDepth() if event.ready or self._ready is not None:
-                self._ready = event.ready
-            case ev.DeliveryReport() if event.acked or event.error:
-                self._acked += event.acked
-                self._errors += bool(event.error)
-            case ev.TransactionEnded():
-                self._transactions += 1
-            case ev.Committed():
-                self._commits[event.topic, event.partition] = event.offset
-            case _:
-                return
-        self.size += 1
-
-    def summary(self) -> str:
-        parts = [f"{worker} sends {_span('message', ids)}" for worker, ids in self._sent.items()]
-        by_amount: defaultdict[int, list[int]] = defaultdict(list)
-        for broker, amount in sorted(self._stored.items()):
-            by_amount[amount].append(broker)
-        for amount, brokers in by_amount.items():
-            verb = "stores" if len(brokers) == 1 else "each store"
-            parts.append(f"{several('broker', brokers)} {verb} {counted(amount, 'record')}")
-        if self._acked:
-            parts.append(f"{self._acked:,} {'is' if self._acked == 1 else 'are'} acknowledged")
-        if self._errors:
-            parts.append(f"the client gives up on {counted(self._errors, 'message')}")
-        if self._transactions:
-            parts.append(f"{counted(self._transactions, 'transaction')} commit{'s' if self._transactions == 1 else ''}")
-        if self._dispatched:
-            parts.append(f"the broker delivers {_span('message', self._dispatched)}")
-        for (worker, effect), ids in self._processed.items():
-            does = f'the effect "{effect}" appears for' if effect else f"{worker} processes"
-            parts.append(f"{does} {_span('message', ids)}")
-        if self._ready is not None:
-            parts.append(f"the queue holds {counted(self._ready, 'waiting message')}")
-        if len(self._commits) == 1:
-            parts.append(f"the group commits offset {max(self._commits.values())}")
-        elif self._commits:
-            parts.append(f"offsets are committed for {len(self._commits)} partitions")
-        return " ".join(map(_sentence, parts))
-
-
-def _span(noun: str, numbers: Sequence[int]) -> str:
-    low, high = min(numbers), max(numbers)
-    if len(numbers) == 1:
-        return f"{noun} {low}"
-    consecutive = len(numbers) == len({*numbers}) == high - low + 1
-    return f"{noun}s {low} to {high}" if consecutive else counted(len(numbers), noun)
+def _sentences(clauses: Sequence[str]) -> str:
+    return " ".join(map(_sentence, clauses))
 
 
 def _sentence(text: str) -> str:

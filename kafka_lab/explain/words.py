@@ -1,7 +1,7 @@
 """The phrases that stories share: for brokers, faults, notices, and the end of a worker's process."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from kafka_lab.explain.evidence import INSTANT, Evidence, Line
@@ -27,6 +27,15 @@ _WORKER_FATES = {"killed": "was killed", "crashed": "crashed", "finished": "exit
 
 def brokers(numbers: Iterable[int]) -> str:
     return several("broker", numbers)
+
+
+def span(noun: str, numbers: Sequence[int]) -> str:
+    """`offset 3`, `offsets 3 to 7`, or with gaps or repeats `5 offsets`."""
+    low, high = min(numbers), max(numbers)
+    if len(numbers) == 1:
+        return f"{noun} {low}"
+    consecutive = len(numbers) == len({*numbers}) == high - low + 1
+    return f"{noun}s {low} to {high}" if consecutive else counted(len(numbers), noun)
 
 
 def times(count: int) -> str:

@@ -1,5 +1,5 @@
 from timed_history import CONSUMER, PRODUCER, TOPIC, failover, opening, stored, timed
-from written_history import started
+from written_history import History, started
 
 from kafka_lab.explain.captions import moments
 from kafka_lab.history import events as ev
@@ -86,3 +86,75 @@ def test_the_end_is_the_last_step_even_after_a_trickle_of_free_play():
     history = [first, ev.Settling(t=1), ev.Committed(t=2, topic=TOPIC, offset=7), ev.RunEnded(t=3, settled=True)]
     captions = [moment.text for moment in moments(history)]
     assert captions[-2:] == ["The group commits offset 7.", "The run has settled, and the counts are final."]
+
+
+def last_step(history):
+    return moments(history.events)[-1].text
+
+
+def after_a_pause(history):
+    return history.add(ev.Caption(text="Later."))
+
+
+def test_a_retry_is_named_where_its_record_is_counted():
+    history = after_a_pause(History().send(0).store(0, 0).process(0, 0))
+    history.store(0, 1).ack(0, 1).process(0, 1)
+    assert last_step(history) == (
+        "Brokers 1, 2 and 3 each store 1 record from a retry. 1 is acknowledged. "
+        "The consumer processes message 0 again."
+    )
+    history.write(1, 2).process(1, 2)
+    assert last_step(history) == (
+        "The producer sends message 1. Brokers 1, 2 and 3 each store 2 records (1 from a retry). 2 are acknowledged. "
+        "The consumer processes message 1, and message 0 again."
+    )
+
+
+def test_a_retry_to_the_next_leader_is_named_although_it_has_the_same_offset():
+    history = History().send(0).store(0, 0, on=[1]).node(1).elect(2, (2, 3)).store(0, 0, on=[2, 3])
+    assert last_step(history) == "Brokers 2 and 3 each store 1 record from a retry."
+
+
+def test_a_follower_that_catches_up_stores_no_retry():
+    history = after_a_pause(History().send(0).store(0, 0, on=[1])).store(0, 0, on=[2, 3])
+    assert last_step(history) == "Brokers 2 and 3 each store 1 record."
+
+
+def test_what_the_app_sends_again_is_told_from_a_retry():
+    history = History().send(0).store(0, 0).produce(0).store(0, 1).store(0, 2)
+    assert "each store 3 records (1 from a retry and 1 sent again by the app)." in last_step(history)
+
+
+def test_a_second_topic_and_a_transaction_s_markers_are_counted_apart():
+    history = History(extras=["audit"]).send(0).produce(0, topic="audit").store(0, 0, topic="audit").store(0, 0)
+    history.ack(0, 0, topic="audit").ack(0, 0).end_transaction(True, 1)
+    assert last_step(history) == (
+        "The producer sends message 0. Brokers 1, 2 and 3 each store 1 record in the main topic, "
+        "1 record in the audit topic and 1 transaction marker. "
+        "1 is acknowledged in the main topic and 1 is acknowledged in the audit topic. 1 transaction commits."
+    )
+
+
+def test_a_stage_s_output_is_told_from_its_input_and_is_no_repeat():
+    history = after_a_pause(History(extras=["input"]).send(0, topic="input").store(0, 0, topic="input"))
+    history.process(0, 0, worker="stage-1", topic="input").produce(0, "stage-1").store(0, 0).process(0, 0)
+    history.commit(1).add(ev.Committed(topic="input", offset=1)).report(1, "timed out")
+    assert last_step(history) == (
+        "Brokers 1, 2 and 3 each store 1 record in the output topic. "
+        "The client gives up on 1 message in the output topic. "
+        "The stage processes message 0. The consumer processes message 0. "
+        "The group commits offset 1 in the input topic. The group commits offset 1 in the output topic."
+    )
+
+
+def test_a_service_s_topics_go_by_their_names_and_its_repeat_gets_no_cause():
+    history = History()
+    facts = ev.ServiceFacts("billing", {"charge": "charges"})
+    history.events[0] = started(scenario="crash", topics={"main": "main", "effect charges": "charges"}, service=facts)
+    history.send(0).store(0, 0).store(0, 0, topic="charges").store(0, 1, topic="charges")
+    history.record(ev.Processed, effect="charge").record(ev.Processed, effect="charge")
+    assert last_step(history) == (
+        "The lab sends message 0. "
+        "Brokers 1, 2 and 3 each store 1 record in topic main and 2 records (1 written again) in topic charges. "
+        'The effect "charge" appears for message 0, and message 0 again.'
+    )
