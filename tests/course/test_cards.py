@@ -7,8 +7,11 @@ from functools import partial
 from types import CodeType
 
 import pytest
+from written_history import leader_dies
 
 from kafka_lab.course import Lesson, answers, app_source, material, progress
+from kafka_lab.course.cards import markup
+from kafka_lab.course.cards.card import RunResult
 from kafka_lab.course.trials import Answer
 from kafka_lab.errors import BadInput
 
@@ -122,8 +125,27 @@ def test_a_myth_runs_its_evidence_once_the_learner_has_chosen(lesson):
     assert "They make two" not in card.html()
     card.act("believe", "yes")
     card.wait()
-    assert "You believed it, but it is a myth." in repr(card)
+    assert "This is a myth: it is false.\nYou were wrong to believe it." in repr(card)
     assert "&lt;b&gt; 2" in card.html()
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict", "label", "result"),
+    [
+        ("error-means-not-stored", "This is a myth: it is false.", "What really happens:", "which refutes the myth."),
+        ("retry-reorders", "This is true.", "The evidence:", "so the statement is true."),
+    ],
+)
+def test_a_run_s_tick_says_what_it_means_for_the_myth(name, verdict, label, result, tmp_path):
+    card, history = Lesson("16").myth(name), leader_dies()
+    card.record(believed=False)
+    card.proofs[card.myth.claims[0]] = proof = RunResult(history.ledger, history.save(tmp_path / "run.jsonl"), [])
+    recorded = markup.render("recorded/myth.html", card=card, play_claim=lambda _: proof, save_replay=lambda _: "")
+    for html in (card.html(), recorded):
+        (ticked,) = re.findall("✓[^<]*", html)
+        assert ticked.endswith(result)
+        assert html.index(verdict) < html.index(label) < html.index(ticked)
+    assert ("<s>" in card.html()) is not card.myth.holds
 
 
 @pytest.mark.parametrize("name", app_source.APPS)

@@ -88,4 +88,4 @@ def test_a_proof_runs_on_the_cluster():
     card.act("reveal")
     card.act("prove", card.question.claims[0])
     card.wait()
-    assert "It held on your cluster" in repr(card)
+    assert "Your cluster did just that." in repr(card)
