@@ -78,12 +78,12 @@ def test_an_unchanged_starter_waits_and_gives_hints_one_at_a_time(lesson):
         return [text for text in ("Number the batches", "idem.", "enable.idempotence", "secret") if text in repr(card)]
 
     assert (card.busy, shown()) == (False, [])
-    card.act("hint")
+    card.act("hint", "1")
     assert shown() == ["Number the batches"]
-    card.act("hint")
-    card.act("hint")
+    for number in "231":
+        card.act("hint", number)
     assert shown() == ["Number the batches", "idem."]
-    card.act("solution")
+    card.act("solution", "show")
     assert len(shown()) == 4
     assert progress.entries(NAME)["exercise/once"] == {"hints": 2, "saw_solution": True}
 

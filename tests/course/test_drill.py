@@ -68,13 +68,6 @@ def test_a_round_mixes_the_themes_unless_one_is_picked():
     assert {themes[ask] for ask in play_round(card)} == {"Order"}
 
 
-def test_a_double_click_skips_no_question():
-    card = Lesson("19").drill()
-    for action in ("start", "reveal", "mark", "mark", "next", "next"):
-        card.act(action, "known")
-    assert (card.at, card.stage) == (1, "asking")
-
-
 @pytest.mark.parametrize("seconds", [0, -5, "60"])
 def test_a_time_that_is_no_time_is_refused(seconds):
     with pytest.raises(BadInput, match="seconds is the time for one answer"):

@@ -37,6 +37,8 @@ def act(card, action, value=""):
     card.act(action, str(value))
     card.wait()
     assert card.problem == ""
+    card.act(action, str(value))
+    assert not card.busy, "A repeated message plays nothing again."
 
 
 def play_fix(card, index):

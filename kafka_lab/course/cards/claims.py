@@ -28,7 +28,14 @@ class ClaimsCard(Card):
             cite(reference)
 
     def on_prove(self, reference: str) -> None:
-        self.begin(partial(self.prove, reference))
+        if reference not in self.proofs:
+            self.begin(partial(self.prove, reference))
+
+    def on_prove_again(self, history: str) -> None:
+        """The button names the run to replace."""
+        for reference, proof in list(self.proofs.items()):
+            if proof.history.name == history:
+                self.begin(partial(self.prove, reference))
 
     def prove(self, reference: str) -> None:
         cited, self.proving = cite(reference), reference
@@ -53,15 +60,18 @@ class MythCard(ClaimsCard):
         self.printed = ""
 
     def on_believe(self, belief: str) -> None:
-        self.record(believed=belief == "yes", done=True)
-        self.begin(self._settle)
+        if self.entry.get("believed") is None:
+            self.record(believed=belief == "yes", done=True)
+            self.begin(self._settle)
 
     def on_again(self, _: str) -> None:
-        self.proofs, self.left_out, self.printed = {}, {}, ""
-        self.record(believed=None)
+        if not self.busy:
+            self.proofs, self.left_out, self.printed = {}, {}, ""
+            self.record(believed=None)
 
     def on_ask(self, _: str) -> None:
-        self.begin(self._ask)
+        if not self.printed:
+            self.begin(self._ask)
 
     def _settle(self) -> None:
         if self.myth.code:

@@ -52,16 +52,20 @@ class DrillCard(ClaimsCard):
         self.theme = theme
 
     def on_start(self, _: str) -> None:
-        waiting = [name for pile in self.piles().values() for name in pile]
-        self.round, self.marks = waiting[: DESIGN_ROUND if self.design else ROUND], {}
-        self._ask(0)
+        if self.stage == "between":
+            waiting = [name for pile in self.piles().values() for name in pile]
+            self.round, self.marks = waiting[: DESIGN_ROUND if self.design else ROUND], {}
+            self._ask(0)
 
     def on_reveal(self, _: str) -> None:
         if self.stage in ("asking", "following"):
             self.stage = "marking" if self.stage == "asking" else "followed"
 
     def on_tick(self, number: str) -> None:
-        self.ticked ^= {int(number)}
+        self.ticked.add(int(number))
+
+    def on_untick(self, number: str) -> None:
+        self.ticked.discard(int(number))
 
     def on_mark(self, mark: str) -> None:
         if self.stage == "marking":
@@ -71,12 +75,12 @@ class DrillCard(ClaimsCard):
             progress.record(self.lesson, f"question/{name}", done=self.marks[name], turn=turn)
 
     def on_next(self, _: str) -> None:
-        """A double click must not skip a question."""
         if self.stage in ("following", "followed"):
             self._ask(self.at + 1)
 
     def on_end(self, _: str) -> None:
-        self._ask(len(self.round))
+        if self.stage != "between":
+            self._ask(len(self.round))
 
     def _ask(self, at: int) -> None:
         self.on_stop("")

@@ -73,16 +73,17 @@ class ExerciseCard(Card):
             self._crash_runs.cancel()
 
     def on_check(self, _: str) -> None:
-        if not self.busy:
+        if not self.busy and not self.marked:
             self.results, self.crash_map, self.saved, self._no_verdict = [], None, None, None
             self.begin(self._mark)
 
-    def on_hint(self, _: str) -> None:
-        self.record(hints=min(self.entry.get("hints", 0) + 1, len(self.exercise.hints)))
+    def on_hint(self, number: str) -> None:
+        if self.entry.get("hints", 0) < int(number) <= len(self.exercise.hints):
+            self.record(hints=int(number))
 
-    def on_solution(self, _: str) -> None:
-        self.solution_shown = not self.solution_shown
-        if not self.entry.get("done"):
+    def on_solution(self, wanted: str) -> None:
+        self.solution_shown = wanted == "show"
+        if self.solution_shown and not self.entry.get("done"):
             self.record(saw_solution=True)
 
     def on_export(self, _: str) -> None:

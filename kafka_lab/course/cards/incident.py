@@ -32,10 +32,12 @@ class IncidentCard(Card):
         return any(not result.problems for result in self.tried.values())
 
     def on_start(self, _: str) -> None:
-        self.begin(self._happen)
+        if not self.happened:
+            self.begin(self._happen)
 
     def on_tool(self, tool: str) -> None:
-        self.tool = "" if tool == self.tool else tool
+        """With no name, it closes the one that is open."""
+        self.tool = tool
 
     def on_hint(self, _: str) -> None:
         self.hinted = True
@@ -45,7 +47,14 @@ class IncidentCard(Card):
             self.named.append(name)
 
     def on_fix(self, number: str) -> None:
-        self.begin(partial(self._try, int(number)))
+        if int(number) not in self.tried:
+            self.begin(partial(self._try, int(number)))
+
+    def on_fix_again(self, history: str) -> None:
+        """The button names the run to replace."""
+        for number, result in list(self.tried.items()):
+            if result.history.name == history:
+                self.begin(partial(self._try, number))
 
     def show_status(self, status: str) -> None:
         """Once it plays, a run's progress names its faults."""
