@@ -13,6 +13,9 @@ import typer
 from kafka_lab.cli.output import say
 from kafka_lab.errors import LabError
 
+_CONFIG = Path(__file__).with_name("jupyter_config")
+"""Jupyter merges this with the user's own. It disables the plugin that offers and fetches news and updates."""
+
 
 def open_lessons(
     context: typer.Context,
@@ -63,7 +66,8 @@ def _jupyter_command(lessons: Path, first: str, no_browser: bool, port: int | No
 def _serve(command: list[str]) -> int:
     """Lessons must find this Python's kernel and its `kafka-lab`, whether or not its environment was activated."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    environment = os.environ | {"PATH": path, "JUPYTER_PREFER_ENV_PATH": "1"}
+    config = os.pathsep.join(filter(None, [str(_CONFIG), os.environ.get("JUPYTER_CONFIG_PATH")]))
+    environment = os.environ | {"PATH": path, "JUPYTER_PREFER_ENV_PATH": "1", "JUPYTER_CONFIG_PATH": config}
     with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL) as jupyter:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: jupyter.terminate())
