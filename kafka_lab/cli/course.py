@@ -20,13 +20,15 @@ def progress(as_json: AsJson = False) -> None:
     seen = overview()
     lines = [Text(seen.notice, "bold"), Text()] if seen.notice else []
     width = max(len(each.notebook.name) for each in seen.lessons)
-    for each in seen.lessons:
+    others = [each for each in seen.lessons if each not in seen.on_path]
+    for each in (*seen.on_path, *others):
+        if others and each is others[0]:
+            lines += [Text(), Text(f"Not on this path ({len(others)})", "dim")]
         words = {"done": "done", "started": f"{each.done} of {each.total}", "new": ""}[each.state]
         name, minutes = f" {each.notebook.name:<{width}}", f"  {each.notebook.minutes:>2} min  "
         lines.append(Text.assemble(_SIGNS[each.state], name, (minutes, "dim"), words))
-    done = sum(each.state == "done" for each in seen.lessons)
-    onward = f"Continue with {seen.next.file}." if seen.next else f"You have finished the {seen.path} path."
-    lines += [Text(), Text(f"{done} of {len(seen.lessons)} done. {onward}")]
+    onward = f"Continue with {seen.next.file}." if seen.next else "You have finished it."
+    lines += [Text(), Text(f"{seen.count['done']} of {seen.count['total']} done on the {seen.path} path. {onward}")]
     answer(as_json, seen.to_dict(), Text("\n").join(lines))
 
 

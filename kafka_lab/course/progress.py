@@ -1,11 +1,11 @@
 """How far the learner is. One JSON file in the lab's home, which several kernels may change at once."""
 
+import itertools
 import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -34,10 +34,16 @@ class LessonProgress:
 class Overview:
     lessons: tuple[LessonProgress, ...]
     path: str
+    on_path: tuple[LessonProgress, ...]
+    """Every count of lessons that a learner sees is a count of these."""
     next: Notebook | None
     """Where to continue: the lesson last worked on, or once that is done, the next on the path that is not."""
     notice: str
     """Says so while a damaged file lies aside."""
+
+    @property
+    def count(self) -> dict[str, int]:
+        return {"done": sum(each.state == "done" for each in self.on_path), "total": len(self.on_path)}
 
     def to_dict(self) -> dict[str, Any]:
         lessons = [
@@ -45,7 +51,8 @@ class Overview:
             | {"state": each.state, "done": each.done, "total": each.total}
             for each in self.lessons
         ]
-        return {"lessons": lessons, "path": self.path, "next": self.next and self.next.file, "notice": self.notice}
+        onward = self.next and self.next.file
+        return {"lessons": lessons, "path": self.path, "count": self.count, "next": onward, "notice": self.notice}
 
 
 def overview() -> Overview:
@@ -61,7 +68,8 @@ def overview() -> Overview:
         for name in (last, *names[after:], *names[:after])
         if name in lessons and lessons[name].state != "done"
     )
-    return Overview(tuple(lessons.values()), path.name, next(unfinished, None), notice())
+    on_path = tuple(lessons[name] for name in names)
+    return Overview(tuple(lessons.values()), path.name, on_path, next(unfinished, None), notice())
 
 
 def notice() -> str:
@@ -148,7 +156,7 @@ def _read() -> dict[str, Any]:
         case {"format": 1, "path": str(), "last": str(), "lessons": dict(lessons)}:
             if all(map(_is_valid, lessons.values())):
                 return dict(stored)
-    names = (home() / f"progress.damaged-{number}.json" for number in count(1))
+    names = (home() / f"progress.damaged-{number}.json" for number in itertools.count(1))
     _file().rename(next(name for name in names if not name.exists()))
     return empty
 

@@ -20,6 +20,7 @@ class CourseHandler(Handler):
                 for path in syllabus.paths()
             ],
             "path": overview.path,
+            "count": overview.count,
             "next": overview.next and overview.next.name,
             "notice": overview.notice,
             "here": copies.lessons_folder(self.root) == self.root,

@@ -26,6 +26,8 @@ export interface Course {
   lessons: Lesson[];
   paths: { name: string; title: string; advice: string; lessons: string[] }[];
   path: string;
+  /** Of the lessons on that path. */
+  count: { done: number; total: number };
   next: string | null;
   notice: string;
   /** Whether Jupyter was started on the lessons' own folder. */

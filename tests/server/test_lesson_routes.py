@@ -1,6 +1,9 @@
 import pytest
+from typer.testing import CliRunner
 
+from kafka_lab.cli.course import commands
 from kafka_lab.course import progress, syllabus
+from kafka_lab.course.cards.card import PathsCard
 from kafka_lab.course.copies import copy_lessons
 from kafka_lab.runtime import directories
 
@@ -28,6 +31,18 @@ def test_a_path_chosen_here_is_the_path_everywhere(server):
     course = server.ask("GET", "course")
     assert course["path"] == progress.overview().path == "interview"
     assert [path["name"] for path in course["paths"]] == [path.name for path in syllabus.paths()]
+
+
+@pytest.mark.parametrize(("path", "done", "total"), [("self-study", 1, 21), ("workshop", 2, 2), ("interview", 0, 7)])
+def test_the_sidebar_the_terminal_and_the_map_count_the_same_lessons(server, path, done, total):
+    for lesson in (FIRST, "workshop-90"):
+        progress.open_lesson(lesson, [])
+    progress.choose_path(path)
+    assert server.ask("GET", "course")["count"] == {"done": done, "total": total}
+    assert f"{done} of {total} done." in repr(PathsCard())
+    printed = CliRunner().invoke(commands, ["progress"]).stdout
+    assert f"{done} of {total} done on the {path} path." in printed
+    assert len(printed.partition("\n\nNot on this path")[0].splitlines()) == total
 
 
 def test_an_unknown_path_is_refused_by_name(server):

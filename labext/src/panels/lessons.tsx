@@ -34,8 +34,8 @@ export function LessonsPanel() {
       </select>
       <p className="klab-muted">{course.paths.find(({ name }) => name === course.path)?.advice}</p>
       <label>
-        <progress value={lessons.length - left.length} max={lessons.length || 1} />
-        {lessons.length - left.length} of {lessons.length} done
+        <progress value={course.count.done} max={course.count.total || 1} />
+        {course.count.done} of {course.count.total} done
         {left.length > 0 && <span className="klab-muted"> · about {duration(left)} left</span>}
       </label>
       {next && (
