@@ -19,7 +19,7 @@ from kafka_lab.scenarios.values import clean, clean_value, find, flat
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.views.comparison import Comparison, Row
 from kafka_lab.views.crash_map import CrashMap
-from kafka_lab.views.progress import progress_display, with_title
+from kafka_lab.views.progress import progress_display, stoppable, with_title
 from kafka_lab.views.report import Report
 
 Settings = Mapping[str, object]
@@ -137,13 +137,15 @@ def crash_map(
     named = [role for role in ("producer", "consumer") if f"app.{role}" in settings]
     plan = crash_plan(plan, list(plan.own_apps) or named or ["consumer"])
     with progress_display() as progress:
-        return CrashMap(CrashRuns(plan, progress).play())
+        runs = CrashRuns(plan, progress)
+        with stoppable(runs):
+            return CrashMap(runs.play())
 
 
 def play(plan: Plan, progress: Progress) -> Report:
     running = Run(plan, progress=progress)
-    ledger = running.play()
-    return Report(ledger, running.history)
+    with stoppable(running):
+        return Report(running.play(), running.history)
 
 
 def _broker_for(client: str | None, queue: Settings | None) -> str:

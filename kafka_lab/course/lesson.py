@@ -1,12 +1,13 @@
 """What a lesson's notebook calls. Learners keep their notebooks, so every name here has to go on working."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from IPython.display import Markdown, display
 
 from kafka_lab.clients.serialization import App
 from kafka_lab.course import answers, app_source, material, progress, syllabus
+from kafka_lab.course.cards.button import ButtonCard
 from kafka_lab.course.cards.card import Card, PathsCard
 from kafka_lab.course.cards.claims import ClaimsCard, MythCard
 from kafka_lab.course.cards.drill import DrillCard
@@ -22,6 +23,7 @@ from kafka_lab.views.report import Report
 ON_CALL = "17-on-call"
 Settings = Mapping[str, object]
 Item = TypeVar("Item")
+Function = TypeVar("Function", bound=Callable[[], object])
 AnyCard = TypeVar("AnyCard", bound=Card)
 _newest: dict[tuple[str, str], Card] = {}
 """The card that each item had last. A cell that runs again drops its output and tells nobody."""
@@ -102,6 +104,17 @@ class Lesson:
     def claims(self, *references: str) -> Card:
         """Claims of the catalogue, such as `leader-dies/harm`, each with a button that runs it."""
         return ClaimsCard(references=references)
+
+    def button(self, label: str) -> Callable[[Function], Function]:
+        """A decorator that shows a button. A click calls the function, and its results are saved with the notebook."""
+        if not isinstance(label, str) or not label.strip():
+            raise BadInput('A button needs a label, as in @lesson.button("Run it").')
+
+        def show(function: Function) -> Function:
+            self._replace_card(ButtonCard(self._name, label, function)).show_in_cell()
+            return function
+
+        return show
 
     def code(self, app: str) -> Markdown:
         """The source of one of the lab's apps: the code that a run with that app runs."""

@@ -1,10 +1,11 @@
-"""Shows what the lab is waiting for: in a notebook's cell, on a terminal, or as plain lines on standard error."""
+"""Shows what the lab is waiting for: in a card, in a cell, on a terminal, or as plain lines on standard error."""
 
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from html import escape
-from typing import Any
+from typing import Any, Protocol
 
 from rich import progress as bars
 from rich.console import Console
@@ -14,8 +15,48 @@ from kafka_lab.runtime.jars import Progress
 from kafka_lab.views.rendering import printable
 
 
+class Cancellable(Protocol):
+    def cancel(self) -> None: ...
+
+
+class Watcher(Protocol):
+    """Shows the progress of a thread that has no cell, and stops that thread by raising from either method."""
+
+    def show_progress(self, text: str, fraction: float | None) -> None: ...
+
+    def follow(self, playing: Cancellable | None) -> None:
+        """Is told what to cancel for a stop, and None once that has ended."""
+
+
+_watcher = ContextVar[Watcher | None]("watcher", default=None)
+
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+@contextmanager
+def stoppable(playing: Cancellable) -> Iterator[None]:
+    """Lets this thread's watcher, if it has one, cancel what plays in the block."""
+    watcher = _watcher.get()
+    try:
+        if watcher:
+            watcher.follow(playing)
+        yield
+    finally:
+        if watcher:
+            watcher.follow(None)
+
+
 def progress_display() -> AbstractContextManager[Progress]:
     """What it drew is gone once the block ends."""
+    if watcher := _watcher.get():
+        return nullcontext(watcher.show_progress)
     ipython: Any = sys.modules.get("IPython")
     if ipython and hasattr(ipython.get_ipython(), "kernel"):
         return _in_a_cell(ipython.display)

@@ -67,7 +67,7 @@ def read(consumer, process):
 
 
 def test_the_calls_that_kept_notebooks_make():
-    calls = ["check", "claims", "code", "drill", "incident", "myth", "paths", "predict", "run", "words"]
+    calls = ["button", "check", "claims", "code", "drill", "incident", "myth", "paths", "predict", "run", "words"]
     assert [name for name in dir(Lesson) if not name.startswith("_")] == calls
 
 

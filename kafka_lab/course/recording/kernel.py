@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import ipywidgets
 from IPython.display import display
 from plotly.graph_objects import Figure
 
 import kafka_lab
 from kafka_lab.course import answers, syllabus
 from kafka_lab.course.cards import markup
+from kafka_lab.course.cards.button import ButtonCard
 from kafka_lab.course.cards.card import Card, RunResult
 from kafka_lab.course.cards.claims import output_of
 from kafka_lab.course.cards.exercise import CrashMapResult, map_crashes
@@ -38,6 +38,11 @@ def load_ipython_extension(shell: Any) -> None:
     def card(card: Card) -> None:
         show(_render(card.template.removesuffix(".html"), card=card))
 
+    def button(button: ButtonCard) -> None:
+        card(button)
+        if (result := button.function()) is not None:
+            display(result)  # type: ignore[no-untyped-call]
+
     def report(report: Report) -> None:
         replay = _save_replay(Ledger.of(read_history(report.history)))
         show(_render("report", report=report._repr_html_(), replay=replay))
@@ -48,10 +53,10 @@ def load_ipython_extension(shell: Any) -> None:
 
     displays = shell.display_formatter.ipython_display_formatter
     displays.for_type(Card, card)
+    displays.for_type(ButtonCard, button)
     displays.for_type(Report, report)
     displays.for_type(Reveal, lambda reveal: show(_render("reveal", card=reveal)))
     displays.for_type(Figure, lambda figure: show(figure.to_html(include_plotlyjs=False, full_html=False)))
-    displays.for_type(ipywidgets.interactive, lambda button: display(button.f()))  # type: ignore[no-untyped-call]
     displays.for_type_by_name("kafka_lab.config_check.box", "Box", lambda _: show(_render("box")))
     vars(kafka_lab)["playground"] = playground
 
