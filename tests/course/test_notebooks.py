@@ -1,7 +1,9 @@
 """What holds for every notebook of the course."""
 
 import ast
+import builtins
 import re
+import symtable
 
 import nbformat
 import pytest
@@ -14,6 +16,9 @@ from kafka_lab.runtime import servers
 from kafka_lab.supervisor import client as supervisor
 
 FOLDER = syllabus.originals()
+LIVE_VIEWS = {"kl.playground", "kl.check"} | {
+    f"lesson.{call}" for call in ("button", "check", "claims", "drill", "incident", "myth", "paths", "predict")
+}
 every_lesson = pytest.mark.parametrize("lesson", [each.name for each in syllabus.notebooks()])
 
 
@@ -39,6 +44,28 @@ def named(lesson, function):
     return [each.value for each in arguments if isinstance(each, ast.Constant)]
 
 
+def shows_a_live_view(cell):
+    """`kl.check` is the paste box only if it is given nothing to check."""
+    return any(
+        ast.unparse(call.func) in LIVE_VIEWS
+        and not (ast.unparse(call.func) == "kl.check" and ast.unparse(call) != "kl.check()")
+        for call in ast.walk(cell)
+        if isinstance(call, ast.Call)
+    )
+
+
+def names(tree):
+    """The global names that some code defines, and those that it needs from elsewhere."""
+
+    def used(table):
+        own = {each.get_name() for each in table.get_symbols() if each.is_global() and each.is_referenced()}
+        return own.union(*map(used, table.get_children()))
+
+    table = symtable.symtable(ast.unparse(tree), "cell", "exec")
+    defined = {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
+    return defined, used(table) - defined - {*vars(builtins), "display"}
+
+
 def test_the_syllabus_lists_every_notebook_and_data_file():
     files = [*FOLDER.glob("*.ipynb"), *material.FOLDER.glob("*.yaml")]
     assert {file.stem for file in files} == {each.name for each in syllabus.notebooks()}
@@ -61,6 +88,25 @@ def test_it_shows_all_that_its_data_file_holds(lesson):
     assert set(named(lesson, "lesson.myth")) == set(held.myths)
     cells = [ast.dump(cell) for cell in code(lesson)]
     assert [name for name, each in held.exercises.items() if ast.dump(ast.parse(each.starter)) not in cells] == []
+
+
+@every_lesson
+def test_a_cell_with_a_live_view_can_run_alone_after_a_restart(lesson):
+    """The extension then defines these three names, and no others."""
+    setup = {
+        "kl": "import kafka_lab as kl",
+        "Lesson": "from kafka_lab.course import Lesson",
+        "lesson": f"lesson = Lesson({lesson!r})",
+    }
+    cells = code(lesson)
+    live = [cell for cell in cells if shows_a_live_view(cell)]
+    assert live
+    assert {ast.unparse(cell): needs for cell in live if (needs := names(cell)[1] - setup.keys())} == {}
+    statements = [statement for cell in cells for statement in cell.body]
+    if not any("kl" in names(statement)[1] for statement in statements):
+        del setup["kl"]
+    defining = [ast.unparse(each) for each in statements if names(each)[0] & {"kl", "Lesson", "lesson"}]
+    assert defining == list(setup.values())
 
 
 @every_lesson
