@@ -9,11 +9,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
+from typing import Any, get_args
 
 import typer.main
 from pydantic.fields import FieldInfo
 from ruamel.yaml import YAML
+from typescript import declarations
 
 from kafka_lab import cli
 from kafka_lab.brokers.kafka.monitoring.prometheus import FILES
@@ -25,6 +26,7 @@ from kafka_lab.scenarios.settings import INT, LONG, SECTIONS, SETTINGS, Setting
 from kafka_lab.services import model as services
 from kafka_lab.supervisor import protocol
 from kafka_lab.supervisor.tools import TOOLS
+from kafka_lab.views.playground import protocol as picture_protocol
 
 DOCS = Path(__file__).parents[1] / "docs"
 PART = re.compile(r"(<!-- made from the code: ([a-z-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -136,27 +138,6 @@ def client_defaults() -> str:
     return table(["Setting", "librdkafka", "Java"], ([f"`{s.key}`", *_kafka_defaults(s)] for s in differing))
 
 
-def replies_in_typescript() -> str:
-    text = "// scripts/make_docs.py makes this from kafka_lab/supervisor/protocol.py.\n"
-    for name, reply in vars(protocol).items():
-        if is_typeddict(reply):
-            fields = get_type_hints(reply).items()
-            lines = (
-                f"  {key}{'?' if key in reply.__optional_keys__ else ''}: {_typescript(kind)};\n"
-                for key, kind in fields
-            )
-            text += f"\nexport interface {name} {{\n{''.join(lines)}}}\n"
-    return text
-
-
-def _typescript(kind: Any) -> str:
-    if get_origin(kind) is list:
-        return f"{_typescript(get_args(kind)[0])}[]"
-    if get_args(kind):
-        return " | ".join(f'"{each}"' if isinstance(each, str) else _typescript(each) for each in get_args(kind))
-    return {int: "number", str: "string", bool: "boolean", type(None): "null"}.get(kind) or kind.__name__
-
-
 def commands() -> str:
     root: Any = typer.main.get_command(cli.app)
     rows = [[_usage("kafka-lab", root), (root.help or "").split("\n\n")[-1]]]
@@ -198,7 +179,8 @@ PARTS: dict[str, Callable[[], str]] = {
 def fresh() -> Iterator[tuple[Path, str]]:
     yield DOCS / "scenario.schema.json", schema_text()
     yield DOCS / "service.schema.json", services.schema_text()
-    yield DOCS.parent / "labext/src/protocol.ts", replies_in_typescript()
+    yield DOCS.parent / "labext/src/protocol.ts", declarations(protocol)
+    yield DOCS.parent / "kafka_lab/views/frontend/protocol.d.ts", declarations(picture_protocol)
     for page in sorted(DOCS.glob("*.md")):
         yield page, PART.sub(lambda part: f"{part[1]}\n{PARTS[part[2]]()}\n{part[3]}", page.read_text(encoding="utf-8"))
 

@@ -13,7 +13,7 @@ from kafka_lab.errors import BadInput
 from kafka_lab.history.brokers import KAFKA, Broker
 from kafka_lab.runner.plan import make_plan
 from kafka_lab.runtime.waiting import Met, NotYet, TimedOut, wait_until
-from kafka_lab.views.playground.snapshot import harm_in_words
+from kafka_lab.views.playground.tallies import harm_in_words
 from kafka_lab.views.progress import progress_display, with_title
 from kafka_lab.views.rendering import render
 from kafka_lab.views.report import Report

@@ -1,10 +1,10 @@
 """A box in a notebook to paste or upload files into.
 
 Jupyter can save a widget's traits with the notebook. So the files travel as one message, and are in no trait.
+Only the result, which shows no secret, stays in the notebook.
 """
 
 import threading
-from pathlib import Path
 from typing import Any
 
 import traitlets
@@ -17,13 +17,14 @@ from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.run import Run
 from kafka_lab.runtime.jars import Progress
+from kafka_lab.views import scripts
 from kafka_lab.views.live import Live
 
 _STOPPED = "The check was stopped."
-_SCRIPT, _STYLE = (Path(__file__).with_suffix(kind).read_text(encoding="utf-8") for kind in (".js", ".css"))
+_ABOUT = "A box for your configuration files. It needs a running notebook."
 
 
-class Box(Live, script=_SCRIPT, style=_STYLE):
+class Box(Live, module="box.js", style=scripts.style("box.css")):
     html = traitlets.Unicode().tag(sync=True)
     problem = traitlets.Unicode().tag(sync=True)
     status = traitlets.Unicode().tag(sync=True)
@@ -36,19 +37,23 @@ class Box(Live, script=_SCRIPT, style=_STYLE):
         """The latest check."""
         self._run: Run | None = None
         self._stopping = threading.Event()
-        self.on_msg(self._on_message)
+        self._show(None)
 
     def __repr__(self) -> str:
-        return "A box for your configuration files. It needs a running notebook."
+        return _ABOUT
 
-    def _on_message(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+    def received(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
         if message["action"] == "stop":
             self._stopping.set()
             if self._run:
                 self._run.cancel()
+        elif message["action"] == "clear" and not self.busy:
+            self._show(None)
+            self.problem = ""
         elif not self.busy:
             self._stopping.clear()
-            self.result, self.html, self.problem, self.status, self.fraction = None, "", "", "Reading", 0
+            self._show(None)
+            self.problem, self.status, self.fraction = "", "Reading", 0
             self.busy = True
             contents = [bytes(each) for each in buffers]
             threading.Thread(target=self._work, args=(message, contents), name="kafka-lab-check", daemon=True).start()
@@ -82,8 +87,9 @@ class Box(Live, script=_SCRIPT, style=_STYLE):
         if self._stopping.is_set():
             raise LabError(_STOPPED)
 
-    def _show(self, result: Check) -> None:
-        self.result, self.html = result, result._repr_html_()
+    def _show(self, result: Check | None) -> None:
+        self.result, self.html = result, result._repr_html_() if result else ""
+        self.save_result(self.html or f"<p>{_ABOUT}</p>", repr(result or self))
 
     def _show_progress(self, status: str, fraction: float | None) -> None:
         self.status, self.fraction = status, fraction or 0

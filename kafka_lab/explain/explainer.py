@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pkgutil import resolve_name
-from typing import Any
+from typing import TypedDict
 
 from kafka_lab.explain.evidence import Evidence, Line
 from kafka_lab.history import events as ev
@@ -12,6 +12,15 @@ from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
 
 _OF_A_SERVICE = "kafka_lab.explain.service:ServiceExplainer"
+
+
+class QueuePicture(TypedDict):
+    broker: str
+    kind: str
+    ready: int
+    unacknowledged: int
+    held: int
+    gone: int
 
 
 class Explainer(ABC):
@@ -43,7 +52,7 @@ class Explainer(ABC):
     def effort(self, message: MessageRecord) -> float:
         """Where no message came to harm, the one with the most effort has the story to show."""
 
-    def queue_picture(self, ledger: Ledger) -> dict[str, Any] | None:
+    def queue_picture(self, ledger: Ledger) -> QueuePicture | None:
         """For a broker that has no partitions to draw."""
         return None
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from math import inf
-from typing import Any
 
 from kafka_lab.explain import words
 from kafka_lab.explain.evidence import INSTANT, Evidence, Line
-from kafka_lab.explain.explainer import Explainer
+from kafka_lab.explain.explainer import Explainer, QueuePicture
 from kafka_lab.explain.producer import attempts_of
 from kafka_lab.explain.reads import reads_of, rolled_back
 from kafka_lab.explain.words import exit_clause, exit_line
@@ -73,7 +72,7 @@ class RabbitMQExplainer(Explainer):
         """How much happened to it. Its time would mostly be time in the queue."""
         return len(message.events)
 
-    def queue_picture(self, ledger: Ledger) -> dict[str, Any]:
+    def queue_picture(self, ledger: Ledger) -> QueuePicture:
         queue, settings = queue_of(ledger), ledger.settings.effective
         held = [ids for worker, ids in queue.held.items() if worker in ledger.alive]
         durable = "durable" if settings.get("queue.durable") == "true" else "not durable"

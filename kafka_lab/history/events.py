@@ -108,6 +108,14 @@ LinkName = Literal["produce", "acks", "replication", "controller", "cluster", "f
 Direction = Literal["request", "response"]
 
 
+@_tagged("Pressed")
+class Pressed(Event):
+    """The steps of a playground's button began or ended."""
+
+    label: str
+    active: bool
+
+
 @_tagged("FaultChanged")
 class FaultChanged(Event):
     """A fault on a link (hold, delay, drop, cut) or in a handler (slow, fail) began or ended."""

@@ -60,6 +60,10 @@ class BaseRun(ABC):
     def busy(self) -> bool:
         return self._acting.locked()
 
+    @property
+    def finishing(self) -> bool:
+        return self._finishing.is_set()
+
     def play(self) -> Ledger:
         """Returns when the run has ended. One that could not settle is no error: its ledger has the reason."""
         ending = RunEnded(settled=False, reason=STOPPED)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kafka_lab.clients.database import Effects
 from kafka_lab.errors import LabError
-from kafka_lab.history.events import Event, RunStarted
+from kafka_lab.history.events import Event, Pressed, RunStarted
 from kafka_lab.history.file import HistoryWriter
 from kafka_lab.ledger.ledger import Ledger, effects_of
 
@@ -45,6 +45,17 @@ class Recorder:
 
     def record(self, event: Event) -> None:
         self._inbox.append(event if event.t else replace(event, t=time.monotonic()))
+
+    @contextmanager
+    def pressed(self, label: str) -> Iterator[None]:
+        """Marks what happens inside as the work of a button. With no label, it marks nothing."""
+        if label:
+            self.record(Pressed(label=label, active=True))
+        try:
+            yield
+        finally:
+            if label:
+                self.record(Pressed(label=label, active=False))
 
     def flush(self) -> None:
         self._merge()

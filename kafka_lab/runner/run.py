@@ -19,7 +19,7 @@ from kafka_lab.runner.driver import BrokerDriver
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.recorder import Recorder
 from kafka_lab.runner.settle import settle
-from kafka_lab.runner.steps import keep_sending, play_step
+from kafka_lab.runner.steps import await_traffic, keep_sending, play_step
 from kafka_lab.runner.workers import Unsettled, WarmPool, Workers
 from kafka_lab.runtime import directories, jars, servers
 from kafka_lab.runtime.jars import Progress
@@ -57,13 +57,16 @@ class Run(BaseRun):
         """All that it has had."""
         return self._context.workers.every() if self._context else []
 
-    def act(self, steps: Iterable[Step]) -> None:
+    def act(self, steps: Iterable[Step], button: str = "") -> None:
         """Plays steps while the traffic goes on, and returns when they are done or the run is ending."""
         steps = tuple(steps)
         with self._turn() as context:
             validate_steps(steps, context.workers.setup)
-            for step in steps:
-                self._step(step, context)
+            with context.recorder.pressed(button):
+                for step in steps:
+                    self._step(step, context)
+                if button:
+                    await_traffic(context)
 
     def change(self, settings: Mapping[str, object], client: str | None = None) -> None:
         with self._turn() as context:

@@ -21,6 +21,8 @@ from kafka_lab.supervisor import protocol
 
 TICK_SECONDS = 0.02
 SUPERVISE_SECONDS = 0.25
+TRAFFIC_SECONDS = 4
+"""Under some settings no message comes through, so a button waits for one no longer than this."""
 _numbers = count(1)
 _DECISIONS = (Count.ISR, State.NEW_LEADER, State.IN_SYNC)
 """The lab reads these from the controller's log, before the brokers have heard of them."""
@@ -53,6 +55,21 @@ def keep_sending(context: RunContext, paused: Callable[[], bool]) -> None:
         if now - supervised > SUPERVISE_SECONDS:
             supervised = now
             context.supervise()
+
+
+def await_traffic(context: RunContext) -> None:
+    """A retry or a second reading comes a little after its fault. It has come once a newer message is processed."""
+    first, began = len(context.traffic.messages), context.recorder.now
+
+    def flows(snapshot: Snapshot) -> Met:
+        ledger = snapshot.ledger
+        broken = ledger.faults or not all(map(snapshot.up, ledger.cluster.nodes))
+        newer = (ledger.messages.get(id) for id in range(first, len(context.traffic.messages)))
+        through = any(message and message.processed for message in newer)
+        return bool(broken) or through or snapshot.now - began > TRAFFIC_SECONDS or NotYet("no newer one is processed")
+
+    context.announce("Waiting for messages to flow again")
+    context.wait("messages to flow again", flows)
 
 
 def heal_workers(context: RunContext) -> None:

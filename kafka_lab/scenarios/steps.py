@@ -13,6 +13,7 @@ from kafka_lab.history.events import Direction, LinkAction, LinkName, NodeFault
 from kafka_lab.history.participants import ParticipantId
 from kafka_lab.scenarios.conditions import Conditions
 from kafka_lab.scenarios.fields import Model, Nodes, Settings, Targets, Worker, listed, one_of, one_or_more
+from kafka_lab.scenarios.progress_words import doing_to, doing_to_link, waiting_for
 from kafka_lab.scenarios.settings import MAX_MESSAGES
 
 Point = Literal["before-effect", "after-effect", "before-send", "before-commit"]
@@ -83,7 +84,7 @@ class Wait(BaseStep, action="wait"):
     conditions: Conditions
 
     def describe(self) -> str:
-        return f"Waiting for {' or '.join(map(str, self.conditions))}"
+        return waiting_for(self.conditions)
 
 
 class LinkFault(BaseStep):
@@ -105,7 +106,7 @@ class LinkFault(BaseStep):
     """For `delay`, by how much."""
 
     def describe(self) -> str:
-        return f"{self.action.capitalize()}: {self.link}"
+        return doing_to_link(self.action, self.link)
 
 
 class Hold(LinkFault, action="hold"):
@@ -131,7 +132,7 @@ class ProcessStep(BaseStep):
     """Nodes or workers."""
 
     def describe(self) -> str:
-        return f"{self.action.capitalize()}: {', '.join(self.target)}"
+        return doing_to(self.action, self.target)
 
 
 class Kill(ProcessStep, action="kill"):
@@ -225,6 +226,9 @@ class Heal(BaseStep, action="heal"):
 
     short, has_options = "what", False
     what: Annotated[Healing, one_of("thing to heal", get_args(Healing))]
+
+    def describe(self) -> str:
+        return "Lifting every fault, and starting what is down" if self.what == "all" else f"Healing the {self.what}"
 
 
 class Set(BaseStep, action="set"):

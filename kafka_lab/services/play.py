@@ -4,6 +4,7 @@ import time
 from typing import assert_never
 
 from kafka_lab.history.events import NO_LEADER
+from kafka_lab.scenarios.progress_words import doing_to, doing_to_link
 from kafka_lab.services import conditions, lifecycle, steps
 from kafka_lab.services.context import MissedMoment, TrialContext
 from kafka_lab.services.early_commits import kill_at_early_commit
@@ -13,6 +14,16 @@ from kafka_lab.supervisor import protocol
 LONGEST_WAIT_S = 180
 _REPEATED = 10
 _SLOW_S = 0.1
+_WAITS_FOR: dict[steps.Condition, str] = {
+    "caught-up": "the service to catch up",
+    "worked": "the service to do some work",
+    "stored": "the service's records to be stored",
+    "intercepted": "the fault to catch a request",
+    "blocked": "the service to be blocked",
+    "quiet": "the service to be idle",
+    "new-leader": "a new leader",
+    "rebalanced": "the group to rebalance",
+}
 
 
 def describe(step: steps.Step, context: TrialContext) -> str:
@@ -25,10 +36,14 @@ def describe(step: steps.Step, context: TrialContext) -> str:
             return "Looking for a commit that covers unfinished work"
         case steps.Send():
             return "Sending"
+        case steps.Wait() if step.until:
+            return f"Waiting for {' or '.join(_WAITS_FOR[each] for each in step.until)}"
+        case steps.Wait():
+            return "Letting the service work"
         case steps.Break():
-            return f"{step.action.capitalize()}: {step.link}"
+            return doing_to_link(step.action, step.link)
         case steps.NodeFault():
-            return f"{step.action.capitalize()}: {'the leader' if step.node is None else f'broker {step.node}'}"
+            return doing_to(step.action, ["leader" if step.node is None else f"broker-{step.node}"])
     return ""
 
 

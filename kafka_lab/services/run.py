@@ -63,14 +63,14 @@ class ServiceRun(BaseRun):
         instances = self._context.instances.all if self._context else []
         return next((output for each in reversed(instances) if (output := each.process.output)), "")
 
-    def act(self, actions: Iterable[steps.Step]) -> None:
+    def act(self, actions: Iterable[steps.Step], button: str = "") -> None:
         """In free play. Returns when the steps are done or the run is ending."""
         with self._acting:
             if self.phase != "playing" or not (context := self._context):
                 raise LabError("The run is not playing. Start it first.")
             context.flow = 0
             try:
-                with suppress(Interrupted):
+                with suppress(Interrupted), context.recorder.pressed(button):
                     for step in actions:
                         play_step(step, context)
             except MissedMoment as why:

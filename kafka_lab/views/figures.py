@@ -7,6 +7,7 @@ from plotly.subplots import make_subplots
 
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views import series
+from kafka_lab.views.fault_spans import fault_spans
 from kafka_lab.views.grid import COLOURS, INK, RULE, colour_of
 
 _DASHES = ("solid", "dash", "dot", "dashdot")
@@ -52,7 +53,7 @@ def beside_metrics(
     peak = max([1.0, *(y for samples in next(iter(panels.values())).values() for _, y in samples)])
     figure.update_yaxes(range=[0, peak * (1.05 + 0.25 * min(len(alerts), 4))], row=1, col=1)
     marks = [(1, number, f"▲ {name}", t) for number, (name, t) in enumerate(alerts.items())]
-    marks += [(len(titles), number, fault.text, fault.t) for number, fault in enumerate(series.fault_spans(ledger))]
+    marks += [(len(titles), number, fault.text, fault.t) for number, fault in enumerate(fault_spans(ledger))]
     for row, number, text, t in marks:
         figure.add_vline(t, line={"color": INK, "width": 1, "dash": "dot"}, row=row, col=1)
         place = {"x": t, "y": 1 - 0.14 * (number % 4), "yref": "y domain", "yanchor": "top", "row": row, "col": 1}
@@ -70,12 +71,16 @@ def over_time(ledger: Ledger, traces: list[series.Trace], unit: str) -> go.Figur
     figure = go.Figure([_scatter(trace) for trace in traces])
     most = max([5, *(y for trace in traces for _, y in trace.points)])
     end = series.end(traces)
-    faults = [fault for fault in series.fault_spans(ledger) if fault.t <= end]
+    faults = [fault for fault in fault_spans(ledger) if fault.t <= end]
     line, tall = {"color": INK, "width": 1, "dash": "dot"}, {"y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
+    shade = {"type": "rect", "fillcolor": "rgba(128,136,150,0.14)", "line": {"width": 0}}
     return styled(figure, "seconds", unit, height=320).update_layout(
         xaxis_range=[0, 1.01 * end],
         yaxis_range=[-0.04 * most, (1.1 + 0.13 * min(len(faults), 4)) * most],
-        shapes=[{"type": "line", "x0": fault.t, "x1": fault.t, "line": line, **tall} for fault in faults],
+        shapes=[
+            *({"type": "line", "x0": fault.t, "x1": fault.t, "line": line, **tall} for fault in faults),
+            *({"x0": fault.t, "x1": fault.until, **shade, **tall} for fault in faults if fault.until > fault.t),
+        ],
         annotations=[
             {
                 "x": fault.t,

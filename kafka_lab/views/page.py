@@ -7,11 +7,13 @@ from dataclasses import asdict
 
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import measure
+from kafka_lab.views import scripts
 from kafka_lab.views.glossary import definitions
 from kafka_lab.views.labels import name_of, value_of
 from kafka_lab.views.playground import replay
-from kafka_lab.views.playground.snapshot import Json, outcome
-from kafka_lab.views.rendering import assets, render, script
+from kafka_lab.views.playground.protocol import Picture, SavedRun
+from kafka_lab.views.playground.result import result_html
+from kafka_lab.views.rendering import render
 from kafka_lab.views.series import plots, spread
 from kafka_lab.views.summary import all_settings, counted_effect
 
@@ -39,7 +41,7 @@ def page(ledger: Ledger) -> str:
     final = steps[-1]["picture"]
     selected = replay.default_message(ledger, final)
     limit = min(MAX_STORIES, max(MAX_EVENTS_SEARCHED // len(ledger.events), 30))
-    run = {
+    run: SavedRun = {
         "steps": steps,
         "timeline": plots(ledger),
         "selected": selected,
@@ -54,16 +56,16 @@ def page(ledger: Ledger) -> str:
         "page.html",
         started=ledger.started,
         subtitle=" · ".join([recorded, ledger.started.scenario, client, *chosen]),
-        outcome=outcome(ledger),
+        result=result_html("", ledger, final["configs"], None if selected is None else run["stories"][selected], steps),
         settings=all_settings(ledger),
         measures=[(MEASURES[name], f"{n:,}") for name, n in asdict(measure(ledger)).items() if n is not None],
         run=base64.b64encode(gzip.compress(json.dumps(run).encode(), mtime=0)).decode(),
-        style=assets("picture.css"),
-        script=script("page.js"),
+        style=scripts.style("picture.css"),
+        script=scripts.script("page.js"),
     )
 
 
-def _story_ids(picture: Json, selected: int | None, limit: int) -> list[int]:
+def _story_ids(picture: Picture, selected: int | None, limit: int) -> list[int]:
     """Every message of a small run. Of a large one, the ends of each stretch, then the harmed, then a sample."""
     ends = [id for first, count, *_ in picture["grid"] for id in (first, first + count - 1)]
     harmed: list[int] = []

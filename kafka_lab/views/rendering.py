@@ -1,15 +1,11 @@
-"""Templates and the picture's assets. What users wrote stays text, in a page and on a terminal."""
+"""Templates. What users wrote stays text, in a page and on a terminal."""
 
 import re
 from functools import cache
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kafka_lab.text import escape_controls
-
-_ASSETS = Path(__file__).parent / "playground" / "assets"
-_RENDERER = ("dom.js", "words.js", "grid.js", "logs.js", "diagram.js", "timeline.js", "picture.js")
 
 
 def render(template: str, **values: object) -> str:
@@ -25,12 +21,3 @@ def printable(text: str) -> str:
 def templates_of(package: str) -> Environment:
     loader = PackageLoader(package)
     return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-
-
-def assets(*names: str) -> str:
-    """Joined, since a widget and a saved page each take one script and one style sheet."""
-    return "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in names)
-
-
-def script(entry: str) -> str:
-    return assets(*_RENDERER, entry)

@@ -4,19 +4,16 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import zip_longest
-from textwrap import shorten
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypedDict, TypeVar
 
-from kafka_lab.explain import words
-from kafka_lab.explain.captions import SAME_STEP_S
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.measures import lag_over_time
-from kafka_lab.views.labels import differences
+from kafka_lab.views.fault_spans import FaultSpan, fault_spans
 
 MAX_POINTS = 500
-MAX_FAULTS = 24
-_SHORT = {"slow": "handler is slow", "fail": "handler fails"}
+FIRST_SECONDS = 4
+"""The time axis of a run that has just begun."""
 
 T = TypeVar("T")
 Style = Literal["solid", "dash", "dot", "area", "x", "circle"]
@@ -32,13 +29,28 @@ class Trace(NamedTuple):
     points: list[tuple[float, int]]
 
 
-class FaultSpan(NamedTuple):
-    """A fault, from its start to its end."""
+class TraceData(TypedDict):
+    name: str
+    colour: str
+    style: Style
+    points: list[tuple[float, int]]
 
-    t: float
-    until: float
-    text: str
-    on_link: bool = False
+
+class Plot(TypedDict):
+    name: str
+    unit: str
+    end: float
+    traces: list[TraceData]
+
+
+class Timeline(TypedDict):
+    """For the picture's plot.js."""
+
+    plots: list[Plot]
+    first: str
+    """The plot that says most about this run."""
+    faults: list[FaultSpan]
+    free_play: bool
 
 
 def harm(ledger: Ledger) -> list[Trace]:
@@ -105,68 +117,6 @@ def end(traces: Sequence[Trace]) -> float:
     return round(max([0.1, *ends]), 3)
 
 
-def fault_spans(ledger: Ledger) -> list[FaultSpan]:
-    """The newest faults and changes of settings. Brokers that fail in the same way at once share one."""
-    found: list[FaultSpan] = []
-    active: dict[object, int] = {}
-    failed: tuple[str, list[int]] = ("", [])
-    settings: dict[str, str] = {}
-    sending = False
-
-    def begin(subject: object, t: float, text: str, on_link: bool = False) -> None:
-        lift(subject, t)
-        active[subject] = len(found)
-        found.append(FaultSpan(round(t, 3), ledger.t, text, on_link))
-
-    def mark(t: float, text: str) -> None:
-        found.append(FaultSpan(round(t, 3), round(t, 3), text))
-
-    def lift(subject: object, t: float) -> None:
-        if (at := active.pop(subject, None)) is not None:
-            found[at] = found[at]._replace(until=round(t, 3))
-
-    for event in ledger.events:
-        if isinstance(event, ev.MessageEvent):
-            sending = True
-            continue
-        match event:
-            case ev.Removed(cause="retention" | "compaction") if all(event.cause != other.text for other in found):
-                mark(event.t, event.cause)
-            case ev.FaultChanged(active=True):
-                text = _SHORT.get(event.action) or event.text.replace("acknowledgements", "acks") or event.action
-                begin(event.name, event.t, text, on_link=bool(event.link))
-            case ev.FaultChanged():
-                lift(event.name, event.t)
-            case ev.NodeChanged(state="up"):
-                lift(event.node, event.t)
-            case ev.NodeChanged() if event.state != "starting":
-                fate = words.node_fate(event).removeprefix("was ")
-                if event.node == ledger.cluster.controller:
-                    begin(event.node, event.t, f"controller {fate}")
-                elif failed[0] == fate and found[-1].text.endswith(fate) and event.t - found[-1].t < 5 * SAME_STEP_S:
-                    failed[1].append(event.node)
-                    found[-1] = found[-1]._replace(text=f"{words.brokers(failed[1])} {fate}")
-                else:
-                    failed = (fate, [event.node])
-                    begin(event.node, event.t, f"broker {event.node} {fate}")
-            case ev.WorkerChanged(state="stopping"):
-                mark(event.t, "SIGTERM")
-            case ev.WorkerChanged(state="killed" | "crashed" | "frozen"):
-                begin(event.worker.slot, event.t, f"{event.worker.slot.in_words} {event.state}")
-            case ev.WorkerChanged(state="finished") if not ledger.started.free_play:
-                mark(event.t, f"{event.worker.slot.in_words} exited")
-            case ev.WorkerChanged(state="started") if sending and event.worker == event.worker.slot:
-                mark(event.t, f"{event.worker.slot.in_words} started")
-            case ev.Configured():
-                if settings and (change := differences([settings, event.effective])[1]):
-                    mark(event.t, shorten(change, 30, placeholder=" …"))
-                settings = event.effective
-            case ev.WorkerChanged(state="started" | "thawed"):
-                lift(event.worker.slot, event.t)
-    settling = next((event.t for event in ledger.events_of(ev.Settling)), ledger.t)
-    return [fault for fault in found if fault.t <= round(settling, 3)][-MAX_FAULTS:]
-
-
 def spread(items: Sequence[T], most: int) -> list[T]:
     """An even sample, with the first and the last."""
     if len(items) <= most:
@@ -174,8 +124,7 @@ def spread(items: Sequence[T], most: int) -> list[T]:
     return [items[round(n * (len(items) - 1) / (most - 1))] for n in range(most)]
 
 
-def plots(ledger: Ledger) -> dict[str, Any]:
-    """For the playground's timeline.js. `first` names the plot that says most about this run."""
+def plots(ledger: Ledger) -> Timeline:
     harms = [trace for trace in harm(ledger) if trace.name != "failed" or any(y for _, y in trace.points)]
     lags, requests = lag(ledger), attempts(ledger)
     refusals = sum(len(trace.points) for trace in requests if trace.style == "x")
@@ -189,11 +138,22 @@ def plots(ledger: Ledger) -> dict[str, Any]:
             first = "Attempts"
         elif not counts.failed and max(y for _, y in lags[0].points) >= NOTABLE_LAG:
             first = "Lag"
+    least = FIRST_SECONDS if ledger.ended is None else 0
     return {
         "plots": [
-            {"name": name, "unit": unit, "end": end(traces), "traces": [trace._asdict() for trace in traces]}
+            {
+                "name": name,
+                "unit": unit,
+                "end": max(end(traces), least),
+                "traces": [_as_data(trace) for trace in traces],
+            }
             for name, (unit, traces) in found.items()
         ],
         "first": first,
-        "faults": [fault._asdict() for fault in fault_spans(ledger)],
+        "faults": fault_spans(ledger),
+        "free_play": ledger.started.free_play,
     }
+
+
+def _as_data(trace: Trace) -> TraceData:
+    return {"name": trace.name, "colour": trace.colour, "style": trace.style, "points": trace.points}

@@ -1,6 +1,7 @@
 import { ILabShell, ILayoutRestorer, type JupyterFrontEnd, type JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { ICommandPalette } from "@jupyterlab/apputils";
 import { ILauncher } from "@jupyterlab/launcher";
+import { INotebookTracker } from "@jupyterlab/notebook";
 import { IStatusBar } from "@jupyterlab/statusbar";
 import * as React from "react";
 
@@ -10,6 +11,8 @@ import { addLessonCommands } from "./commands/lessons";
 import { CATEGORY, Registrar } from "./commands/registrar";
 import { addRunCommands } from "./commands/runs";
 import { Command, type Panel, PANELS } from "./names";
+import { offerOwnTabs } from "./notebooks/own-tab";
+import { reviveViews } from "./notebooks/revive";
 import { request } from "./request";
 import { Sidebar } from "./sidebar";
 import { StatusItem } from "./status-item";
@@ -23,6 +26,7 @@ function activate(
   palette: ICommandPalette | null,
   launcher: ILauncher | null,
   statusBar: IStatusBar | null,
+  notebooks: INotebookTracker | null,
 ): void {
   const sidebar = new Sidebar(app.commands);
   app.shell.add(sidebar, "left", { rank: 150 });
@@ -41,6 +45,12 @@ function activate(
   addLessonCommands(registrar);
   addRunCommands(registrar);
   openHistoryFiles(app, restorer);
+  if (notebooks) {
+    reviveViews(notebooks);
+  }
+  if (labShell) {
+    offerOwnTabs(labShell);
+  }
 
   for (const command of [Command.resume, Command.playground]) {
     launcher?.add({ command, category: CATEGORY, categoryRank: 10, args: { isLauncher: true } });
@@ -60,7 +70,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
   id: "kafka-lab:sidebar",
   description: "kafka-lab's cluster, lessons and runs.",
   autoStart: true,
-  optional: [ILabShell, ILayoutRestorer, ICommandPalette, ILauncher, IStatusBar],
+  optional: [ILabShell, ILayoutRestorer, ICommandPalette, ILauncher, IStatusBar, INotebookTracker],
   activate,
 };
 

@@ -1,12 +1,14 @@
 """The box that lesson 20 has for a team's own files."""
 
+import re
+
 import pytest
 from checked import CASES
 from playwright.sync_api import expect
 
 
 @pytest.mark.full
-def test_pasted_and_uploaded_files_are_checked_and_never_saved(notebook, jupyter):
+def test_pasted_and_uploaded_files_are_checked_and_only_the_result_is_saved(notebook, jupyter):
     page = notebook("import kafka_lab as kl\nkl.check()", "import ipywidgets\nipywidgets.Widget.get_manager_state()")
     box = page.locator(".kl-paste")
     box.get_by_role("textbox").first.fill(CASES["env-file"].files["app.env"])
@@ -19,7 +21,12 @@ def test_pasted_and_uploaded_files_are_checked_and_never_saved(notebook, jupyter
     expect(box.get_by_role("row", name="replication.factor 2 docker-compose.yml")).to_be_visible()
 
     box.get_by_role("button", name="Clear").click()
+    expect(box.get_by_role("row")).to_have_count(0)
     box.get_by_role("textbox").first.fill("group.id=g\nenable.auto.commit=false\nsasl.password=fake-secret")
+    expect(box.locator(".kl-numbers")).to_have_text("1 2 3")
+    expect(box.get_by_role("textbox").first).to_have_css("font-family", re.compile("monospace"))
+    with page.expect_request(lambda request: request.method == "PUT" and "/api/contents/" in request.url):
+        page.keyboard.press("ControlOrMeta+s")
     box.get_by_role("button", name="Try it on the cluster").click()
     expect(box.locator(".kl-finding")).to_contain_text("auto.offset.reset=earliest")
     expect(box.locator(".kl-finding")).to_contain_text("Proved")

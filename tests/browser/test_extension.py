@@ -303,6 +303,9 @@ def test_the_file_browser_replays_a_history_and_leaves_other_files_to_their_view
     files = lab.open().page.locator(".jp-DirListing-content")
     files.get_by_text("a & b #1.jsonl").dblclick()
     expect(lab.replay("a & b #1.jsonl").locator("[data-count=lost]")).to_have_text("1")
+    for theme, paper in (("Dark", "rgb(20, 23, 28)"), ("Light", "rgb(255, 255, 255)")):
+        lab.execute("apputils:change-theme", theme=f"JupyterLab {theme}")
+        expect(lab.replay("a & b #1.jsonl").get_by_role("main")).to_have_css("background-color", paper)
     files.get_by_text("orders.jsonl").dblclick()
     expect(lab.page.locator(".jp-RenderedJSON")).to_be_visible()
     expect(lab.page.get_by_role("tab", name="orders.jsonl")).to_have_count(1)

@@ -68,13 +68,13 @@ def test_prediction_run_a_wrong_answer_and_a_right_one(lesson):
     expect(happened).to_contain_text("20 duplicated")
     expect(asking.get_by_role("button", name=guess)).to_be_disabled()
 
-    card = page.run("lesson.check(").locator(".kl-exercise")
+    card = page.run("lesson.check(").locator(".kl-live .kl-exercise")
     expect(card).to_have_attribute("data-state", "waiting")
     expect(card.locator(".kl-hint, .kl-solution")).to_have_count(0)
     page.run("lesson.check(", typing='lesson.check("slower-still", app={"batch": 8})')
     expect(card).to_contain_text("Not yet.")
     expect(card).to_contain_text("duplicated")
-    press(card, "Hint 1")
+    card.get_by_role("button", name="Hint 1").dblclick(delay=100)
     expect(card.locator(".kl-hint")).to_have_count(1)
     assert not progress.entries("10-groups")["exercise/slower-still"]["done"]
 
@@ -86,7 +86,7 @@ def test_prediction_run_a_wrong_answer_and_a_right_one(lesson):
 
 
 def test_the_drill_s_timer_runs_out_and_a_missed_question_comes_back(lesson):
-    card = lesson("19").run("lesson.drill(", typing="lesson.drill(seconds=3)").locator(".kl-drill")
+    card = lesson("19").run("lesson.drill(", typing="lesson.drill(seconds=3)").locator(".kl-live .kl-drill")
     press(card, "Start a round")
     expect(card.get_by_role("timer")).to_have_text("Time is up")
     question = card.locator(".kl-question").inner_text()
@@ -104,5 +104,5 @@ def test_a_card_whose_script_was_slow_to_load_still_hears_the_kernel(notebook, l
     page.evaluate("{ const real = AbortSignal.timeout; AbortSignal.timeout = (ms) => real.call(AbortSignal, 0); }")
     page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
     press(page, "The producer sends them again")
-    expect(page.locator(".kl-card")).to_contain_text("Recorded.")
+    expect(page.locator(".kl-live .kl-card")).to_contain_text("Recorded.")
     (lab_home / "progress.json").unlink()

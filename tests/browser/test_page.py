@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
-from timed_history import failover, opening, timed
+from timed_history import failover, opening, stored, timed
 
+from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.page import page
 
@@ -47,14 +50,49 @@ def test_a_message_is_chosen_by_mouse_key_or_number(tab, show):
         expect(story).to_contain_text(f"Message {id} ")
     tab.get_by_role("spinbutton").fill("17")
     expect(story).to_contain_text("Message 17 was lost")
+    for number in ("30", "-1", "2.5"):
+        tab.get_by_role("spinbutton").fill(number)
+        expect(tab.get_by_role("alert")).to_have_text(f"There is no message {number}. The numbers go from 0 to 29.")
+        expect(story).to_contain_text("Message 17 was lost")
 
 
-def test_a_word_is_defined_on_hover_and_on_focus(tab, show):
+def test_a_word_is_defined_on_hover_and_in_a_list(tab, show):
     show(failover())
     tab.get_by_text("epoch", exact=True).first.hover()
     expect(tab.get_by_role("tooltip")).to_contain_text("each new leader")
-    tab.keyboard.press("Tab")
-    expect(tab.get_by_role("tooltip")).to_contain_text("writes messages to a topic")
+    tab.get_by_text("What the words in this picture mean").press("Enter")
+    expect(tab.get_by_role("definition").first).to_contain_text("writes messages to a topic")
+
+
+def test_a_page_whose_script_may_not_run_shows_its_result_and_says_how_to_trust_it(tab):
+    tab.set_content('<iframe sandbox=""></iframe>')
+    tab.locator("iframe").evaluate("(frame, html) => frame.srcdoc = html", page(Ledger.of(failover())))
+    for text in ("30 sent: 20 delivered once, 10 lost", "Message 10 was lost in the broker", "Trust HTML"):
+        expect(tab.locator("iframe").content_frame.get_by_text(text)).to_be_visible()
+
+
+def test_a_large_count_fits_its_box(tab, show):
+    unanswered = [kind for id in range(11_700) for kind in stored([id], id)[:2]]
+    show(timed(opening(), unanswered))
+    box = tab.locator("[data-worker='producer 1']")
+    expect(box).to_contain_text("11,700 unanswered")
+    assert box.evaluate("box => [box, ...box.querySelectorAll('div')].every(e => e.scrollWidth <= e.clientWidth)")
+
+
+@pytest.mark.parametrize("presses", [6, 20])
+def test_each_name_stands_over_its_own_span_however_long_the_run_was_quiet(tab, show, presses):
+    first, *others = opening()
+    buttons = [
+        ev.Pressed(label=f"Crash the consumer {n}", active=active, t=600 + n * n / 10 + (not active) * 0.05)
+        for n in range(presses)
+        for active in (True, False)
+    ]
+    tab.set_viewport_size({"width": 960, "height": 768})
+    show([replace(first, free_play=True), *others, *buttons, ev.Caption(text="Much later.", t=1800)])
+    expect(tab.locator(".kl-span")).to_have_count(presses)
+    for span in tab.locator(".kl-span").all():
+        name, shade = span.locator("text").bounding_box(), span.locator(".kl-shade").bounding_box()
+        assert shade["x"] - 2 <= name["x"] and name["x"] + name["width"] <= shade["x"] + shade["width"] + 2
 
 
 def test_what_a_user_wrote_stays_text(tab, show):

@@ -3,63 +3,11 @@
 import re
 
 import pytest
+from playground_view import SOME, View
 from playwright.sync_api import expect
 
-SOME = re.compile(r"^[1-9]")
 LOST = re.compile(r"[1-9]\d* lost")
 DUPLICATED = re.compile(r"[1-9]\d* duplicated")
-
-
-class View:
-    def __init__(self, page, number=0):
-        self.root = page.locator(".kl-playground").nth(number)
-        self.notice = self.root.locator(".kl-notice")
-        self.done = 0
-
-    def button(self, name):
-        return self.root.get_by_role("button", name=name, exact=True)
-
-    def count(self, fate):
-        return self.root.locator(f"[data-count={fate}]")
-
-    def place(self, fate):
-        return self.root.locator(f"[data-place={fate}]")
-
-    def switch(self, key):
-        return self.root.locator(f".kl-key-{key.replace('.', '-')}")
-
-    def stands(self, key):
-        return self.switch(key).locator(".mod-active")
-
-    def config(self, label):
-        return self.root.locator(".kl-config").filter(has_text=re.compile(f"^{re.escape(label)}:"))
-
-    def flowing(self):
-        expect(self.count("delivered")).to_have_text(SOME)
-        return self
-
-    def set(self, key, value):
-        self.switch(key).get_by_role("button", name=value, exact=True).click()
-
-    def flip(self, key, value):
-        self.set(key, value)
-        self.acted()
-
-    def press(self, name):
-        self.button(name).click()
-        self.acted()
-
-    def acted(self):
-        self.done += 1
-        expect(self.root.locator(".kl-actions")).to_have_attribute("data-done", str(self.done))
-
-    def finish(self):
-        self.button("Finish and count").click()
-        self.settled()
-
-    def settled(self):
-        expect(self.root.locator(".kl-status")).to_contain_text("settled after")
-        expect(self.root.locator(".kl-caption")).to_contain_text("the counts are final")
 
 
 @pytest.fixture
@@ -82,7 +30,7 @@ def test_killing_the_leader_loses_messages_under_acks_1_and_none_under_acks_all(
     expect(view.config("acks=1")).to_contain_text(LOST)
     expect(view.config("acks=all")).not_to_contain_text(LOST)
     expect(view.root.locator(".kl-story")).to_contain_text("was lost in the broker")
-    expect(view.root.locator(".js-plotly-plot")).to_contain_text("killed")
+    expect(view.spans).to_have_text(["Kill the leader"] * 2)
     view.button("From the start").click()
     expect(view.count("lost")).to_have_text("0")
 
@@ -181,7 +129,7 @@ def test_a_cell_that_runs_again_ends_its_old_view(notebook):
     expect(page.locator(".jp-OutputArea-executeResult").last).to_contain_text("([True], 1)")
     view = View(page).flowing()
 
-    view.button("Pause").click()
+    view.button("Pause").dblclick()
     expect(view.root.locator(".kl-status")).to_have_text("paused")
     view.press("Kill broker 3")
     expect(view.root.locator("[data-node='3']")).to_contain_text("killed")
@@ -198,6 +146,7 @@ def test_the_buttons_hit_a_users_service(play):
     view.button("announced").click()
     expect(view.count("lost")).to_have_text(SOME)
     view.finish()
+    expect(view.spans.first).to_have_text("Crash it")
     expect(view.root).to_contain_text("killed before any broker had its record for orders.placed")
     view.button("stored").click()
     expect(view.count("lost")).to_have_text("0")

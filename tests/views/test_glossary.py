@@ -4,7 +4,7 @@ import pytest
 
 from kafka_lab.errors import BadInput
 from kafka_lab.views.glossary import define, definitions, terms
-from kafka_lab.views.rendering import script
+from kafka_lab.views.scripts import FRONTEND
 
 
 def test_a_word_is_found_in_any_case_and_form():
@@ -23,6 +23,7 @@ def test_no_spelling_has_two_meanings():
 
 
 def test_every_word_that_the_picture_defines_is_there():
-    used = re.findall(r'view\.term\((?:[^()]*, )?"([^"]+)"\)', script("widget.js"))
+    source = "".join(module.read_text() for module in FRONTEND.glob("*.js"))
+    used = re.findall(r'view\.term\((?:[^()]*, )?"([^"]+)"\)', source)
     assert len(used) > 10
     assert set(used) <= set(definitions())

@@ -43,9 +43,11 @@ def test_what_was_truncated_stays_in_the_picture():
 
 
 def test_counts_are_split_by_the_settings_in_force():
-    assert snapshot(Ledger.of(failover()))["configs"] == [
-        {"label": "acks=1", "harm": "10 lost", "sent": 20},
-        {"label": "acks=all", "harm": "0 lost, 0 duplicated", "sent": 10},
+    history = failover()
+    history.insert(5, ev.Pressed(label="Kill the leader", active=True, t=history[4].t))
+    assert snapshot(Ledger.of(history))["configs"] == [
+        {"label": "acks=1", "sent": 20, "lost": 10, "duplicated": 0, "other": "", "pressed": "Kill the leader"},
+        {"label": "acks=all", "sent": 10, "lost": 0, "duplicated": 0, "other": "", "pressed": ""},
     ]
 
 

@@ -6,20 +6,6 @@ from kafka_lab.views import series
 from kafka_lab.views.series import plots
 
 
-def test_a_fault_lasts_until_it_is_lifted_or_its_broker_is_back():
-    assert series.fault_spans(Ledger.of(failover())) == [
-        (1.5, 3.5, "replication is held", True),
-        (2.5, 5.5, "broker 1 killed", False),
-        (4.0, 4.0, "acks=all", False),
-    ]
-
-
-def test_brokers_that_fail_together_share_a_label():
-    outage = [ev.NodeChanged(node=node, state="down", cause="power-cut") for node in (1, 2, 3)]
-    (fault,) = series.fault_spans(Ledger.of(timed(opening(), outage)))
-    assert fault.text == "brokers 1, 2 and 3 lost power"
-
-
 def test_lag_counts_what_still_waits_in_a_run_that_goes_on():
     history = timed(opening(), stored(range(80), 0), read(range(30), 0), ev.Caption(text="Later."))
     (trace,) = series.lag(Ledger.of(history))

@@ -41,10 +41,17 @@ class _Stopped(Exception):
     pass
 
 
-class _View(Live, script=Path(__file__).with_name("card.js").read_text(encoding="utf-8"), style=markup.STYLE):
+class _View(Live, module="card.js", style=markup.STYLE):
     html = traitlets.Unicode().tag(sync=True)
     status = traitlets.Unicode().tag(sync=True)
     """What the run is waiting for. It changes often, and should not take the focus away each time."""
+
+    def __init__(self, act: Callable[[str, str], None]) -> None:
+        super().__init__()
+        self._act = act
+
+    def received(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        self._act(message["action"], message["value"])
 
 
 class Card:
@@ -86,7 +93,8 @@ class Card:
     def draw(self) -> None:
         with self._lock:
             if self._view:
-                self._view.html = self.html()
+                self._view.html = html = self.html()
+                self._view.save_result(markup.standalone(html), _in_words(html))
 
     def wait(self) -> None:
         if self._thread:
@@ -137,16 +145,17 @@ class Card:
             self.draw()
 
     def __repr__(self) -> str:
-        return re.sub(r"\s*\n\s*", "\n", unescape(re.sub(r"<button.*?</button>|<[^>]*>", "", self.html()))).strip()
+        return _in_words(self.html())
 
-    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        """The HTML is for viewers without widgets."""
+    def _ipython_display_(self) -> None:
         with self._lock:
-            if self._view is None:
-                self._view = _View(html=self.html())
-                self._view.on_msg(lambda _, message, __: self.act(message["action"], message["value"]))
-            words = {"text/html": markup.standalone(self._view.html), "text/plain": repr(self)}
-            return self._view._repr_mimebundle_() | words
+            self._view = self._view or _View(self.act)
+            self.draw()
+            self._view._ipython_display_()
+
+
+def _in_words(html: str) -> str:
+    return re.sub(r"\s*\n\s*", "\n", unescape(re.sub(r"<button.*?</button>|<[^>]*>", "", html))).strip()
 
 
 class PathsCard(Card):

@@ -1,22 +1,35 @@
-"""What every playground has: a header, the canvas, and one run after another."""
+"""What every playground has: the canvas, its controls, and one run after another."""
 
 import threading
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from html import escape
+from collections.abc import Callable
 from typing import Any, Generic
 
-import ipywidgets as w
 from IPython.core.getipython import get_ipython
-from IPython.display import display
 
 from kafka_lab.history.brokers import Broker
 from kafka_lab.history.events import RunStarted
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.playground.canvas import Canvas, CanvasUpdater
 from kafka_lab.views.playground.player import Player, R
-from kafka_lab.views.playground.replay import static_form
+from kafka_lab.views.playground.protocol import Button, Controls, Phase, Switches, Tally
+from kafka_lab.views.playground.result import result_html, result_text
 from kafka_lab.views.playground.snapshot import snapshot
+
+SAVE_SECONDS, SAVE_HARM_SECONDS = 5, 1
+"""How old the notebook's own copy of the result may get, and how old once it lacks some harm."""
+BROKER_BUTTONS = {
+    "kill": "Kill broker {}",
+    "kill-now": "Kill broker {}",
+    "stop": "Stop broker {}",
+    "freeze": "Freeze broker {}",
+    "isolate": "Cut off broker {}",
+    "cut-power": "Cut the power of broker {}",
+    "lose-disk": "Lose the disk of broker {}",
+    "start": "Start broker {}",
+}
+HEAL = "Heal everything"
 
 _closers: dict[str, list[Callable[[], None]]] = {}
 """By cell id, what closes the playgrounds that the cell shows."""
@@ -27,43 +40,37 @@ class RunView(ABC, Generic[R]):
 
     _PRINTED = "Your app printed"
 
-    def __init__(self, question: str, happens: str, free_play: bool, broker: Broker, rows: Sequence[w.Widget]) -> None:
-        """`rows` stand between the header and the picture."""
+    def __init__(self, question: str, happens: str, free_play: bool, broker: Broker) -> None:
         self._question, self._happens, self._free_play, self._broker = question, happens, free_play, broker
         self._player: Player[R] | None = None
         self._last_player: Player[R] | None = None
         self._updater: CanvasUpdater | None = None
-        self._static: Any = None
+        self._notice = ""
+        self._saved = (0.0, 0)
         self._closed = False
         self._lock = threading.RLock()
-        """Clicks and the drawing thread both change the widgets."""
-
+        """Clicks and the drawing thread both change the canvas."""
         self._canvas = Canvas(self._clicked)
-        self._status = w.HTML(_dom_classes=["kl-status"])
-        self._notice = w.HTML(_dom_classes=["kl-notice"], layout={"display": "none"})
-        self._printed = w.HTML(_dom_classes=["kl-printed"], layout={"display": "none"})
-        self._pause = w.Button(description="Pause", tooltip="Stops the traffic. Kafka's own clocks go on.")
-        self._main = w.Button(description="Start", _dom_classes=["kl-main"])
-        self._pause.on_click(lambda _: self._toggle_pause())
-        self._main.on_click(lambda _: self._start_or_finish())
-        title = w.HTML(f"<b>{escape(self._question)}</b>", _dom_classes=["kl-question"])
-        header = w.HBox([title, self._status, self._pause, self._main], _dom_classes=["kl-header"])
-        self._widget = w.VBox(
-            [header, *rows, self._notice, self._canvas.view, self._printed], _dom_classes=["kl-lab", "kl-playground"]
-        )
+        self._canvas.switches = self._switches()
         self._clear()
         self._refresh()
+        self._save_result()
 
     @abstractmethod
     def _new_run(self) -> R: ...
 
     @abstractmethod
-    def _buttons(self) -> list[dict[str, str]]:
-        """The `label` and the `help` of each."""
+    def _buttons(self) -> list[Button]: ...
+
+    @abstractmethod
+    def _switches(self) -> Switches: ...
+
+    @abstractmethod
+    def _flip(self, key: str, value: str) -> None: ...
 
     @abstractmethod
     def _break(self, run: R, action: str, value: int) -> None:
-        """`press` with a button's number, `heal`, or a fault with its broker."""
+        """`press` with a button's number, `heal`, or one of `BROKER_BUTTONS` with its broker."""
 
     def _ledger_of(self, run: R) -> Ledger | None:
         return run.ledger
@@ -80,72 +87,69 @@ class RunView(ABC, Generic[R]):
         return player is None or player.join(timeout)
 
     def close(self) -> None:
-        """Ends the run at once, and takes the view away."""
+        """Ends the run at once, and leaves its last result in the place of the view."""
         with self._lock:
+            if not self._closed:
+                self._save_result()
             self._last_player, self._player, self._closed = self._player or self._last_player, None, True
         if self._last_player:
             self._last_player.run.cancel()
-        _close(self._widget)
         self._canvas.close()
 
     def __repr__(self) -> str:
-        return self._in_words()["text/plain"]
+        with self._lock:
+            return self._result()[1]
 
     def _ipython_display_(self) -> None:
-        if not self._closed:
-            bundle = self._widget._repr_mimebundle_() | {"text/plain": ""}
-            display(bundle, raw=True)  # type: ignore[no-untyped-call]
-        self._static = display(self._in_words(), raw=True, display_id=True)  # type: ignore[no-untyped-call]
+        self._canvas._ipython_display_()
         if self._player is None and not self._closed:
             _close_on_rerun(self.close)
             self._start()
 
-    def _in_words(self) -> dict[str, str]:
-        ledger = self._ledger_of(self._player.run) if self._player and self._player.over.is_set() else None
-        return static_form(self._question, ledger, self._canvas.steps, self._canvas.story)
-
     # Clicks
+
+    def _clicked(self, message: dict[str, Any]) -> None:
+        """Each action names what it wants, so one that arrives twice or too late does nothing else."""
+        with self._lock:
+            action, value, phase = message["action"], message.get("value", 0), self._phase()
+            if action == "flip":
+                self._flip(message["key"], value)
+                self._canvas.switches = self._switches()
+            elif action == "select" and self._updater:
+                self._updater.select(value)
+            elif action == "run" and phase == "idle":
+                self._start()
+            elif action == "cancel" and self._player:
+                self._player.run.cancel()
+            elif phase == "live" and self._player:
+                self._steer(self._player.run, action, value)
+            self._refresh()
+
+    def _steer(self, run: R, action: str, value: int) -> None:
+        if action == "finish":
+            run.finish()
+        elif action in ("pause", "resume"):
+            run.pause(action == "pause")
+        elif action in ("press", "heal", *BROKER_BUTTONS):
+            self._break(run, action, value)
 
     def _start(self) -> None:
         with self._lock:
             old, self._player, self._updater = self._player, Player(self._new_run(), self._draw, self._ended), None
             if old:
                 old.run.cancel()
-            self._notify("")
+            self._notice = ""
             self._clear()
             self._player.start()
             self._refresh()
 
-    def _start_or_finish(self) -> None:
-        player = self._player
-        if player is None or player.over.is_set():
-            self._start()
-        elif self._free_play and player.run.phase == "playing":
-            player.run.finish()
-        else:
-            player.run.cancel()
-        self._refresh()
-
-    def _toggle_pause(self) -> None:
-        if self._player:
-            self._player.run.pause(not self._player.run.paused)
-        self._refresh()
-
-    def _clicked(self, action: str, value: int) -> None:
-        if action == "select":
-            if self._updater:
-                self._updater.select(value)
-        elif self._player:
-            self._break(self._player.run, action, value)
-
     def _act(self, label: str, action: Callable[[], None], traffic: bool = False) -> None:
-        """A fault that waits for messages ends a pause."""
-        if player := self._player:
+        """A fault that waits for messages ends a pause. An action that is already last in line is not added."""
+        if (player := self._player) and [label] != list(player.queued.copy())[-1:]:
             if traffic:
                 player.run.pause(False)
-            self._notify("")
+            self._notice = ""
             player.do(label, action)
-            self._refresh()
 
     # The drawing thread
 
@@ -153,14 +157,20 @@ class RunView(ABC, Generic[R]):
         with self._lock:
             if player is not self._player:
                 return
-            if self._updater is None and (ledger := self._ledger_of(player.run)):
+            ledger = self._ledger_of(player.run)
+            if self._updater is None and ledger:
                 self._updater = CanvasUpdater(self._canvas, ledger, player.run.lock)
             if self._updater:
                 self._updater.update()
             if player.problem:
-                self._notify(player.problem)
-                player.problem = ""
+                self._notice, player.problem = player.problem, ""
             self._refresh()
+            if ledger and ledger.messages:
+                saved_at, changes = self._saved
+                allowed = SAVE_SECONDS if changes == len(ledger.timeline) else SAVE_HARM_SECONDS
+                if time.monotonic() - saved_at > allowed:
+                    self._saved = time.monotonic(), len(ledger.timeline)
+                    self._save_result()
 
     def _ended(self, player: Player[R]) -> None:
         with self._lock:
@@ -170,60 +180,77 @@ class RunView(ABC, Generic[R]):
             if self._updater and (ledger := self._ledger_of(player.run)):
                 self._updater.finish()
                 self._remember(ledger)
+                self._save_result()
             self._refresh()
-            if self._static:
-                self._static.update(self._in_words(), raw=True)
 
-    # Widgets
+    # What is shown
 
     def _clear(self) -> None:
         broker = self._broker
         blank = Ledger(RunStarted(scenario="", broker=broker.name, cluster=broker.cluster, topics={"main": ""}))
         with self._canvas.hold_sync():
-            self._canvas.live = {"picture": snapshot(blank), "caption": [None, self._happens]}
+            self._canvas.live = {"t": None, "text": self._happens, "picture": snapshot(blank)}
             self._canvas.steps, self._canvas.story, self._canvas.timeline = [], None, None
 
-    def _notify(self, text: str) -> None:
-        tag = "pre" if "\n" in text else "p"
-        self._notice.value = f'<{tag} role="alert">{escape(text)}</{tag}>' if text else ""
-        self._notice.layout.display = None if text else "none"
+    def _save_result(self) -> None:
+        self._canvas.save_result(*self._result())
+
+    def _result(self) -> tuple[str, str]:
+        canvas, player = self._canvas, self._player or self._last_player
+        picture, runs = canvas.live["picture"], canvas.runs
+        present: Tally = {**picture["total"], "label": runs["label"]}
+        rows = [*runs["earlier"], present] if runs["earlier"] else picture["configs"]
+        with player.run.lock if player else self._lock:
+            ledger = self._ledger_of(player.run) if player else None
+            return (
+                result_html(self._question, ledger, rows, canvas.story, canvas.steps),
+                result_text(self._question, ledger, canvas.story, canvas.steps),
+            )
+
+    def _phase(self) -> Phase:
+        if self._player is None or self._player.over.is_set():
+            return "idle"
+        run = self._player.run
+        if self._free_play and run.ledger and run.finishing:
+            return "counting"
+        return "live" if self._free_play and run.phase == "playing" else "running"
 
     def _refresh(self) -> None:
-        with self._lock:
-            player, free = self._player, self._free_play
-            running = player is not None and not player.over.is_set()
-            live = free and running and player is not None and player.run.phase == "playing"
-            done = player.done if player else 0
-            busy = next(iter(player.queued.copy()), "") if player and live else ""
-            self._canvas.controls = {"live": live, "busy": busy, "done": done, "buttons": self._buttons()}
-            self._status.value = escape(f"{busy}…" if busy else self._state())
-            self._pause.layout.display = None if live else "none"
-            self._pause.description = "Resume" if player and player.run.paused else "Pause"
-            self._pause.disabled = bool(busy)
-            self._main.description = "Finish and count" if live else "Stop" if running else self._start_label()
-            printed = player.run.printed if player else ""
-            self._printed.value = f"<b>{self._PRINTED}</b><pre>{escape(printed)}</pre>" if printed else ""
-            self._printed.layout.display = None if printed else "none"
+        player, phase = self._player, self._phase()
+        queued = list(player.queued.copy()) if player and phase == "live" else []
+        printed = player.run.printed if player else ""
+        controls: Controls = {
+            "question": self._question,
+            "status": self._status(),
+            "phase": phase,
+            "start": self._start_label(),
+            "paused": bool(player and player.run.paused),
+            "buttons": self._buttons(),
+            "busy": next(iter(queued), ""),
+            "waiting": self._waiting(player.run, queued) if player and phase != "idle" else "",
+            "done": player.done if player else 0,
+            "notice": self._notice,
+            "printed": (self._PRINTED, printed) if printed else None,
+        }
+        self._canvas.controls = controls
 
-    def _state(self) -> str:
+    def _waiting(self, run: R, queued: list[str]) -> str:
+        if not queued:
+            return "" if self._phase() == "live" else run.status or "Starting"
+        doing = f"{queued[0]}: {run.status[0].lower()}{run.status[1:]}" if run.status else queued[0]
+        return f"{doing}. Next: {', '.join(queued[1:])}" if queued[1:] else doing
+
+    def _status(self) -> str:
         if self._player is None:
             return ""
         run, ledger = self._player.run, self._player.run.ledger
         if not self._player.over.is_set():
             if run.phase == "playing" and ledger:
                 return "paused" if run.paused else f"running {ledger.t:.0f} s"
-            return run.status or run.phase
+            return run.phase
         if ledger is None or ledger.ended is None:
             return "stopped"
         return f"settled after {ledger.t:.1f} s" if ledger.settled else "ended without settling"
-
-
-def _close(widget: Any) -> None:
-    for child in getattr(widget, "children", ()):
-        _close(child)
-    for part in (getattr(widget, "style", None), widget.layout, widget):
-        if part is not None:
-            part.close()
 
 
 def _close_on_rerun(close: Callable[[], None]) -> None:

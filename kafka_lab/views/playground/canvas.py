@@ -1,4 +1,4 @@
-"""The widget that carries snapshots to the browser, where assets/picture.js draws them."""
+"""The widget that carries snapshots to the browser, where frontend/playground.js draws them."""
 
 import time
 from collections.abc import Callable
@@ -6,15 +6,16 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 import traitlets
-from plotly.offline import get_plotlyjs
 
 from kafka_lab.explain.captions import Captioner
+from kafka_lab.history.events import Pressed
 from kafka_lab.ledger.ledger import Ledger
-from kafka_lab.views import glossary, series
+from kafka_lab.views import glossary, scripts, series
 from kafka_lab.views.live import Live
 from kafka_lab.views.playground import replay
+from kafka_lab.views.playground.protocol import Controls, Runs, Step, Story, Switches
 from kafka_lab.views.playground.snapshot import snapshot
-from kafka_lab.views.rendering import assets, script
+from kafka_lab.views.series import Timeline
 
 DETAIL_SECONDS = 0.7
 """The story and the plots cost more than the picture, and are made at most this often."""
@@ -24,27 +25,29 @@ RECENT_SECONDS = 2.5
 """Changes can come faster than anyone reads, so a live caption keeps the few before it for this long."""
 
 
-class Canvas(Live, script=script("widget.js"), style=assets("picture.css", "controls.css")):
-    definitions = traitlets.Dict(glossary.definitions()).tag(sync=True)
-    live = traitlets.Dict().tag(sync=True)
-    """The newest `picture` and `caption`."""
-    steps: Any = traitlets.List().tag(sync=True)
-    """Empty until the run has ended. Back and Next then need no kernel."""
-    story: Any = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
-    controls = traitlets.Dict({"live": False, "busy": "", "buttons": []}).tag(sync=True)
-    runs: Any = traitlets.List().tag(sync=True)
-    timeline: Any = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
+def _trait(default: object) -> Any:
+    return traitlets.Any(default).tag(sync=True)
 
-    def __init__(self, clicked: Callable[[str, int], None]) -> None:
+
+class Canvas(Live, module="playground.js", style=scripts.style("picture.css", "controls.css")):
+    """Its traits are those of `protocol.PlaygroundState`."""
+
+    definitions: dict[str, str] = _trait(glossary.definitions())
+    live: Step = _trait(None)
+    steps: list[Step] = _trait([])
+    """Empty until the run has ended. Back and Next then need no kernel."""
+    story: Story | None = _trait(None)
+    timeline: Timeline | None = _trait(None)
+    runs: Runs = _trait({"earlier": [], "label": ""})
+    controls: Controls = _trait(None)
+    switches: Switches = _trait(None)
+
+    def __init__(self, clicked: Callable[[dict[str, Any]], None]) -> None:
         super().__init__()
         self._clicked = clicked
-        self.on_msg(self._received)
 
-    def _received(self, _: object, message: dict[str, Any], buffers: object) -> None:
-        if message["action"] == "plotly":
-            self.send({}, [get_plotlyjs().encode()])
-        else:
-            self._clicked(message["action"], message["value"])
+    def received(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        self._clicked(message)
 
 
 class CanvasUpdater:
@@ -86,8 +89,10 @@ class CanvasUpdater:
                 recent = [caption for caption in self._captions[-2:] if event.t - caption[0] < RECENT_SECONDS]
                 self._captions = [*recent, (event.t, text)]
                 self._changes += 1
+            elif isinstance(event, Pressed):
+                self._changes += 1
         caption = " ".join(text for _, text in self._captions)
-        self._canvas.live = {"picture": picture, "caption": [round(self._captions[-1][0], 2), caption]}
+        self._canvas.live = {"t": round(self._captions[-1][0], 2), "text": caption, "picture": picture}
 
     def _detail(self, default: int | None) -> None:
         """The story is that of the `default` message, until the learner picks one."""

@@ -1,29 +1,22 @@
 """Everything that the picture shows at one instant, as plain data. The browser only draws it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import groupby
 from operator import attrgetter
-from typing import Any
 
 from kafka_lab.clients.registry import PROFILES
 from kafka_lab.explain.explainer import explainer_of
 from kafka_lab.history.events import WorkerChanged
-from kafka_lab.ledger.counts import Counts
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.ledger.partitions import Copy, Partition
-from kafka_lab.views.labels import differences
+from kafka_lab.views.playground import tallies
+from kafka_lab.views.playground.protocol import Lane, Node, Picture, Replica, Service, Span, Stretch, Worker
 from kafka_lab.views.summary import HARMS, MARKS
 
-Stretch = tuple[int, int, str, str, int]
-"""Neighbouring messages that look alike: the first id, how many, their fate, a mark, and the times processed."""
-
 PLAIN = ("delivered", "pending")
-Json = dict[str, Any]
-Span = tuple[int, int, str]
-"""From an offset, up to another, and what lies there."""
 MAX_SPANS = 300
 """A bar has no more pixels to show them with."""
 
@@ -37,16 +30,17 @@ _GONE = {
 }
 
 
-def snapshot(ledger: Ledger) -> Json:
+def snapshot(ledger: Ledger) -> Picture:
     stretches, harmed = _grid(ledger)
     return {
         "t": round(ledger.t, 2),
         "ended": ledger.ended is not None,
         "counts": asdict(ledger.counts()),
         "places": [(fate, place, ledger.count(fate, place)) for fate, place, _ in HARMS if place],
-        "configs": _configs(ledger),
+        "total": tallies.total(ledger),
+        "configs": tallies.by_settings(ledger),
         "grid": stretches,
-        **({"service": _service(ledger)} if ledger.started.service else {}),
+        "service": _service(ledger) if ledger.started.service else None,
         "brokers": [_node(ledger, broker) for broker in ledger.cluster.brokers],
         "queue": explainer_of(ledger.started).queue_picture(ledger),
         "controller": None if ledger.cluster.controller is None else _node(ledger, ledger.cluster.controller),
@@ -59,23 +53,10 @@ def snapshot(ledger: Ledger) -> Json:
     }
 
 
-def _service(ledger: Ledger) -> Json:
+def _service(ledger: Ledger) -> Service:
     """The lab is the sender, and has no process of its own in the history."""
     assert ledger.started.service
     return {"http": ledger.started.service.http, "unanswered": max(sum(ledger.unanswered.values()), 0)}
-
-
-def harm_in_words(counts: Counts) -> str:
-    """`24 lost, 9 duplicated`."""
-    names = ("lost", "duplicated", "failed", "discarded", *MARKS)
-    found = [f"{amount:,} {name.replace('_', ' ')}" for name in names if (amount := getattr(counts, name))]
-    return ", ".join(found) or "0 lost, 0 duplicated"
-
-
-def outcome(ledger: Ledger) -> str:
-    counts = ledger.counts()
-    pending = f", {counts.pending:,} pending" if counts.pending else ""
-    return f"{counts.sent:,} sent: {counts.delivered:,} delivered once, {harm_in_words(counts)}{pending}."
 
 
 def _grid(ledger: Ledger) -> tuple[list[Stretch], list[MessageRecord]]:
@@ -95,28 +76,12 @@ def _grid(ledger: Ledger) -> tuple[list[Stretch], list[MessageRecord]]:
     return stretches, harmed
 
 
-def _configs(ledger: Ledger) -> list[Json]:
-    """Counts by the settings under which messages were first sent, or harmed by a consumer. Nothing if none changed."""
-    used = [(config, counts) for number, config in enumerate(ledger.configs) if (counts := ledger.counts(number)).sent]
-    setups = [config.effective or config.chosen for config, _ in used]
-    if not ledger.started.free_play:  # When a scenario changes its topic, that is the fault, and no choice to compare.
-        setups = [{key: value for key, value in setup.items() if not key.startswith("topic.")} for setup in setups]
-    totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for label, (_, counts) in zip(differences(setups), used, strict=True):
-        totals[label].update(asdict(counts))
-    if len(totals) < 2:
-        return []
-    return [
-        {"label": label, "harm": harm_in_words(Counts(**sums)), "sent": sums["sent"]} for label, sums in totals.items()
-    ]
-
-
-def _node(ledger: Ledger, node: int) -> Json:
+def _node(ledger: Ledger, node: int) -> Node:
     cause = ledger.nodes[node].cause if node in ledger.nodes else ""
     return {"id": node, "state": ledger.node_state(node), "cause": cause}
 
 
-def _workers(ledger: Ledger) -> list[Json]:
+def _workers(ledger: Ledger) -> list[Worker]:
     """The newest process of each slot, and any older one that still lives."""
     newest = [*{worker.slot: worker for worker in ledger.workers}.values()]
     if ledger.started.service:  # A second instance comes only for a while.
@@ -126,7 +91,7 @@ def _workers(ledger: Ledger) -> list[Json]:
     return sorted(workers, key=lambda worker: (worker["role"] in ("consumer", "service"), worker["name"]))
 
 
-def _worker(ledger: Ledger, change: WorkerChanged, suffix: str) -> Json:
+def _worker(ledger: Ledger, change: WorkerChanged, suffix: str) -> Worker:
     slot, client = change.worker.slot, change.client or ledger.started.client
     faults = (f.action for f in ledger.faults.values() if not f.link and f.worker and f.worker.includes(slot))
     return {
@@ -141,7 +106,7 @@ def _worker(ledger: Ledger, change: WorkerChanged, suffix: str) -> Json:
     }
 
 
-def _lanes(ledger: Ledger, harmed: list[MessageRecord]) -> list[Json]:
+def _lanes(ledger: Ledger, harmed: list[MessageRecord]) -> list[Lane]:
     """A bar for each replica of each partition. `harmed` holds all but the plainly delivered or pending messages."""
     copies: defaultdict[Partition, list[tuple[Copy, str]]] = defaultdict(list)
     for message in harmed:
@@ -161,7 +126,7 @@ def _kind(message: MessageRecord, copy: Copy) -> str:
     return message.verdict.fate
 
 
-def _lane(ledger: Ledger, purpose: str, partition: Partition, copies: list[tuple[Copy, str]]) -> Json:
+def _lane(ledger: Ledger, purpose: str, partition: Partition, copies: list[tuple[Copy, str]]) -> Lane:
     brokers = sorted({*partition.replicas, *(broker for broker, log in partition.logs.items() if log)})
     readers = [
         worker.slot.in_words
@@ -175,11 +140,11 @@ def _lane(ledger: Ledger, purpose: str, partition: Partition, copies: list[tuple
     position = max(partition.committed or 0, partition.start, partition.read_to if readers else 0)
     return {
         "purpose": purpose,
-        **({"topic": partition.topic} if service else {}),
+        "topic": partition.topic if service else "",
         "number": partition.number,
         "leader": partition.leader,
         "epoch": partition.epoch,
-        "isr": partition.isr,
+        "isr": list(partition.isr),
         "hindered": hindered or len(partition.isr) < 2,
         "high": partition.high,
         "committed": partition.committed,
@@ -199,7 +164,7 @@ def _last_message(partition: Partition) -> int:
     return offset
 
 
-def _replica(partition: Partition, broker: int, copies: list[tuple[Copy, str]]) -> Json:
+def _replica(partition: Partition, broker: int, copies: list[tuple[Copy, str]]) -> Replica:
     log = partition.logs[broker]
     stored: list[Span] = []
     markers: list[Span] = []

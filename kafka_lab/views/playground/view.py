@@ -12,12 +12,14 @@ from kafka_lab.runner.run import Run
 from kafka_lab.scenarios import validation
 from kafka_lab.scenarios.conditions import Count, Counted, State
 from kafka_lab.scenarios.model import Scenario
+from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.steps import STEPS, Heal, Hold, Kill, Step, Wait
 from kafka_lab.views.labels import differences, name_of, value_of
-from kafka_lab.views.playground.base import RunView
+from kafka_lab.views.playground import tallies
+from kafka_lab.views.playground.base import BROKER_BUTTONS, HEAL, RunView
 from kafka_lab.views.playground.choices import CLIENT, Choices
-from kafka_lab.views.playground.snapshot import harm_in_words
-from kafka_lab.views.playground.switches import Switches
+from kafka_lab.views.playground.protocol import Button, Switches, Tally
+from kafka_lab.views.playground.switches import Switchboard, typed_value
 
 RUNS_KEPT = 6
 MAX_CHARS = 32
@@ -30,45 +32,50 @@ class Playground(RunView[Run]):
     def __init__(self, choices: Choices, controls: Sequence[str]) -> None:
         self._choices, self._plan = choices, choices.plan()
         self._scenario, self._played = choices.scenario, self._plan.setup
-        self._runs: list[tuple[dict[str, str], str, int]] = []
-        self._switches = Switches(controls, self._scenario.clients, _suggested(self._scenario), self._flip)
-        self._switches.show(self._plan.setup)
-        scenario, rows = self._scenario, [self._switches.row, self._switches.more]
+        self._runs: list[tuple[dict[str, str], Tally]] = []
+        scenario = self._scenario
+        self._switchboard = Switchboard(controls, scenario.clients, _suggested(scenario))
         question = scenario.question or scenario.name
-        super().__init__(question, scenario.happens, scenario.free_play, BROKERS[scenario.broker], rows)
+        super().__init__(question, scenario.happens, scenario.free_play, BROKERS[scenario.broker])
 
     def _new_run(self) -> Run:
+        """A scenario's runs stand side by side, each under the settings that set it apart."""
         self._played = self._plan.setup
+        self._runs = [run for run in self._runs if run[0] != _settings_of(self._played)][1 - RUNS_KEPT :]
+        *labels, label = differences([*(settings for settings, _ in self._runs), _settings_of(self._played)])
+        earlier: list[Tally] = [{**tally, "label": its} for its, (_, tally) in zip(labels, self._runs, strict=True)]
+        self._canvas.runs = {"earlier": earlier, "label": label}
         return Run(self._plan)
 
-    def _buttons(self) -> list[dict[str, str]]:
+    def _buttons(self) -> list[Button]:
         return [{"label": button.label, "help": button.help} for button in self._scenario.buttons if self._free_play]
+
+    def _switches(self) -> Switches:
+        return self._switchboard.at(self._plan.setup)
 
     def _break(self, run: Run, action: str, value: int) -> None:
         if action == "press":
             button = self._scenario.buttons[value]
-            self._act(button.label, partial(run.act, button.steps), traffic=True)
+            self._act(button.label, partial(run.act, button.steps, button.label), traffic=True)
         elif action == "heal":
-            self._act("Healing", partial(run.act, [Heal(what="all")]))
+            self._act(HEAL, partial(run.act, [Heal(what="all")]))
         else:
             lanes = self._canvas.live["picture"]["lanes"]
             leads = any(lane["leader"] == value and len(lane["isr"]) > 1 for lane in lanes)
-            steps = _broker_steps(action, value, leads)
-            self._act(f"Broker {value}: {action.replace('-', ' ')}", partial(run.act, steps), traffic=len(steps) > 1)
+            steps, label = _broker_steps(action, value, leads), BROKER_BUTTONS[action].format(value)
+            self._act(label, partial(run.act, steps, "" if action == "start" else label), traffic=len(steps) > 1)
 
     def _flip(self, key: str, value: str) -> None:
-        with self._lock:
-            try:
-                choices = self._choices.flipped(key, value)
-                plan = choices.plan()
-            except BadInput as error:
-                self._notify(f"You cannot have {name_of(key)}={value_of(value)} here: {error}")
-            else:
-                self._choices, self._plan = choices, plan
-                self._notify(" ".join(plan.setup.implied.values()))
-                self._apply(key)
-            self._switches.show(self._plan.setup)
-            self._refresh()
+        value = typed_value(key, value)
+        try:
+            choices = self._choices.flipped(key, value)
+            plan = choices.plan()
+        except BadInput as error:
+            self._notice = f"You cannot have {name_of(key)}={value_of(value)} here: {error}"
+        else:
+            self._choices, self._plan = choices, plan
+            self._notice = " ".join(plan.setup.implied.values())
+            self._apply(key)
 
     def _apply(self, key: str) -> None:
         """In free play a switch acts at once. A scenario takes it with its next run."""
@@ -82,32 +89,26 @@ class Playground(RunView[Run]):
             validation.change(player.run.setup, {key: self._plan.setup[key] for key in settings if _is_fixed(key)})
         except BadInput:
             self._start()
-            self._notify(f"A running topic or group cannot take this change to {name_of(key)}, so a new run begins.")
+            self._notice = f"A running topic or group cannot take this change to {name_of(key)}, so a new run begins."
         else:
             client = self._choices.client if key == CLIENT else None
             player.do(f"Changing {name_of(key)}", partial(player.run.change, settings, client))
 
     def _remember(self, ledger: Ledger) -> None:
-        """A scenario's runs stand side by side, each under the settings that set it apart."""
-        if self._scenario.free_play or not ledger.settled:
-            return
-        settings, counts = ledger.configs[0].effective, ledger.counts()
-        others = [run for run in self._runs if run[0] != settings]
-        self._runs = [*others, (settings, harm_in_words(counts), counts.sent)][-RUNS_KEPT:]
-        labels = differences([run[0] for run in self._runs])
-        self._canvas.runs = [
-            {"label": label, "harm": found, "sent": sent}
-            for label, (_, found, sent) in zip(labels, self._runs, strict=True)
-            if label
-        ]
+        if ledger.settled and not self._scenario.free_play:
+            self._runs.append((_settings_of(self._played), tallies.total(ledger)))
 
     def _start_label(self) -> str:
         """After a flip, the button says what the next run will do differently."""
         if self._scenario.free_play or self._player is None:
             return "Start"
-        change = differences([each.effective | {CLIENT: each.client} for each in (self._played, self._plan.setup)])[1]
+        change = differences([_settings_of(self._played), _settings_of(self._plan.setup)])[1]
         change = change if len(change) <= MAX_CHARS else "these settings"
         return f"Run again with {change}" if change else "Run again"
+
+
+def _settings_of(setup: Setup) -> dict[str, str]:
+    return setup.effective | {CLIENT: setup.client}
 
 
 def _is_fixed(key: str) -> bool:

@@ -1,0 +1,36 @@
+"""What the running cell would need from other cells, if it were run again in a new kernel."""
+
+import builtins
+import re
+import symtable
+from collections.abc import Iterator
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+
+CELLS_ABOVE = "cells above"
+_SETUP = {"lesson": "lesson = Lesson(…)", "Lesson": "import Lesson", "kl": "import kafka_lab as kl"}
+"""The names that the extension can define by itself, each with the line that a learner would look for."""
+
+
+def running_cell_needs() -> str:
+    shell: Any = get_ipython()
+    request = shell.get_parent() if hasattr(shell, "get_parent") else {}
+    code = request.get("content", {}).get("code")
+    return needs(shell.transform_cell(code)) if code else CELLS_ABOVE
+
+
+def needs(code: str) -> str:
+    """Empty if nothing, or else a line of the setup, or `CELLS_ABOVE`."""
+    table = symtable.symtable(re.sub(r"\bawait\s", "", code), "cell", "exec")
+    defined = {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
+    missing = set(_globals_used(table)) - defined - vars(builtins).keys()
+    if missing - _SETUP.keys():
+        return CELLS_ABOVE
+    return next((line for name, line in _SETUP.items() if name in missing), "")
+
+
+def _globals_used(table: symtable.SymbolTable) -> Iterator[str]:
+    yield from (each.get_name() for each in table.get_symbols() if each.is_global() and each.is_referenced())
+    for child in table.get_children():
+        yield from _globals_used(child)

@@ -1,0 +1,18 @@
+// The sign, the colour and the name of what can become of a message.
+
+/** @type {Record<string, string>} */
+export const FATE_GLYPHS = { lost: "✕", failed: "!", discarded: "–" };
+
+/** @type {Record<string, { glyph: string, colour: string, label: string }>} */
+export const MARKS = {
+  reordered: { glyph: "↩", colour: "reordered", label: "reordered" },
+  failed_but_delivered: { glyph: "?", colour: "failed", label: "reported failed, yet delivered" },
+  aborted_but_processed: { glyph: "A", colour: "aborted", label: "aborted, yet processed" },
+  effects_repeated: { glyph: "+", colour: "duplicated", label: "outside effect repeated" },
+};
+
+/** @param {{ fate: string, mark: string }} message */
+export const isPlain = ({ fate, mark }) => !mark && (fate === "delivered" || fate === "pending");
+
+/** @param {{ fate: string, mark: string }} message */
+export const fateName = ({ fate, mark }) => MARKS[mark]?.label ?? (fate === "pending" ? "on the way" : fate);

@@ -1,0 +1,43 @@
+// A saved page: the whole run lies in the document, compressed.
+
+/** @import { SavedRun, Story } from "./protocol" */
+import { mountPicture } from "./picture.js";
+
+const text = document.getElementById("run")?.textContent ?? "";
+const packed = new Blob([Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0))]);
+/** @type {Promise<SavedRun>} */
+const unpacked = new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+const run = await unpacked;
+
+// In a frame, this follows the frame's `color-scheme`, which the extension takes from Jupyter's theme.
+const dark = matchMedia("(prefers-color-scheme: dark)");
+const followScheme = () => document.body.classList.toggle("kl-dark", dark.matches);
+dark.addEventListener("change", followScheme);
+followScheme();
+
+/**
+ * @param {number} id
+ * @returns {Story}
+ */
+function storyOf(id) {
+  const ids = Object.keys(run.stories).map(Number);
+  const nearest = ids.reduce((best, other) => (Math.abs(other - id) < Math.abs(best - id) ? other : best));
+  const headline = `This page has no room for the story of message ${id}. The nearest that it has is ${nearest}.`;
+  return run.stories[id] ?? { id, headline, lines: [] };
+}
+
+const root = /** @type {HTMLElement} */ (document.getElementById("picture"));
+root.replaceChildren();
+const update = mountPicture(root, {
+  definitions: run.definitions,
+  select: (id) => (update({ story: storyOf(id) }), true),
+});
+const { steps, timeline, selected } = run;
+update({ steps, timeline, selected, story: selected === null ? null : storyOf(selected) });
+
+// A page that frames this one may not measure it.
+const main = document.querySelector("main");
+if (main && parent !== window) {
+  main.style.minHeight = "0";
+  new ResizeObserver(() => parent.postMessage({ height: main.offsetHeight }, "*")).observe(main);
+}

@@ -1,0 +1,65 @@
+"""A run's counts for the bar chart: in all, and for each choice of settings."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from kafka_lab.history.events import Pressed
+from kafka_lab.ledger.counts import Counts
+from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.views.labels import differences
+from kafka_lab.views.playground.protocol import Tally
+from kafka_lab.views.summary import MARKS
+
+_OTHER_HARMS = ("failed", "discarded", *MARKS)
+
+
+def total(ledger: Ledger) -> Tally:
+    return _tally("", ledger.counts(), [press.label for press in _presses(ledger)])
+
+
+def by_settings(ledger: Ledger) -> list[Tally]:
+    """By the settings under which messages were first sent, or harmed by a consumer. Nothing if none changed."""
+    used = {number: counts for number in range(len(ledger.configs)) if (counts := ledger.counts(number)).sent}
+    setups = [ledger.configs[number].effective or ledger.configs[number].chosen for number in used]
+    if not ledger.started.free_play:  # When a scenario changes its topic, that is the fault, and no choice to compare.
+        setups = [{key: value for key, value in setup.items() if not key.startswith("topic.")} for setup in setups]
+    labels = dict(zip(used, differences(setups), strict=True))
+    sums: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for number, counts in used.items():
+        sums[labels[number]].update(asdict(counts))
+    pressed: defaultdict[str | None, list[str]] = defaultdict(list)
+    for press in _presses(ledger):
+        pressed[labels.get(bisect_right(ledger.configs, press.t, key=lambda config: config.t) - 1)].append(press.label)
+    return [_tally(label, Counts(**each), pressed[label]) for label, each in sums.items()] if len(sums) > 1 else []
+
+
+def harm_in_words(counts: Counts) -> str:
+    """`24 lost, 9 duplicated`."""
+    return _in_words(counts, ("lost", "duplicated", *_OTHER_HARMS)) or "0 lost, 0 duplicated"
+
+
+def outcome(ledger: Ledger) -> str:
+    counts = ledger.counts()
+    pending = f", {counts.pending:,} pending" if counts.pending else ""
+    return f"{counts.sent:,} sent: {counts.delivered:,} delivered once, {harm_in_words(counts)}{pending}."
+
+
+def _presses(ledger: Ledger) -> list[Pressed]:
+    return [press for press in ledger.events_of(Pressed) if press.active]
+
+
+def _tally(label: str, counts: Counts, pressed: list[str]) -> Tally:
+    return {
+        "label": label,
+        "sent": counts.sent,
+        "lost": counts.lost,
+        "duplicated": counts.duplicated,
+        "other": _in_words(counts, _OTHER_HARMS),
+        "pressed": ", ".join(name if n == 1 else f"{name} ({n} times)" for name, n in Counter(pressed).items()),
+    }
+
+
+def _in_words(counts: Counts, names: Iterable[str]) -> str:
+    return ", ".join(f"{amount:,} {name.replace('_', ' ')}" for name in names if (amount := getattr(counts, name)))
