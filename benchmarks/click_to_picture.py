@@ -65,10 +65,10 @@ def measure(page: Page, messages: int, clicks: int) -> dict[str, list[float]]:
     page.evaluate(RUN_CELL, 1)
     sent = "+document.querySelector('[data-count=sent]')?.textContent.replaceAll(',', '')"
     page.wait_for_function(f"{sent} >= {messages}")
-    page.locator(".kl-key-app-rate input").fill("50")
+    page.locator("[data-key='app.rate'] input").fill("50")
     page.keyboard.press("Enter")
     page.locator(".kl-actions[data-done='1']").wait_for()
-    page.locator(".js-plotly-plot").wait_for()
+    page.locator(".kl-setting").wait_for()
     grid, story = page.locator(".kl-grid"), ".kl-story b"
     laps["message to its story"] = [
         lap(page, grid, story, f"Message {n % 2} ", 5 + 14 * (n % 2)) for n in range(clicks)
@@ -79,7 +79,7 @@ def measure(page: Page, messages: int, clicks: int) -> dict[str, list[float]]:
         kills.append(lap(page, page.get_by_role("button", name="Kill broker 2"), "[data-node='2']", "killed"))
         page.get_by_role("button", name="Start broker 2").click()
         page.locator("[data-node='2']").get_by_text("in sync").wait_for()
-        page.locator(".kl-status").get_by_text("running").wait_for()
+        page.locator(".kl-waiting:empty").wait_for(state="attached")
     return laps
 
 

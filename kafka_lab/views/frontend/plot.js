@@ -195,7 +195,8 @@ function jumps({ traces }, { x, y, faults }) {
  */
 function timeAxis({ x, bottom, width, times, cuts, settings }) {
   const taken = settings.map(({ centre, wide }) => ({ centre, wide }));
-  const labels = times.map(({ t, text }) => {
+  const distinct = times.filter(({ text }, n) => times.findIndex((other) => other.text === text) === n);
+  const labels = distinct.map(({ t, text }) => {
     const wide = 7 * text.length + 6;
     const centre = Math.max(wide / 2 - 3, Math.min(x(t), width - wide / 2 + 3));
     if (taken.some((other) => Math.abs(other.centre - centre) < (other.wide + wide) / 2)) return null;
