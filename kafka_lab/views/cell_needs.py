@@ -22,7 +22,7 @@ def running_cell_needs() -> str:
 
 def needs(code: str) -> str:
     """Empty if nothing, or else a line of the setup, or `CELLS_ABOVE`."""
-    table = symtable.symtable(re.sub(r"\bawait\s", "", code), "cell", "exec")
+    table = symtable.symtable(re.sub(r"\b(await|async)\s", "", code), "cell", "exec")
     defined = {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
     missing = set(_globals_used(table)) - defined - vars(builtins).keys()
     if missing - _SETUP.keys():

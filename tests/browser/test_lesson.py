@@ -51,7 +51,7 @@ def lesson(jupyter, tab, lab_home):
 
 
 def press(card, name):
-    card.get_by_role("button", name=name).click()
+    card.get_by_role("button", name=name, disabled=False).click()
 
 
 def test_prediction_run_a_wrong_answer_and_a_right_one(lesson):
@@ -59,7 +59,7 @@ def test_prediction_run_a_wrong_answer_and_a_right_one(lesson):
     page, held = lesson("10"), material.load("10-groups")
     guess = held.predictions["slow"].choices[0].text
 
-    asking = page.run('lesson.predict("slow")')
+    asking = page.run('lesson.predict("slow")').locator(".kl-live")
     press(asking, guess)
     expect(asking).to_contain_text("Recorded.")
     sides = page.run('lesson.run("slow")').locator(".kl-reveal .kl-pair > div")

@@ -79,7 +79,7 @@ def test_every_view_keeps_its_last_result_and_one_button_brings_it_back(notebook
     notebook.open()
     view = View(page).flowing()
     expect(page.get_by_text("no longer live").filter(visible=True)).to_have_count(0)
-    card.get_by_role("button", name=GUESS).click()
+    card.get_by_role("button", name=GUESS, disabled=False).click()
     box.locator("textarea").fill("acks=1\nkey.serializer=mine")
     box.get_by_role("button", name="Only read it").click()
     view.press("Lose an ack")

@@ -9,11 +9,16 @@ const packed = new Blob([Uint8Array.from(atob(text), (letter) => letter.charCode
 const unpacked = new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).json();
 const run = await unpacked;
 
-// In a frame, this follows the frame's `color-scheme`, which the extension takes from Jupyter's theme.
-const dark = matchMedia("(prefers-color-scheme: dark)");
-const followScheme = () => document.body.classList.toggle("kl-dark", dark.matches);
-dark.addEventListener("change", followScheme);
-followScheme();
+// The theme is the system's, unless the extension has named Jupyter's. It does so when it hears from this page.
+const system = matchMedia("(prefers-color-scheme: dark)");
+const setTheme = (/** @type {boolean} */ dark) => document.body.classList.toggle("kl-dark", dark);
+setTheme(system.matches);
+system.onchange = () => setTheme(system.matches);
+addEventListener("message", ({ data }) => {
+  if (data !== "dark" && data !== "light") return;
+  system.onchange = null;
+  setTheme(data === "dark");
+});
 
 /**
  * @param {number} id
