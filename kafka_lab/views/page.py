@@ -50,6 +50,8 @@ def page(ledger: Ledger) -> str:
     }
     first = ledger.configs[0].chosen if ledger.configs else {}
     chosen = [f"{name_of(key)}={value_of(value)}" for key, value in first.items() if (key, value) != _STARTED_LATER]
+    if chosen and len(ledger.configs) > 1:
+        chosen[0] = f"at the start: {chosen[0]}"
     recorded = f"Recorded {ledger.started.started[:10]}".strip()
     client = counted_effect(ledger) or f"{ledger.started.client} client"
     return render(

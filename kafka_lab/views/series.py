@@ -17,6 +17,12 @@ FIRST_SECONDS = 4
 
 T = TypeVar("T")
 Style = Literal["solid", "dash", "dot", "area", "x", "circle"]
+_MARKS = {
+    "reordered": ("reordered", "reordered"),
+    "aborted_but_processed": ("aborted", "aborted"),
+    "failed_but_delivered": ("failed, yet delivered", "failed"),
+}
+"""The name and the colour of each."""
 NOTABLE_LAG = 50
 NOTABLE_REFUSALS = 3
 
@@ -60,11 +66,11 @@ def harm(ledger: Ledger) -> list[Trace]:
         Trace(fate, fate, style, [(round(point.t, 3), getattr(point, fate)) for point in points])
         for fate, style in styles.items()
     ]
-    for mark, name in (("reordered", "reordered"), ("aborted_but_processed", "aborted")):
+    for mark, (name, colour) in _MARKS.items():
         if total := getattr(ledger.counts(), mark):
             times = sorted(ledger.messages[id].processed[0].t for id in ledger.ids(mark))
             rising = spread([(round(t, 3), count) for count, t in enumerate(times, 1)], MAX_POINTS)
-            traces.append(Trace(name, name, "solid", [(0, 0), *rising, (round(ledger.t, 3), total)]))
+            traces.append(Trace(name, colour, "solid", [(0, 0), *rising, (round(ledger.t, 3), total)]))
     return traces
 
 

@@ -13,6 +13,10 @@ pytestmark = pytest.mark.full
 
 BUTTONS = ["Kill the leader", "Lose an ack", "Drop requests", "Crash the consumer", "Strand the leader"]
 ESSENTIALS = (".kl-switches", ".kl-actions", ".kl-diagram", ".kl-tiles", ".kl-timeline", ".kl-configs")
+NOTE_TEXTS = """line => {
+    window.texts = [];
+    new MutationObserver(() => texts.push(line.textContent)).observe(line, {childList: true});
+}"""
 
 
 @pytest.fixture
@@ -47,9 +51,10 @@ def test_it_fits_one_screen_and_plays_by_keyboard_alone(page):
         if not view.button("Kill the leader").evaluate("button => button === document.activeElement"):
             press(page, "Tab")
     expect(view.button("Kill the leader")).to_be_focused()
+    view.root.locator(".kl-waiting").evaluate(NOTE_TEXTS)
     press(page, "Enter")
-    expect(view.root.locator(".kl-waiting")).to_have_text("Kill the leader: waiting for a new leader…")
     view.acted()
+    assert any(text.startswith("Kill the leader: waiting for ") for text in page.evaluate("texts"))
     press(page, "Shift+Tab", "ArrowRight", "Enter")
     view.acted()
     expect(view.stands("producer.acks")).to_be_focused()

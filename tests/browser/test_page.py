@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
-from timed_history import failover, opening, stored, timed
+from timed_history import configured, failover, opening, stored, timed
 
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
@@ -90,9 +90,22 @@ def test_each_name_stands_over_its_own_span_however_long_the_run_was_quiet(tab, 
     tab.set_viewport_size({"width": 960, "height": 768})
     show([replace(first, free_play=True), *others, *buttons, ev.Caption(text="Much later.", t=1800)])
     expect(tab.locator(".kl-span")).to_have_count(presses)
-    for span in tab.locator(".kl-span").all():
-        name, shade = span.locator("text").bounding_box(), span.locator(".kl-shade").bounding_box()
-        assert shade["x"] - 2 <= name["x"] and name["x"] + name["width"] <= shade["x"] + shade["width"] + 2
+    tab.set_viewport_size({"width": 860, "height": 768})
+    expect(tab.locator(".kl-span").last).to_be_in_viewport()
+    assert tab.locator(".kl-span").evaluate_all(
+        """spans => spans.every(span => {
+            const [name, shade] = ["text", ".kl-shade"].map(part => span.querySelector(part).getBoundingClientRect());
+            return name.left > shade.left - 2 && name.right < shade.right + 2;
+        })"""
+    )
+
+
+def test_many_settings_leave_the_plot_its_size_and_the_newest_in_view(tab, show):
+    history = [[configured({"producer.linger.ms": n}), *stored([n], n)] for n in range(12)]
+    show(timed(opening(), *history))
+    expect(tab.locator(".kl-config").last).to_be_in_viewport()
+    expect(tab.locator(".kl-config").first).not_to_be_in_viewport()
+    assert tab.locator(".kl-timeline").bounding_box()["height"] < 200
 
 
 def test_what_a_user_wrote_stays_text(tab, show):

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 from timed_history import CONSUMER, PRODUCER, TOPIC, configured, failover, opening, read, stored, timed
 
@@ -49,6 +50,18 @@ def test_counts_are_split_by_the_settings_in_force():
         {"label": "acks=1", "sent": 20, "lost": 10, "duplicated": 0, "other": "", "pressed": "Kill the leader"},
         {"label": "acks=all", "sent": 10, "lost": 0, "duplicated": 0, "other": "", "pressed": ""},
     ]
+
+
+def test_free_play_has_no_row_for_settings_that_were_only_passed_through():
+    first, *others = opening()
+    history = timed(
+        [replace(first, free_play=True), *others],
+        [ev.Pressed(label="Lose an ack", active=True), *stored([0], 0)],
+        [configured({"producer.acks": 1, "producer.retries": 3}), *stored([1], 1)],
+        [configured({"producer.acks": "all"}), *stored([2], 2)],
+    )
+    rows = snapshot(Ledger.of(history))["configs"]
+    assert [(row["label"], row["pressed"]) for row in rows] == [("acks=1", "Lose an ack"), ("acks=all", "")]
 
 
 def test_a_label_names_what_was_chosen_and_not_what_follows_from_it():

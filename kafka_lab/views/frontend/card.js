@@ -24,7 +24,6 @@ export default liveView((/** @type {Model<{ html: string, status: string }>} */ 
     for (const node of all("details[data-key]")) {
       node.toggleAttribute("open", opened.get(keyOf(node)) ?? node.hasAttribute("open"));
     }
-    for (const node of all("[role=status]:has(progress), [role=timer]")) if (!model.connected) node.remove();
     if (focused) {
       const buttons = all("button:enabled");
       const next = buttons.find((node) => keyOf(node) === focused) ?? all(".kl-main:enabled")[0] ?? buttons[0];

@@ -16,16 +16,17 @@ export function countTiles(counts, places, running, view) {
   /** @type {(name: string, tone: string, glyph: string | undefined, label: Child) => HTMLElement} */
   const tile = (name, tone, glyph, label) =>
     h(
-      `.tile.${counts[name] && glyph ? "harmed" : ""}`,
+      `.tile.${counts[name] && glyph ? "harmed" : ""}.${name in MARKS || name === "lost" || name === "duplicated" ? "" : "short"}`,
       { style: `--tone:var(--kl-${tone});--tone-ink:var(--kl-${tone}-ink, var(--kl-${tone}))` },
       h("b", { "data-count": name }, number(counts[name] ?? 0)),
+      name in MARKS && h("span.muted", {}, " of those sent"),
       h("", {}, glyph && h(`span.glyph.${tone}`, { "aria-hidden": "true" }, glyph), label),
     );
   /** @type {(fate: string, preposition: string) => Child} */
   const placed = (fate, preposition) => {
     const found = places.filter(([its, , count]) => its === fate && count);
     const where = found.map(([, place, count]) =>
-      found.length > 1 ? `${place} ${number(count)}` : `${preposition} the ${place}`,
+      found.length > 1 ? `${place}\u00a0${number(count)}` : `${preposition} the ${place}`,
     );
     return [view.term(fate), h("span", { "data-place": fate }, found.length > 1 ? ": " : " ", where.join(", "))];
   };
@@ -60,15 +61,31 @@ export function tallyBars(tallies, freePlay, hint) {
       `${number(count)} ${fate}`,
       fate === "lost" && h("span.unseen", {}, ", "),
     );
-  const row = (/** @type {Tally} */ { label, sent, lost, duplicated, other, pressed }) => {
+  const row = (/** @type {Tally} */ { label, sent, lost, duplicated, other, pressed }, /** @type {number} */ n) => {
     const note = [other, pressed || (freePlay && "no fault button yet"), `${number(sent)} sent`].filter(Boolean);
     return h(
       ".config",
-      { "data-tip": `${label || "These settings"}: ${note.join(" · ")}` },
-      h(".about", {}, h("b", {}, `${label || "These settings"}: `), h("span.muted", {}, note.join(" · "), " ")),
+      { "data-tip": label || null },
+      h(
+        ".about",
+        {},
+        h("b", {}, `${shortened(label, tallies[n - 1]?.label) || "These settings"}: `),
+        h("span.muted", {}, note.join(" · "), " "),
+      ),
       bar("lost", lost),
       bar("duplicated", duplicated),
     );
   };
   return [tallies.map(row), tallies.length < 2 && h("p.muted", {}, hint)];
+}
+
+/**
+ * A label of many settings gives way to what changed since the row above.
+ * @param {string} label
+ * @param {string | undefined} above
+ */
+function shortened(label, above) {
+  const [parts, before] = [label.split(", "), above?.split(", ") ?? []];
+  const changed = parts.filter((part) => !before.includes(part));
+  return parts.length > 2 && changed.length && changed.length < parts.length ? `then ${changed.join(", ")}` : label;
 }

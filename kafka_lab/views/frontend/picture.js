@@ -18,6 +18,7 @@ import { glossary, wordList } from "./words.js";
  * @property {(id: number) => boolean} select Asks for a message's story. False if none can come.
  * @property {HTMLElement} [buttons] They stand where the stepper comes once the run has ended.
  * @property {HTMLElement} [waiting] It stands under them, beside the labels of the active faults.
+ * @property {HTMLElement} [notice] It comes after them, so that it moves no button from under the pointer.
  * @property {HTMLElement} [handles] They lie over the brokers.
  * @property {string} [hint] It stands under a bar chart that has one row.
  *
@@ -52,7 +53,7 @@ export function mountPicture(root, host, signal) {
   const body = h(
     ".picture",
     {},
-    h("", {}, host.buttons, steps.element, h(".doing", {}, host.waiting, faults)),
+    h("", {}, host.buttons, steps.element, h(".doing", {}, host.waiting, faults), host.notice),
     cluster.element,
     caption,
     tiles,
@@ -70,7 +71,7 @@ export function mountPicture(root, host, signal) {
     t !== null && h("span.muted", {}, seconds(t)),
     h("span", {}, view.words(text)),
   ]);
-  let frame = 0;
+  let [frame, rows] = [0, ""];
 
   function paint() {
     frame = 0;
@@ -83,7 +84,10 @@ export function mountPicture(root, host, signal) {
     fillFaults(picture.faults, picture.controller);
     fillCaption(step.t, step.text);
     fillTiles(picture.counts, picture.places, !picture.ended, view);
-    fillBars(talliesOf(picture, state.runs), state.timeline?.free_play ?? false, host.hint ?? "");
+    const tallies = talliesOf(picture, state.runs);
+    fillBars(tallies, state.timeline?.free_play ?? false, host.hint ?? "");
+    if (rows !== (rows = tallies.map(({ label, pressed }) => label + pressed).join()))
+      bars.scrollTop = bars.scrollHeight;
     story.update(state.story, state.selected, (final ?? picture).grid, (cursor ?? Infinity) + 0.005);
     cluster.update(picture, final, theme);
     plot.update(state.timeline, cursor);

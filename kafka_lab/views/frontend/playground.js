@@ -45,7 +45,8 @@ function mount(model, host, signal, openTab) {
   const top = header(act, placeButtons(host, openTab));
   const switches = switchboard((key, value) => model.send({ action: "flip", key, value }));
   const [faults, handles, lines] = [faultButtons(act), brokerButtons(act), messages()];
-  const root = h(".playground", {}, top.element, switches.elements, lines.notice);
+  const root = h(".playground", {}, top.element, switches.elements);
+  const again = model.get("controls").buttons.length ? "break it" : "run it";
   host.classList.add("kl-lab", "kl-host");
   host.append(root);
   const update = mountPicture(
@@ -55,8 +56,9 @@ function mount(model, host, signal, openTab) {
       select: (id) => (act("select", id), model.connected),
       buttons: faults.element,
       waiting: lines.waiting,
+      notice: lines.notice,
       handles: handles.element,
-      hint: `Flip a switch and ${model.get("controls").buttons.length ? "break it" : "run it"} again, to compare.`,
+      hint: model.get("switches").more.length ? `Flip a switch and ${again} again, to compare.` : "",
     },
     signal,
   );

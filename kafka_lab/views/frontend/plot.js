@@ -16,10 +16,20 @@ const DASHES = { dash: "7 3", dot: "2 3" };
 export function plots(repaint) {
   const tabs = h(".tabs", { role: "toolbar", "aria-label": "What to plot" });
   const [legend, axis, scroller] = [h(".legend"), h(""), h(".scroller")];
+  const earlier = h("span.muted", { hidden: true }, "◂ scroll for earlier");
   const area = h(".plot", {}, axis, scroller);
-  const element = h("section.timeline", { "aria-label": "Over time" }, h(".plot-head", {}, tabs, legend), area);
+  const element = h(
+    "section.timeline",
+    { "aria-label": "Over time" },
+    h(".plot-head", {}, tabs, earlier, legend),
+    area,
+  );
   const arrange = oneTabStop(tabs);
-  let chosen = "";
+  let [chosen, following, placed] = ["", true, 0];
+  scroller.addEventListener("scroll", () => {
+    if (scroller.scrollLeft !== placed)
+      following = scroller.scrollLeft + scroller.clientWidth > scroller.scrollWidth - 20;
+  });
 
   const fillTabs = filler(tabs, (/** @type {string[]} */ names) => names.map((name) => h("button", {}, name)));
   const fillLegend = filler(legend, legendOf);
@@ -49,7 +59,6 @@ export function plots(repaint) {
         plot.traces.map(({ name, colour, style }) => ({ name, colour, style, points: [] })),
       );
       const most = Math.max(4, ...plot.traces.flatMap(({ points }) => points.map(([, value]) => value)));
-      const atEnd = scroller.scrollLeft + scroller.clientWidth > scroller.scrollWidth - 20;
       fillAxis(most, scroller.clientHeight);
       fillPlot(
         { ...timeline, plots: [] },
@@ -59,7 +68,9 @@ export function plots(repaint) {
         area.clientWidth - AXIS_WIDTH - 1,
         scroller.clientHeight,
       );
-      if (atEnd) scroller.scrollLeft = scroller.scrollWidth;
+      if (following) scroller.scrollLeft = scroller.scrollWidth;
+      placed = scroller.scrollLeft;
+      earlier.hidden = scroller.scrollWidth <= scroller.clientWidth;
     },
   };
 }
@@ -114,7 +125,8 @@ function sketch(timeline, plot, most, cursor, room, height) {
       h(
         "g.setting",
         { "data-tip": `From ${t.toFixed(1)} s: ${text}` },
-        h("line", { x1: x(t), x2: x(t), y1: TOP, y2: bottom + 3 }),
+        h("line", { x1: x(t), x2: x(t), y1: TOP, y2: bottom }),
+        h("line", { x1: x(t), x2: centre - wide / 2 + 9, y1: bottom, y2: bottom + 6 }),
         h("text", { x: centre - wide / 2 + 4, y: height - 3 }, lines),
       ),
     ),

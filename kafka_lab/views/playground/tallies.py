@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from kafka_lab.history.events import Pressed
+from kafka_lab.history.events import Event, FaultChanged, NodeChanged, Pressed
 from kafka_lab.ledger.counts import Counts
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.labels import differences
@@ -13,6 +13,7 @@ from kafka_lab.views.playground.protocol import Tally
 from kafka_lab.views.summary import MARKS
 
 _OTHER_HARMS = ("failed", "discarded", *MARKS)
+_HARMS = ("lost", "duplicated", *_OTHER_HARMS)
 
 
 def total(ledger: Ledger) -> Tally:
@@ -20,24 +21,36 @@ def total(ledger: Ledger) -> Tally:
 
 
 def by_settings(ledger: Ledger) -> list[Tally]:
-    """By the settings under which messages were first sent, or harmed by a consumer. Nothing if none changed."""
-    used = {number: counts for number in range(len(ledger.configs)) if (counts := ledger.counts(number)).sent}
-    setups = [ledger.configs[number].effective or ledger.configs[number].chosen for number in used]
-    if not ledger.started.free_play:  # When a scenario changes its topic, that is the fault, and no choice to compare.
+    """By the settings under which messages were first sent, or harmed by a consumer. Nothing if there is only one row.
+
+    In free play, settings that were left again with no fault and no harm get no row.
+    """
+    free_play = ledger.started.free_play
+    setups = [config.effective or config.chosen for config in ledger.configs]
+    if not free_play:  # When a scenario changes its topic, that is the fault, and no choice to compare.
         setups = [{key: value for key, value in setup.items() if not key.startswith("topic.")} for setup in setups]
-    labels = dict(zip(used, differences(setups), strict=True))
+
+    def config_at(event: Event) -> int:
+        return bisect_right(ledger.configs, event.t, key=lambda config: config.t) - 1
+
+    faults = [*_presses(ledger), *ledger.events_of(FaultChanged), *ledger.events_of(NodeChanged)]
+    tried = {len(setups) - 1, *map(config_at, faults)}
+    counts = {number: each for number in range(len(setups)) if (each := ledger.counts(number)).sent}
+    worth_a_row = [setups[n] for n, each in counts.items() if not free_play or n in tried or _in_words(each, _HARMS)]
+    used = [number for number in counts if setups[number] in worth_a_row]
+    labels = dict(zip(used, differences([setups[number] for number in used]), strict=True))
     sums: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for number, counts in used.items():
-        sums[labels[number]].update(asdict(counts))
+    for number, label in labels.items():
+        sums[label].update(asdict(counts[number]))
     pressed: defaultdict[str | None, list[str]] = defaultdict(list)
     for press in _presses(ledger):
-        pressed[labels.get(bisect_right(ledger.configs, press.t, key=lambda config: config.t) - 1)].append(press.label)
+        pressed[labels.get(config_at(press))].append(press.label)
     return [_tally(label, Counts(**each), pressed[label]) for label, each in sums.items()] if len(sums) > 1 else []
 
 
 def harm_in_words(counts: Counts) -> str:
     """`24 lost, 9 duplicated`."""
-    return _in_words(counts, ("lost", "duplicated", *_OTHER_HARMS)) or "0 lost, 0 duplicated"
+    return _in_words(counts, _HARMS) or "0 lost, 0 duplicated"
 
 
 def outcome(ledger: Ledger) -> str:

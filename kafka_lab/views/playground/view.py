@@ -71,10 +71,12 @@ class Playground(RunView[Run]):
             choices = self._choices.flipped(key, value)
             plan = choices.plan()
         except BadInput as error:
-            self._notice = f"You cannot have {name_of(key)}={value_of(value)} here: {error}"
+            refused = "" if str(error).startswith(key) else f"You cannot have {name_of(key)}={value_of(value)} here: "
+            self._notice = f"{refused}{error}"
         else:
+            known = self._plan.setup.implied.values()
             self._choices, self._plan = choices, plan
-            self._notice = " ".join(plan.setup.implied.values())
+            self._notice = " ".join(text for text in plan.setup.implied.values() if text not in known)
             self._apply(key)
 
     def _apply(self, key: str) -> None:
