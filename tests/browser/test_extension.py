@@ -305,6 +305,8 @@ def test_the_file_browser_replays_a_history_and_leaves_other_files_to_their_view
     expect(lab.page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
     files.get_by_text("a & b #1.jsonl").dblclick()
     expect(lab.replay("a & b #1.jsonl").locator("[data-count=lost]")).to_have_text("1")
+    frame, viewer = (lab.page.locator(part).bounding_box() for part in (".klab-replay iframe", ".klab-viewer"))
+    assert frame == viewer
     replay = lab.replay("a & b #1.jsonl").get_by_role("main")
     expect(replay).to_have_css("background-color", "rgb(20, 23, 28)")
     lab.execute("apputils:change-theme", theme="JupyterLab Light")

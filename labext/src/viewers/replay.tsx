@@ -23,13 +23,7 @@ export function ReplayViewer({ path, name }: { path: string; name: string }) {
   }
   return (
     <div className="jp-IFrame klab-replay">
-      <iframe
-        ref={frame}
-
-        title={`Replay of ${name}`}
-        sandbox="allow-scripts"
-        srcDoc={value.html}
-      />
+      <iframe ref={frame} title={`Replay of ${name}`} sandbox="allow-scripts" srcDoc={value.html} />
     </div>
   );
 }
