@@ -104,6 +104,10 @@ class Ledger:
         counters = list(self._verdicts.values()) if config is None else [self._verdicts[config]]
         return add_up(item for counter in counters for item in counter.items())
 
+    def config_at(self, t: float) -> int:
+        """Which of `configs` was in force then, or -1 before the first."""
+        return bisect_right(self.configs, t, key=lambda config: config.t) - 1
+
     def count(self, fate: Fate, place: Place) -> int:
         return sum(n for counter in self._verdicts.values() for v, n in counter.items() if v[:2] == (fate, place))
 
@@ -217,7 +221,7 @@ class Ledger:
         self._verdicts[message.counted_in][old] -= 1
         if (new[:2], new.reordered) != (old[:2], old.reordered):
             t = self._harmed_at(message)
-            message.harm_config = None if t is None else max(bisect_right(self.configs, t, key=lambda e: e.t) - 1, 0)
+            message.harm_config = None if t is None else max(self.config_at(t), 0)
             self._fates[old.fate] -= 1
             self._fates[new.fate] += 1
         self._verdicts[message.counted_in][new] += 1

@@ -13,21 +13,31 @@ _SETUP = {"lesson": "lesson = Lesson(…)", "Lesson": "import Lesson", "kl": "im
 """The names that the extension can define by itself, each with the line that a learner would look for."""
 
 
+def running_request() -> dict[str, Any]:
+    """The message that the kernel is answering. It is empty where there is no kernel."""
+    shell: Any = get_ipython()
+    return shell.get_parent() if hasattr(shell, "get_parent") else {}
+
+
 def running_cell_needs() -> str:
     shell: Any = get_ipython()
-    request = shell.get_parent() if hasattr(shell, "get_parent") else {}
-    code = request.get("content", {}).get("code")
+    code = running_request().get("content", {}).get("code")
     return needs(shell.transform_cell(code)) if code else CELLS_ABOVE
 
 
 def needs(code: str) -> str:
     """Empty if nothing, or else a line of the setup, or `CELLS_ABOVE`."""
-    table = symtable.symtable(re.sub(r"\b(await|async)\s", "", code), "cell", "exec")
-    defined = {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
-    missing = set(_globals_used(table)) - defined - vars(builtins).keys()
+    _, missing = global_names(code)
     if missing - _SETUP.keys():
         return CELLS_ABOVE
     return next((line for name, line in _SETUP.items() if name in missing), "")
+
+
+def global_names(code: str) -> tuple[set[str], set[str]]:
+    """Those that some code defines, and those that it needs from elsewhere."""
+    table = symtable.symtable(re.sub(r"\b(await|async)\s", "", code), "cell", "exec")
+    defined = {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
+    return defined, set(_globals_used(table)) - defined - vars(builtins).keys()
 
 
 def _globals_used(table: symtable.SymbolTable) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The message grid of a finished run, as a picture that needs no script and as text."""
 
+from base64 import b64encode
 from math import ceil
 from typing import NamedTuple
 
@@ -85,6 +86,11 @@ def as_svg(grid: Grid) -> str:
     size = f'width="{_MARGIN + _COLUMNS * _PITCH}" height="{ceil(len(grid.cells) / _COLUMNS) * _PITCH}"'
     font = 'font-family="sans-serif" font-size="11" font-weight="bold" text-anchor="middle"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>{"".join(shapes)}</svg>'
+
+
+def as_base64_svg(grid: Grid) -> str:
+    """For an image's address. A notebook strips an SVG element from an output that it does not trust."""
+    return b64encode(as_svg(grid).encode()).decode()
 
 
 def ink_on(outcome: str) -> str:

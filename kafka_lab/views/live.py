@@ -30,8 +30,8 @@ class Live(ipywidgets.Widget):  # type: ignore[misc]
         parts = {"_esm": scripts.script(module), "_css": style, "state_id": traitlets.Unicode().tag(sync=True)}
         cls._shell = type(f"{cls.__name__}Shell", (anywidget.AnyWidget,), parts)
 
-    def __init__(self, **state: object) -> None:
-        super().__init__(**state)
+    def __init__(self) -> None:
+        super().__init__()
         self._id: str = self.model_id
         self._view = self._shell(state_id=self._id)
         self._outputs: list[tuple[CellOutput, str]] = []
@@ -70,9 +70,10 @@ class Live(ipywidgets.Widget):  # type: ignore[misc]
         return {"text/html": page, "text/plain": text}
 
     def _ipython_display_(self) -> None:
-        needs = running_cell_needs()
+        needs, result = running_cell_needs(), self._result
         self._outputs.append((CellOutput(self._bundle(needs)), needs))
-        self._publish()  # Another thread may have saved a result in between.
+        if self._result is not result:  # Another thread has saved one in between.
+            self._publish()
         if self.comm:
             widget = {"version_major": 2, "version_minor": 1, "model_id": self._view.model_id}
             bundle = {"application/vnd.jupyter.widget-view+json": widget, "text/plain": ""}

@@ -1,6 +1,5 @@
 """What a run came to. It reads only the ledger, so a saved history gives the same report as the run itself."""
 
-import base64
 from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cached_property
@@ -180,7 +179,7 @@ class Report:
                 )
                 for outcome, words, ids in summary.findings(ledger)
             ],
-            picture=base64.b64encode(grid.as_svg(cells).encode()).decode(),
+            picture=grid.as_base64_svg(cells),
             each=cells.each,
             story=self.why()._repr_html_() if cells.cells else "",
             settings=list(summary.settings_in_words(ledger)),

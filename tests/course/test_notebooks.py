@@ -1,9 +1,7 @@
 """What holds for every notebook of the course."""
 
 import ast
-import builtins
 import re
-import symtable
 
 import nbformat
 import pytest
@@ -14,6 +12,7 @@ from kafka_lab.course import material, syllabus
 from kafka_lab.course.trials import cite
 from kafka_lab.runtime import servers
 from kafka_lab.supervisor import client as supervisor
+from kafka_lab.views.cell_needs import global_names
 
 FOLDER = syllabus.originals()
 LIVE_VIEWS = {"kl.playground", "kl.check"} | {
@@ -55,15 +54,9 @@ def shows_a_live_view(cell):
 
 
 def names(tree):
-    """The global names that some code defines, and those that it needs from elsewhere."""
-
-    def used(table):
-        own = {each.get_name() for each in table.get_symbols() if each.is_global() and each.is_referenced()}
-        return own.union(*map(used, table.get_children()))
-
-    table = symtable.symtable(ast.unparse(tree), "cell", "exec")
-    defined = {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
-    return defined, used(table) - defined - {*vars(builtins), "display"}
+    """As `global_names`. IPython also provides `display`."""
+    defined, needed = global_names(ast.unparse(tree))
+    return defined, needed - {"display"}
 
 
 def test_the_syllabus_lists_every_notebook_and_data_file():

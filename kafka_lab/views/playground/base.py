@@ -11,6 +11,7 @@ from IPython.core.getipython import get_ipython
 from kafka_lab.history.brokers import Broker
 from kafka_lab.history.events import RunStarted
 from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.views.cell_needs import running_request
 from kafka_lab.views.playground.canvas import Canvas, CanvasUpdater
 from kafka_lab.views.playground.player import Player, R
 from kafka_lab.views.playground.protocol import Button, Controls, Phase, Switches, Tally
@@ -256,8 +257,7 @@ class RunView(ABC, Generic[R]):
 def _close_on_rerun(close: Callable[[], None]) -> None:
     """Calls `close` when the running cell starts again, since that drops its output and tells nobody."""
     shell: Any = get_ipython()
-    request = shell.get_parent() if hasattr(shell, "get_parent") else {}
-    if cell := request.get("metadata", {}).get("cellId"):
+    if cell := running_request().get("metadata", {}).get("cellId"):
         if _before_cell not in shell.events.callbacks["pre_run_cell"]:
             shell.events.register("pre_run_cell", _before_cell)
         _closers.setdefault(cell, []).append(close)

@@ -6,10 +6,16 @@ from dataclasses import dataclass, replace
 from kafka_lab.runner.plan import Plan, make_plan
 from kafka_lab.scenarios.model import Scenario
 from kafka_lab.scenarios.settings import SETTINGS
+from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.values import clean, clean_client
 
 CLIENT = "client"
 """The one switch that is not a setting."""
+
+
+def switch_values(setup: Setup) -> dict[str, str]:
+    """Every setting in force, and the client."""
+    return setup.effective | {CLIENT: setup.client}
 
 
 @dataclass(frozen=True)

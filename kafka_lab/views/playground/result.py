@@ -1,6 +1,5 @@
 """A run's result with no script: for a notebook that has no kernel, and for a page whose script may not run."""
 
-from base64 import b64encode
 from collections.abc import Sequence
 
 from kafka_lab.ledger.ledger import Ledger
@@ -21,7 +20,7 @@ def result_html(
         "playground_result.html",
         question=question,
         outcome=_outcome(ledger),
-        picture=b64encode(grid.as_svg(squares).encode()).decode() if squares else "",
+        picture=grid.as_base64_svg(squares) if squares else "",
         each=squares.each if squares else 1,
         rows=rows if len(rows) > 1 else [],
         most=max([1, *(count for row in rows for count in (row["lost"], row["duplicated"]))]),

@@ -8,7 +8,7 @@ from kafka_lab.scenarios.settings import INT, SECTIONS, SETTINGS
 from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.values import DEFAULT
 from kafka_lab.views.labels import name_of, value_of
-from kafka_lab.views.playground.choices import CLIENT
+from kafka_lab.views.playground.choices import CLIENT, switch_values
 from kafka_lab.views.playground.protocol import Switch, Switches
 
 _REPLICAS = tuple(str(count + 1) for count in range(len(KAFKA.cluster.brokers)))
@@ -33,7 +33,7 @@ class Switchboard:
 
     def at(self, setup: Setup) -> Switches:
         """Each stands at the value in force. A setting that this client lacks has no switch."""
-        values = setup.effective | {CLIENT: setup.client}
+        values = switch_values(setup)
         keys = sorted((key for key in self._stops if key in values), key=lambda key: _SECTIONS.index(_section(key)))
         return {
             "shown": [self._switch(key, values[key], MAX_CHARS) for key in keys if key in self._shown],

@@ -1,11 +1,10 @@
 """A run's counts for the bar chart: in all, and for each choice of settings."""
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from kafka_lab.history.events import Event, FaultChanged, NodeChanged, Pressed
+from kafka_lab.history.events import FaultChanged, NodeChanged, Pressed
 from kafka_lab.ledger.counts import Counts
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.views.labels import differences
@@ -29,12 +28,8 @@ def by_settings(ledger: Ledger) -> list[Tally]:
     setups = [config.effective or config.chosen for config in ledger.configs]
     if not free_play:  # When a scenario changes its topic, that is the fault, and no choice to compare.
         setups = [{key: value for key, value in setup.items() if not key.startswith("topic.")} for setup in setups]
-
-    def config_at(event: Event) -> int:
-        return bisect_right(ledger.configs, event.t, key=lambda config: config.t) - 1
-
     faults = [*_presses(ledger), *ledger.events_of(FaultChanged), *ledger.events_of(NodeChanged)]
-    tried = {len(setups) - 1, *map(config_at, faults)}
+    tried = {len(setups) - 1, *(ledger.config_at(fault.t) for fault in faults)}
     counts = {number: each for number in range(len(setups)) if (each := ledger.counts(number)).sent}
     worth_a_row = [setups[n] for n, each in counts.items() if not free_play or n in tried or _in_words(each, _HARMS)]
     used = [number for number in counts if setups[number] in worth_a_row]
@@ -44,7 +39,7 @@ def by_settings(ledger: Ledger) -> list[Tally]:
         sums[label].update(asdict(counts[number]))
     pressed: defaultdict[str | None, list[str]] = defaultdict(list)
     for press in _presses(ledger):
-        pressed[labels.get(config_at(press))].append(press.label)
+        pressed[labels.get(ledger.config_at(press.t))].append(press.label)
     return [_tally(label, Counts(**each), pressed[label]) for label, each in sums.items()] if len(sums) > 1 else []
 
 

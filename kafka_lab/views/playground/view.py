@@ -12,12 +12,11 @@ from kafka_lab.runner.run import Run
 from kafka_lab.scenarios import validation
 from kafka_lab.scenarios.conditions import Count, Counted, State
 from kafka_lab.scenarios.model import Scenario
-from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.steps import STEPS, Heal, Hold, Kill, Step, Wait
 from kafka_lab.views.labels import differences, name_of, value_of
 from kafka_lab.views.playground import tallies
 from kafka_lab.views.playground.base import BROKER_BUTTONS, HEAL, RunView
-from kafka_lab.views.playground.choices import CLIENT, Choices
+from kafka_lab.views.playground.choices import CLIENT, Choices, switch_values
 from kafka_lab.views.playground.protocol import Button, Switches, Tally
 from kafka_lab.views.playground.switches import Switchboard, typed_value
 
@@ -41,8 +40,8 @@ class Playground(RunView[Run]):
     def _new_run(self) -> Run:
         """A scenario's runs stand side by side, each under the settings that set it apart."""
         self._played = self._plan.setup
-        self._runs = [run for run in self._runs if run[0] != _settings_of(self._played)][1 - RUNS_KEPT :]
-        *labels, label = differences([*(settings for settings, _ in self._runs), _settings_of(self._played)])
+        self._runs = [run for run in self._runs if run[0] != switch_values(self._played)][1 - RUNS_KEPT :]
+        *labels, label = differences([*(settings for settings, _ in self._runs), switch_values(self._played)])
         earlier: list[Tally] = [{**tally, "label": its} for its, (_, tally) in zip(labels, self._runs, strict=True)]
         self._canvas.runs = {"earlier": earlier, "label": label}
         return Run(self._plan)
@@ -98,19 +97,15 @@ class Playground(RunView[Run]):
 
     def _remember(self, ledger: Ledger) -> None:
         if ledger.settled and not self._scenario.free_play:
-            self._runs.append((_settings_of(self._played), tallies.total(ledger)))
+            self._runs.append((switch_values(self._played), tallies.total(ledger)))
 
     def _start_label(self) -> str:
         """After a flip, the button says what the next run will do differently."""
         if self._scenario.free_play or self._player is None:
             return "Start"
-        change = differences([_settings_of(self._played), _settings_of(self._plan.setup)])[1]
+        change = differences([switch_values(self._played), switch_values(self._plan.setup)])[1]
         change = change if len(change) <= MAX_CHARS else "these settings"
         return f"Run again with {change}" if change else "Run again"
-
-
-def _settings_of(setup: Setup) -> dict[str, str]:
-    return setup.effective | {CLIENT: setup.client}
 
 
 def _is_fixed(key: str) -> bool:
