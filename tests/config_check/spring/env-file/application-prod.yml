@@ -1,0 +1,3 @@
+spring.kafka.consumer:
+  isolation-level: read_committed
+  max-poll-records: 200

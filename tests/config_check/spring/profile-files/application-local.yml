@@ -1,0 +1,1 @@
+spring.kafka.consumer.enable-auto-commit: true

@@ -1,0 +1,3 @@
+spring.kafka:
+  producer.acks: 1
+  consumer.auto-offset-reset: earliest
