@@ -8,6 +8,7 @@ import typer
 from kafka_lab.cli.output import AsJson, answer_with_page
 from kafka_lab.cli.runs import pairs_of
 from kafka_lab.errors import BadInput, LabError
+from kafka_lab.text import listing
 from kafka_lab.views.page_file import check_page_path
 
 commands = typer.Typer()
@@ -35,14 +36,21 @@ def check(
     fail_on: Annotated[
         list[str] | None, typer.Option(metavar="lost|duplicated", help="Exit with 3 if the check finds this harm.")
     ] = None,
+    skips: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--skip", metavar="NAME", help="Let --fail-on pass without this part, which the check cannot try."
+        ),
+    ] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the result as one page.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Try your own configuration under faults, and get fixes."""
     from kafka_lab.api.check import tried
     from kafka_lab.config_check.configuration import read
-    from kafka_lab.config_check.result import HARMS, Check, check_is_no_input
+    from kafka_lab.config_check.result import Check, check_is_no_input
     from kafka_lab.config_check.sources import from_files
+    from kafka_lab.config_check.trials import HARMS
 
     harms = harms_in(fail_on)
     if not harms <= set(HARMS):
@@ -62,6 +70,13 @@ def check(
         raise typer.Exit(FOUND)
     for each in result.unsettled:
         raise LabError(f"{each.scenario} was inconclusive, so the check is not complete. {each.doubt}")
+    skipped = {name.lower() for name in skips or []}
+    if harms and (dropped := [each for each in result.dropped if each.name.lower() not in skipped]):
+        options = " ".join(dict.fromkeys(f"--skip {each.name}" for each in dropped))
+        raise LabError(
+            f"--fail-on does not pass, because the check did not try {listing(each.title for each in dropped)}. "
+            f"The warnings say why. To accept that, add {options}."
+        )
 
 
 def harms_in(fail_on: list[str] | None) -> set[str]:

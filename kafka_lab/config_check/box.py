@@ -12,7 +12,7 @@ import traitlets
 from kafka_lab.config_check.configuration import read
 from kafka_lab.config_check.findings import try_all
 from kafka_lab.config_check.result import Check
-from kafka_lab.config_check.sources import PASTED, from_bytes
+from kafka_lab.config_check.sources import from_bytes
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.run import Run
@@ -60,7 +60,7 @@ class Box(Live, module="box.js", style=scripts.style("box.css")):
 
     def _work(self, message: dict[str, Any], contents: list[bytes]) -> None:
         try:
-            sources = [from_bytes(name or PASTED, each) for name, each in zip(message["names"], contents, strict=True)]
+            sources = [from_bytes(*each) for each in zip(message["names"], contents, strict=True)]
             if not sources:
                 raise BadInput("Paste a configuration, or choose files.")
             pairs = [each.partition("=") for each in message["settings"].split()]

@@ -43,10 +43,15 @@ def defaults(section: str, client: ClientProfile) -> dict[str, str]:
     return {each.name: known[key] for key, each in READ_SETTINGS.items() if each.section == section and key in known}
 
 
-def of_client(part: Part, client: ClientProfile, given: Mapping[str, str], warnings: list[str]) -> Values:
-    read = defaults(part.role, client)
+def of_client(
+    part: Part, client: ClientProfile, given: Mapping[str, str], doubts: list[ConfigEntry], warnings: list[str]
+) -> Values:
+    """`doubts` are lines that no reader took, and that name one of its settings."""
+    read = {key: default for key, default in defaults(part.role, client).items() if key not in part.lacks}
     for key in given.keys() - read.keys():
-        raise BadInput(f"--set {part.role}.{key}: {client.title} has no such setting.")
+        raise BadInput(
+            f"--set {part.role}.{key}: {'your library' if key in part.lacks else client.title} has no such setting."
+        )
     entries = [entry.passed_as(client.canonical_name(entry.key)) for entry in part.entries]
     warnings += part.warnings
     warnings += unknown_keys.in_client(part, [entry for entry in entries if entry.key not in read], client)
@@ -63,20 +68,24 @@ def of_client(part: Part, client: ClientProfile, given: Mapping[str, str], warni
                 )
         elif key in part.presets:
             preset, why = part.presets[key]
-            settings[key] = Value(preset, "implied", why, passed=True)
+            settings[key] = Value(preset, "unknown" if preset is None else "implied", why, passed=True)
         else:
             settings[key] = Value(None, "unknown", part.why_partial) if part.why_partial else Value(default, "default")
     if part.why_partial:
         warnings.append(f"The {part.role}'s other settings are unknown: {part.why_partial}.")
+    _apply_doubts(settings, part.role, doubts, partial(values.for_client, client, part.role), warnings)
     _apply_rules(settings, part, client, warnings)
-    return settings
+    return settings | {key: _of_framework(entry.passed_as(key), warnings) for key, entry in part.options.items()}
 
 
-def of_topic(topic: Part | None, broker: Part | None, given: Mapping[str, str], warnings: list[str]) -> Values:
+def of_topic(
+    topic: Part | None, broker: Part | None, given: Mapping[str, str], doubts: list[ConfigEntry], warnings: list[str]
+) -> Values:
     """What a topic does not set, it has from its broker."""
     settings: Values = {}
     for part in filter(None, (broker, topic)):
         warnings += part.warnings
+        settings |= {key: Value(value, "implied", why, passed=True) for key, (value, why) in part.presets.items()}
         for key, entry in _last_of_each([e for e in part.entries if e.key in _TOPIC_DEFAULTS], warnings).items():
             settings[key] = _from_entry(entry, values.for_topic, "Kafka", warnings)
     settings |= {key: Value(value, "file", _GIVEN, passed=True) for key, value in given.items()}
@@ -86,6 +95,9 @@ def of_topic(topic: Part | None, broker: Part | None, given: Mapping[str, str], 
         else:
             why = broker.why_partial if broker else "the topic inherits it from its cluster"
             settings[key] = Value(None, "unknown", why)
+    # No line can change what the cluster itself has printed.
+    printed = {entry.key for entry in topic.entries} if topic and topic.style == "dump" else set()
+    _apply_doubts(settings, "topic", [each for each in doubts if each.key not in printed], values.for_topic, warnings)
     replicas, least = settings["replication.factor"].value, settings["min.insync.replicas"].value
     if replicas and least and int(least) >= int(replicas) and least != "1":
         capped = (
@@ -99,11 +111,33 @@ def of_topic(topic: Part | None, broker: Part | None, given: Mapping[str, str], 
     return {key: settings[key] for key in _TOPIC_DEFAULTS}
 
 
+def _apply_doubts(
+    settings: Values, role: str, doubts: list[ConfigEntry], parse: Callable[[str, str], str], warnings: list[str]
+) -> None:
+    """The team's code may pass such a line on. So the setting is unknown, unless the line has the same value."""
+    for entry in doubts:
+        now, theirs = settings.get(entry.key), None
+        with suppress(values.InvalidValue):
+            theirs = None if entry.value is None else parse(entry.key, entry.value.lower())
+        if now is None or now.source == _GIVEN or now.origin == "unknown" or theirs == now.value:
+            continue
+        why = f"{entry.where} may set it"
+        settings[entry.key] = Value(None, "unknown", why, entry, theirs)
+        warnings.append(
+            f"{entry.cited} is not read, because the files do not show whether it reaches Kafka. So {entry.key} is "
+            f"unknown. Give the real value with --set {role}.{entry.key}=VALUE."
+        )
+
+
+def _of_framework(entry: ConfigEntry, warnings: list[str]) -> Value:
+    return _from_entry(entry, values.for_framework, "Spring", warnings)
+
+
 def _last_of_each(entries: list[ConfigEntry], warnings: list[str]) -> dict[str, ConfigEntry]:
     chosen: dict[str, ConfigEntry] = {}
     for entry in entries:
         earlier = chosen.get(entry.key)
-        if earlier and earlier.value != entry.value and earlier.source.name == entry.source.name:
+        if earlier and entry.value not in (None, earlier.value) and earlier.source.name == entry.source.name:
             warnings.append(f"{earlier.cited} is overridden by line {entry.line}.")
         chosen[entry.key] = entry
     return chosen

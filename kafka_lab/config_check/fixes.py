@@ -42,7 +42,8 @@ def _edit(config: Configuration, section: str, key: str, value: str) -> Edit:
     if f"{section}.{key}" in config.request.given:
         return setting_in_code(section, key, value)
     part, entry = config.part_of(section), config.settings[section][key].entry
-    own = entry and any(each.where == entry.where for each in part.entries)
+    inherited = config.parts["broker"].entries if part.role == "topic" and "broker" in config.parts else []
+    own = entry and not any(each.usage is entry.usage for each in inherited)
     return entry.change(value) if entry and own else part.add(key, value)
 
 

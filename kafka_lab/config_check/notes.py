@@ -8,14 +8,19 @@ from kafka_lab.config_check.findings import Finding
 from kafka_lab.config_check.parts import SECTIONS
 from kafka_lab.config_check.placeholders import FALLBACK
 from kafka_lab.config_check.trials import BASELINE, has_eligible_leaders
+from kafka_lab.config_check.vocabulary import OPTIONS
 from kafka_lab.runtime.releases import LATEST, Release
 from kafka_lab.text import listing
 
 _LOOPS = {
-    "auto_commit": "takes 20 messages at a time, processes them, and leaves the commits to the client",
-    "commit_after_work": "takes 20 messages at a time, processes them, and then commits",
-    "store_after_work": "takes 20 messages at a time, and stores each one's offset after its work",
-    "commit_before_work": "commits 20 messages before it processes them, as auto-commit can if a framework polls ahead",
+    "auto_commit": "takes {} at a time, processes them, and leaves the commits to the client",
+    "commit_after_work": "takes {} at a time, and commits after the work",
+    "store_after_work": "takes {} at a time, and stores each one's offset after its work",
+    "commit_before_work": "commits {} before the work, as auto-commit can if a framework polls ahead",
+}
+_ON_FAILURE = {
+    "skip_failures": "goes on after a message that fails",
+    "dead_letter": "dead-letters a message that fails",
 }
 
 
@@ -34,16 +39,24 @@ def assumptions(config: Configuration, release: Release = LATEST) -> Iterator[st
         )
     if "producer" in config.settings:
         yield "Your producer checks the result of every send, and flushes before it ends (the lab's send_and_check)."
-    for app in {plan.setup["app.consumer"] for trial, plan in planned if trial.crashes_consumer}:
-        yield f"Your consumer {_LOOPS[app]} (the lab's {app})."
+    for trial, plan in planned:
+        app, batch = plan.setup["app.consumer"], int(plan.setup["app.batch"])
+        if trial.crashes_consumer:
+            messages = f"up to {batch:,} messages" if batch > 1 else "one message"
+            yield f"Your consumer {_LOOPS[app].format(messages)} (the lab's {app})."
+        elif app in _ON_FAILURE:
+            yield f"The lab's {app}, which {_ON_FAILURE[app]}, stands in for Quarkus's failure-strategy."
     if any(part.style == "loose" for part in config.parts.values()):
         yield "Your code hands these settings to the client under their Kafka names, and adds none of its own."
     if "topic" not in config.parts and "broker" in config.parts:
-        yield "Your topics take the broker's defaults."
+        yield "Your topics take the broker's defaults. Whatever creates a topic can choose other values."
+    elif "topic" in config.parts and (creator := config.parts["topic"].created_by):
+        yield f"The topic did not exist before {creator} created it."
     for section, values in config.settings.items():
         assumed = plans.assumed(config, section)
         for key, tried in assumed.items():
-            yield f"{section}.{key} is unknown, and was tried as {tried}. Give the real value with --set."
+            hint = "" if key in OPTIONS else " Give the real value with --set."
+            yield f"{section}.{key} is unknown, and was tried as {tried}.{hint}"
         for key, value in values.items():
             if key in BASELINE[section] and value.entry and value.entry.why.startswith(FALLBACK):
                 yield f"{section}.{key} was tried as {value.value}, {value.entry.why}."
@@ -65,7 +78,9 @@ def assumptions(config: Configuration, release: Release = LATEST) -> Iterator[st
 def not_tried(config: Configuration) -> Iterator[str]:
     if missing := [section for section in SECTIONS if section not in config.settings]:
         hint = " `kafka-topics --describe` prints a topic's settings." if "topic" in missing else ""
-        yield f"The {listing(missing)}, which no file describes.{hint}"
+        yield f"The {listing(missing)}, which no file describes in a form that the check reads.{hint}"
+    if "producer" in missing and "consumer" in config.parts and config.parts["consumer"].framework == "quarkus":
+        yield "An outgoing channel that only your code names. Quarkus gives it acks=1."
     if config.value("producer.transactional.id"):
         yield (
             "Your transactions' boundaries and fencing. "

@@ -17,6 +17,15 @@ MAX_CLIENTS = 200
 Keys = tuple[str, ...]
 """A key as its levels: `("spec", "config", "min.insync.replicas")`."""
 Adder = Callable[[Keys, str], Edit]
+Presets = dict[str, tuple[str | None, str]]
+"""For each key a value, which is None if it is unknown, and the reason."""
+
+
+@dataclass
+class Usage:
+    """What the readers made of an entry. All copies of the entry share it."""
+
+    state: Literal["unread", "used", "irrelevant"] = "unread"
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +49,7 @@ class ConfigEntry:
     """What an unknown value falls back on."""
     variable: bool = False
     """It is an environment variable."""
+    usage: Usage = field(default_factory=Usage, compare=False)
 
     @property
     def key(self) -> str:
@@ -57,6 +67,9 @@ class ConfigEntry:
 
     def passed_as(self, key: str) -> "ConfigEntry":
         return replace(self, renamed=key)
+
+    def unknown(self, why: str) -> "ConfigEntry":
+        return replace(self, value=None, why=why, guess=self.value)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -83,7 +96,7 @@ class Environment:
     """One of those was not given."""
 
 
-@dataclass(repr=False)
+@dataclass(repr=False, eq=False)
 class Part:
     """One producer, consumer, topic or broker."""
 
@@ -99,7 +112,7 @@ class Part:
     """What shows the client."""
     certain: bool = False
     """No other client is possible, whatever --client says."""
-    presets: dict[str, tuple[str, str]] = field(default_factory=dict)
+    presets: Presets = field(default_factory=dict)
     """What a framework sets unless the file does, and a sentence that says so."""
     why_partial: str = ""
     """If set, why the keys that it lacks are unknown rather than at their defaults."""
@@ -120,6 +133,47 @@ class Part:
     """What its framework does that no setting of the client shows."""
     open_question: str = ""
     """A choice that the files leave open, and that was made as the framework makes it."""
+    options: dict[str, ConfigEntry] = field(default_factory=dict)
+    """Settings of its framework that change the loop in a run, such as `failure-strategy`."""
+    lacks: tuple[str, ...] = ()
+    """Settings of the client that it is tried on, which its own library does not have."""
+    presumed: bool = False
+    """Nothing in the files rules out that its settings are for Kafka Streams or Kafka Connect."""
+    created_by: str = ""
+    """For a topic: what creates it if it does not exist."""
+    framework: Literal["", "spring", "quarkus", "micronaut", "dotnet", "python"] = ""
+    container: str = ""
+    unseen: list[str] = field(default_factory=list)
+    """Other places that it takes settings from, and that the check was not given."""
+    merged: tuple["Part", ...] = ()
+    """The parts that it was put together from."""
+    topic: str = ""
+    """The topic that a client reads or writes, if the files name it."""
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """A text, a client or a topic that the input has, and that the check cannot try."""
+
+    name: str
+    """What the user skips it by."""
+    title: str
+    """What the verdict calls it."""
+    why: str
+    """Whole sentences."""
+    is_text: bool = False
+
+
+def mark_used(entries: Iterable[ConfigEntry]) -> None:
+    for entry in entries:
+        entry.usage.state = "used"
+
+
+def mark_irrelevant(entries: Iterable[ConfigEntry]) -> None:
+    """For entries that are known to change nothing in a run, such as those of a profile that is not active."""
+    for entry in entries:
+        if entry.usage.state == "unread":
+            entry.usage.state = "irrelevant"
 
 
 def entries_of(holders: Iterable[Document | Environment | Part]) -> list[ConfigEntry]:

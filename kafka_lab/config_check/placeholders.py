@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from kafka_lab.config_check.parts import ConfigEntry
+from kafka_lab.config_check.parts import ConfigEntry, mark_used
 from kafka_lab.errors import BadInput
 
 Lookup = Callable[[str], ConfigEntry | None]
@@ -32,6 +32,7 @@ def filled(entry: ConfigEntry, lookup: Lookup, shell: bool = False) -> ConfigEnt
             break
         name, joint, default = [*re.split(r"(:?[-?+])" if shell else "(:)", match[1], maxsplit=1), "", ""][:3]
         target = lookup(name)
+        mark_used([target] if target and not shell else [])
         if target and target.value is not None and (target.value or joint != ":-") and "+" not in joint:
             new = target.value
         elif joint in (":", ":-", "-") and not (target and target.value is None):

@@ -8,23 +8,37 @@ from collections.abc import Iterator
 from kafka_lab.clients.registry import KAFKA_CLIENTS
 from kafka_lab.config_check.configuration import Configuration
 from kafka_lab.config_check.effective import IDEMPOTENCE
-from kafka_lab.config_check.trials import BASELINE, TRIALS, FaultTrial, RunSettings
+from kafka_lab.config_check.trials import BASELINE, TRIALS, UNCLEAN, FaultTrial, RunSettings
+from kafka_lab.config_check.vocabulary import ACK_MODE, FAILURE_STRATEGY, OPTIONS
 from kafka_lab.runner.plan import Plan, make_plan
 from kafka_lab.runtime.releases import LATEST, Release
 from kafka_lab.scenarios.settings import INT, SETTINGS
 from kafka_lab.scenarios.setup import resolve
 from kafka_lab.scenarios.values import in_section
 
-_COMMON = {
+_RISKY = {
     "producer": {"acks": "1", IDEMPOTENCE: "false"},
-    "consumer": {"enable.auto.commit": "true", "auto.offset.reset": "latest", "isolation.level": "read_uncommitted"},
-    "topic": {"replication.factor": "1", "min.insync.replicas": "1", "unclean.leader.election.enable": "false"},
+    "consumer": {
+        "enable.auto.commit": "true",
+        "enable.auto.offset.store": "true",
+        "auto.offset.reset": "latest",
+        "isolation.level": "read_uncommitted",
+        FAILURE_STRATEGY: "ignore",
+    },
+    "topic": {"replication.factor": "1", "min.insync.replicas": "1", UNCLEAN: "true"},
 }
-"""For an unknown value that decides about harm, one that is common in practice. Where it does harm, the fix
-then tries the safe one."""
+"""What an unknown setting that decides about harm is tried as. The fix then tries the safe value."""
+_LOOP_OF = {"ignore": "skip_failures", "delayed-retry-topic": "skip_failures", "dead-letter-queue": "dead_letter"}
 _LONGEST = {"linger.ms": 200, "retry.backoff.ms": 1000, "retry.backoff.max.ms": 1000}
-_LEFT_TO_THE_LAB = ("session.timeout.ms", "heartbeat.interval.ms", "max.poll.interval.ms", "max.poll.records")
-_NOT_COMPARED = ("max.poll.records", "partition.assignment.strategy", "transactional.id", "enable.auto.offset.store")
+_LARGEST_BATCH = 10_000
+_LEFT_TO_THE_LAB = (*OPTIONS, "session.timeout.ms", "heartbeat.interval.ms", "max.poll.interval.ms", "max.poll.records")
+_NOT_COMPARED = (
+    *OPTIONS,
+    "max.poll.records",
+    "partition.assignment.strategy",
+    "transactional.id",
+    "enable.auto.offset.store",
+)
 
 
 def assumed(config: Configuration, section: str) -> dict[str, str]:
@@ -35,10 +49,12 @@ def assumed(config: Configuration, section: str) -> dict[str, str]:
         if value.origin != "unknown":
             continue
         follows = key == IDEMPOTENCE and value.entry is None and not config.parts["producer"].why_partial
-        if value.guess is not None:
+        if key == UNCLEAN and value.entry is None:
+            guesses[key] = "false"  # Kafka's default. The verdict says that the other value was not tried.
+        elif key in _RISKY[section] and not follows and not transactional and (key, value.guess) != ("acks", "0"):
+            guesses[key] = _RISKY[section][key]
+        elif value.guess is not None:
             guesses[key] = value.guess
-        elif key in _COMMON[section] and not follows and not transactional:
-            guesses[key] = _COMMON[section][key]
     if "acks" in guesses and (values[IDEMPOTENCE].value or guesses.get(IDEMPOTENCE)) == "true":
         guesses["acks"] = "all"
     return guesses
@@ -67,12 +83,25 @@ def plan_for(config: Configuration, trial: FaultTrial) -> Plan:
         ours |= {key: view[key] for key in ("enable.auto.commit", "auto.offset.reset")}
         if view["enable.auto.commit"] == "false":
             ours.pop("enable.auto.offset.store", None)
-        elif config.parts["consumer"].commits_early:
+        elif config.parts["consumer"].commits_early and config.client == "java":
             settings["app.consumer"] = "commit_before_work"
+        if FAILURE_STRATEGY in trial.cures:
+            settings["app.consumer"] = _LOOP_OF[view[FAILURE_STRATEGY]]
+        elif trial.crashes_consumer and (batch := _batch(view)):
+            settings["app.batch"] = batch
     for section, values in (BASELINE | {trial.section: {**ours, **trial.needs}}).items():
         settings |= in_section(section, values)
     scenario = trial.scenario.model_copy(update={section: {} for section in BASELINE})
+    if trial.crashes_consumer:  # The catalogue's sentence names a batch of 20.
+        scenario = scenario.model_copy(update={"happens": "The consumer is killed while it processes a message."})
     return make_plan(scenario, settings, config.client or KAFKA_CLIENTS[0])
+
+
+def _batch(view: RunSettings) -> int | None:
+    """How many messages a Java consumer processes between two commits. librdkafka leaves that to the code."""
+    if view.get(ACK_MODE) in ("record", "manual_immediate") and view["enable.auto.commit"] == "false":
+        return 1
+    return min(int(view["max.poll.records"]), _LARGEST_BATCH) if "max.poll.records" in view else None
 
 
 def differences(config: Configuration, trial: FaultTrial, plan: Plan) -> Iterator[tuple[str, str, str]]:

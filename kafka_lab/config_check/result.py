@@ -12,24 +12,24 @@ from jinja2 import Environment
 from rich.text import Text
 
 from kafka_lab.clients.registry import PROFILES
-from kafka_lab.config_check import notes
+from kafka_lab.config_check import notes, service_file, verdicts
 from kafka_lab.config_check.configuration import Configuration
 from kafka_lab.config_check.findings import Finding
 from kafka_lab.config_check.parts import SECTIONS
-from kafka_lab.config_check.trials import ADVICE, BASELINE
+from kafka_lab.config_check.trials import ADVICE, BASELINE, HARMS
 from kafka_lab.errors import BadInput
 from kafka_lab.explain.story import Story
 from kafka_lab.ledger.counts import Counts
-from kafka_lab.text import counted, listing
+from kafka_lab.text import counted, listing, several
 from kafka_lab.views import grid
 from kafka_lab.views.page_file import write_page
 from kafka_lab.views.rendering import printable, render, templates_of
 
-HARMS = ("lost", "duplicated")
 HEADINGS = {
     "beyond_settings": "What only code or hardware can fix",
     "assumed": "Assumed",
     "not_tried": "Not tried",
+    "service_file": "Test the code too",
     "void": "Disturbed runs that were repeated",
 }
 _WORDS = {
@@ -67,20 +67,35 @@ class Check:
         self.passed = [each for each in self._results if not each.harmed and not each.doubt]
         self.unsettled = [each for each in self._results if not each.harmed and each.doubt]
         """Runs that prove nothing either way."""
+        self.dropped = config.dropped
+        """The texts, clients and topics in the input that the check cannot try."""
+        self.verdict = f"{scope(self)} {outcome(self)}"
+        self.service_file = service_file.draft(config)
+        """The text of a first file for `kafka-lab try`. None if the files describe no client."""
 
     def save(self, file: str | PathLike[str]) -> Path:
         """Writes one HTML file that opens offline. It replaces only a page."""
         path = Path(file).expanduser()
         check_is_no_input(path, self._config)
-        return write_page(path, render("result_page.html", title=verdict(self), width=880, result=self._repr_html_()))
+        return write_page(path, render("result_page.html", title=outcome(self), width=880, result=self._repr_html_()))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        data: dict[str, Any] = {"client": self.client}
+        data: dict[str, Any] = {"verdict": self.verdict, "client": self.client}
         for section in SECTIONS:
             values = self._config.settings.get(section, {})
             data[section] = {key: {"value": value.value, "origin": value.origin} for key, value in values.items()}
         data["warnings"] = self.warnings
+        data["dropped"] = [{"name": each.name, "why": each.why} for each in self.dropped]
+        data["lines"] = {
+            name: {
+                "used": len(each.used),
+                "irrelevant": len(each.irrelevant),
+                "not_understood": sorted(each.not_understood),
+            }
+            for name, each in self._config.found.coverage.files.items()
+        }
+        data["service_file"] = self.service_file
         if self.tried:
             for kind in ("findings", "cautions", "passed", "unsettled"):
                 data[kind] = list(map(_as_dict, getattr(self, kind)))
@@ -135,17 +150,21 @@ def _as_dict(finding: Finding) -> dict[str, Any]:
     }
 
 
-def verdict(check: Check) -> str:
-    if not check.tried:
-        return "These are the effective settings. No fault was tried."
-    certain = [each for each in check.findings if not each.assuming]
-    if harms := {each.harm for each in certain or check.findings}:
-        does = " and ".join(word for harm, word in (("lost", "lose"), ("duplicated", "duplicate")) if harm in harms)
-        return f"These settings can {does} messages{'' if certain else ', if the unknown ones are as assumed'}."
-    if check.unsettled:
-        return "The check is not complete: a run was inconclusive."
-    faults = len(check.passed) + len(check.cautions)
-    return f"In {counted(faults, 'fault')}, these settings lost and duplicated no more than the safe baseline."
+def scope(check: Check) -> str:
+    return verdicts.scope(check._config, check.tried)
+
+
+def outcome(check: Check) -> str:
+    return verdicts.outcome(check._config, check._results if check.tried else None)
+
+
+def lines_read(config: Configuration) -> Iterator[tuple[str, str]]:
+    """What became of each file's lines."""
+    for each in config.found.coverage.files.values():
+        counts = [f"{counted(len(each.used), 'line')} used", f"{len(each.irrelevant):,} with no effect on the runs"]
+        if lines := each.not_understood:
+            counts.append(f"{len(lines):,} not understood ({several('line', lines)})")
+        yield each.name, ", ".join(counts)
 
 
 def subtitle(config: Configuration) -> str:
@@ -159,12 +178,16 @@ def title(config: Configuration, section: str) -> str:
     part = config.part_of(section)
     kind = "Topic defaults of the broker" if part.role == "broker" else section.title()
     files = {section, *(source.base for source in config.request.sources)}
-    return kind if part.name in files or part.name == "app" else f"{kind} {part.name}"
+    return (
+        kind
+        if part.name in files or part.name in ("app", "default") or part.name.startswith("line-")
+        else f"{kind} {part.name}"
+    )
 
 
 def rows(config: Configuration, section: str, everything: bool = False) -> Iterator[tuple[str, str, str]]:
     """Without `everything`, the settings that decide about harm and those that the files set."""
-    dump = config.part_of(section).style == "dump"
+    dump = config.part_of(section).style == "dump" and section != "topic"
     for key, value in config.settings[section].items():
         if everything or key in _DECIDING or (not dump and (value.entry or value.passed) and value.origin != "default"):
             origin = value.source if value.origin == "file" else ": ".join(filter(None, (value.origin, value.source)))
@@ -208,7 +231,7 @@ def _text_lines(check: Check, config: Configuration) -> Iterator[Text]:
     def block(heading: str, body: list[Text], style: str = "bold") -> list[Text]:
         return [Text(), line(heading, style), *(Text("  ") + each for each in body)] if body else []
 
-    yield from (line(verdict(check), "bold"), line(subtitle(config), "dim"))
+    yield from (line(scope(check)), line(outcome(check), "bold"), line(subtitle(config), "dim"))
     for section in config.settings:
         table = [tuple(map(printable, row)) for row in rows(config, section)]
         keys, values = (max(len(row[column]) for row in table) for column in (0, 1))
@@ -226,13 +249,22 @@ def _text_lines(check: Check, config: Configuration) -> Iterator[Text]:
         yield from block(heading, list(map(line, texts)))
     for kind, sentences in check._notes.items():
         yield from block(HEADINGS[kind], [line(f"- {sentence}") for sentence in sentences])
+    yield from block("Lines of the input", [line(f"{name}: {text}") for name, text in lines_read(config)])
+    if check.service_file:
+        yield from block(HEADINGS["service_file"], [line(service_file.INTRODUCTION), Text()])
+        yield from (line(f"    {each}") for each in check.service_file.splitlines())
     if check.tried:
-        yield from (Text(), line(verdict(check), "bold"))
+        yield from (Text(), line(scope(check)), line(outcome(check), "bold"))
 
 
 @cache
 def _environment() -> Environment:
     pages = templates_of("kafka_lab.config_check")
-    words = (verdict, subtitle, title, rows, headline, story_of, advice, proof, totals)
-    pages.globals.update({each.__name__: each for each in words}, HEADINGS=HEADINGS, colour_of=grid.colour_of)
+    words = (scope, outcome, lines_read, subtitle, title, rows, headline, story_of, advice, proof, totals)
+    pages.globals.update(
+        {each.__name__: each for each in words},
+        HEADINGS=HEADINGS,
+        INTRODUCTION=service_file.INTRODUCTION,
+        colour_of=grid.colour_of,
+    )
     return pages

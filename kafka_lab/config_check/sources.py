@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -16,7 +16,11 @@ from kafka_lab.scenarios.documents import MAX_BYTES
 from kafka_lab.views.rendering import printable
 
 MAX_FILES = 20
+MAX_LOG_BYTES = 20 * MAX_BYTES
 PASTED = "the pasted text"
+_ENDINGS = ("yml", "yaml", "json", "ini", "env", "properties", "conf", "py", "sh")
+_LOG_NOISE = re.compile(r"(?m)^(?=\S*\d\d:\d\d|\d|\[|\{\"|[ \t]+at |[\w.-]+ +\| )(?!.*(?: =|Config values:|Topic:)).*")
+"""A line that begins as a log's lines do, and that has no setting."""
 
 
 @dataclass(frozen=True)
@@ -27,12 +31,35 @@ class ConfigFile:
     no_break_spaces: bool = False
     """Both are read as their author meant them, and the real program may take them literally."""
     inner: str = ""
-    """The name of a file that a ConfigMap holds. The rest of the text is then blank."""
+    """The name of a file that a ConfigMap holds, or of one text in a mixture. The rest of the text is then blank."""
     path: Path | None = None
 
     @property
     def base(self) -> str:
         return (self.inner or PurePath(self.name).name).lower()
+
+    @property
+    def ending(self) -> str:
+        return self.base.rpartition(".")[2] if "." in self.base else ""
+
+    @property
+    def is_named(self) -> bool:
+        """Its name shows that it is one file of one form. Any other text may be several files in a row."""
+        return self.ending in _ENDINGS or self.base.startswith(".env.")
+
+    @property
+    def hint(self) -> str:
+        """What follows a message about its syntax."""
+        return "" if self.is_named else " If these are several files, give each by itself."
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def only(self, numbers: Container[int], inner: str) -> "ConfigFile":
+        """With the other lines blank, so that lines keep their numbers and edits their offsets."""
+        lines = (line if number in numbers else " " * len(line) for number, line in enumerate(self.lines, 1))
+        return replace(self, text="\n".join(lines), inner=inner)
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
@@ -101,44 +128,45 @@ def edited(source: ConfigFile, edits: Iterable[Edit]) -> ConfigFile:
 
 def from_files(files: Iterable[str | PathLike[str]]) -> list[ConfigFile]:
     """`-` is standard input."""
-    sources = []
+    sources: dict[str, ConfigFile] = {}
     for file in files:
         if not isinstance(file, str | PathLike):
             raise BadInput(f"check takes the paths of files, one an argument, and got a {type(file).__name__}.")
-        name = printable(str(file))
+        name = "standard input" if file == "-" else printable(str(file))
+        if name in sources:
+            continue
         try:
-            if name == "-":
-                name, content = "standard input", sys.stdin.buffer.read(MAX_BYTES + 1)
+            if file == "-":
+                content = sys.stdin.buffer.read(MAX_LOG_BYTES + 1)
             else:
                 with Path(file).expanduser().open("rb") as opened:
-                    content = opened.read(MAX_BYTES + 1)
+                    content = opened.read(MAX_LOG_BYTES + 1)
         except (OSError, ValueError, RuntimeError) as error:
             if re.search(r"[\n=]|: ", str(file)):
                 raise BadInput("That is a file's content and not its path. In Python, pass it as text=.") from None
             raise BadInput(f"Cannot read {name}: {getattr(error, 'strerror', 'not a valid path')}.") from None
-        sources.append(replace(from_bytes(name, content), path=Path(file).expanduser()))
-    return list({source.name: source for source in sources}.values())
+        sources[name] = replace(from_bytes(name, content), path=Path(file).expanduser())
+    return list(sources.values())
 
 
 def from_bytes(name: str, content: bytes) -> ConfigFile:
-    if len(content) > MAX_BYTES:
-        raise BadInput(
-            f"{name} is larger than 1 MB, the limit for a configuration file. "
-            "From a log, keep only what `grep -A 150 'Config values:'` finds."
-        )
     encoding = json.detect_encoding(content)
     text = re.sub(r"\r+\n?", "\n", content.decode(encoding, errors="replace"))
-    if "Config values:" in text:  # A log that was rotated in place has a hole of zeros.
-        text = text.replace("\0", "")
+    is_log = "Config values:" in text
+    if len(content) > (MAX_LOG_BYTES if is_log else MAX_BYTES):
+        raise BadInput(
+            f"{name} is too large. The limit is 1 MB for a configuration file, and 20 MB for a Java client's log. "
+            "From a larger log, keep only what `grep -A 150 'Config values:'` finds."
+        )
+    if is_log:
+        text = text.replace("\0", "")  # A log that was rotated in place has a hole of zeros.
+        text = _LOG_NOISE.sub("", text) if len(content) > MAX_BYTES else text
     if "\0" in text:
         raise BadInput(f"{name} is not a text file, so it has no Kafka settings to read.")
     no_break_spaces = "\N{NO-BREAK SPACE}" in text
     text = text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{ZERO WIDTH NO-BREAK SPACE}", "")
-    # What was copied from a chat or a wiki comes inside a Markdown fence.
-    if text.lstrip().startswith("```"):
-        text = re.sub(r"(?m)^ *```[\w+-]* *$", "", text)
     return ConfigFile(printable(name), text, encoding == "utf-8-sig", no_break_spaces)
 
 
 def from_text(text: str, name: str = PASTED) -> ConfigFile:
-    return from_bytes(name, text[: MAX_BYTES + 1].encode(errors="replace"))
+    return from_bytes(name, text[: MAX_LOG_BYTES + 1].encode(errors="replace"))

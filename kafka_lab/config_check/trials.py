@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kafka_lab.config_check.effective import IDEMPOTENCE, IN_FLIGHT
+from kafka_lab.config_check.vocabulary import FAILURE_STRATEGY
 from kafka_lab.runtime.releases import Release
 from kafka_lab.scenarios import library
 from kafka_lab.scenarios.model import Scenario
@@ -17,6 +18,7 @@ from kafka_lab.scenarios.settings import INT
 RunSettings = Mapping[str, str]
 """One section's settings as a run has them, and `transactions` if the team's producer uses them."""
 
+HARMS = ("lost", "duplicated")
 BASELINE = {
     "producer": {"acks": "all", IDEMPOTENCE: "true"},
     "consumer": {"enable.auto.commit": "false", "auto.offset.reset": "earliest", "isolation.level": "read_committed"},
@@ -121,6 +123,15 @@ TRIALS = (
         crashes_consumer=True,
     ),
     FaultTrial(
+        "handler-fails",
+        "consumer",
+        "lost",
+        {FAILURE_STRATEGY: "dead-letter-queue"},
+        lambda view: view[FAILURE_STRATEGY] == "dead-letter-queue",
+        lambda view: FAILURE_STRATEGY in view,
+        needs={"auto.offset.reset": "earliest", "enable.auto.commit": "false"},
+    ),
+    FaultTrial(
         "offset-reset",
         "consumer",
         "lost",
@@ -166,6 +177,7 @@ TRIALS = (
 ADVICE = {
     "enable.auto.offset.store": "Your loop must then call consumer.store_offsets(message) after each message's work.",
     "enable.auto.commit": "Offsets must then be committed after the work. Spring and Quarkus do that by themselves.",
+    FAILURE_STRATEGY: "Quarkus writes the dead-letter topic with acks=1 by default, and someone has to read it.",
     "auto.offset.reset": "A new group then processes every message that the topic still holds.",
     "replication.factor": "A topic that exists gets more replicas only through a reassignment of its partitions.",
     "min.insync.replicas": "It protects only acks=all, and refuses such writes while just one replica is in sync.",

@@ -78,14 +78,6 @@ def in_topic(entries: Iterable[ConfigEntry], broker: bool) -> Iterator[str]:
             yield f"{entry.cited} {fate}.{f' Did you mean {meant}?' if meant else ''}"
 
 
-def unread(entries: Iterable[ConfigEntry], reason: str = "only your own code can know what it is for") -> Iterator[str]:
-    """For what no reader took, and yet looks as if it decided about loss."""
-    endings = tuple(known.normalized(key) for key in known.DECISIVE_KEYS if key != "acks")
-    for entry in entries:
-        if known.normalized(entry.name).endswith(endings) or known.words(entry.name[-20:])[-1:] == ["acks"]:
-            yield f"{entry.cited} is not read: {reason}. If it reaches Kafka, give it with --set."
-
-
 def _is_timing(key: str) -> bool:
     """Serializers and interceptors have keys of their own, and hardly any of them is about these."""
     return bool({"ms", "retries", "acks", "commit", "offset"} & set(known.words(key)))

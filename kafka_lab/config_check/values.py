@@ -5,7 +5,7 @@ from typing import Any
 
 from kafka_lab.clients.profiles.profile import ClientProfile
 from kafka_lab.config_check.parts import SECTIONS, ConfigEntry
-from kafka_lab.config_check.vocabulary import keys_of
+from kafka_lab.config_check.vocabulary import OPTIONS, keys_of, normalized
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios.settings import INT, LONG, SETTINGS
 from kafka_lab.scenarios.values import DEFAULT, clean_value, find
@@ -54,6 +54,11 @@ def for_topic(key: str, raw: str) -> str:
             raise InvalidValue("delete, compact, or both with a comma")
         return ",".join(policies)
     return _one_of(raw.lower(), ["true", "false"])
+
+
+def for_framework(key: str, raw: str) -> str:
+    spellings = {normalized(word): word for word in OPTIONS[key]}
+    return spellings.get(normalized(raw)) or _one_of(raw, list(OPTIONS[key]))
 
 
 def given_setting(key: str, raw: object) -> tuple[str, str]:

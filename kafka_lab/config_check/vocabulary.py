@@ -43,6 +43,12 @@ DECISIVE_KEYS = (
     "unclean.leader.election.enable",
 )
 """Keys that decide about loss, and that nothing but Kafka has."""
+FAILURE_STRATEGY, ACK_MODE = "failure-strategy", "ack-mode"
+OPTIONS = {
+    FAILURE_STRATEGY: ("ignore", "dead-letter-queue", "delayed-retry-topic"),
+    ACK_MODE: ("record", "batch", "time", "count", "count_time", "manual", "manual_immediate"),
+}
+"""Settings of Quarkus and of Spring that choose the consumer's loop in a run, each with its values."""
 _MEANT = {
     "ack": "acks",
     "requiredacks": "acks",
@@ -62,7 +68,8 @@ _MEANT = {
 _FRAMEWORK_WORDS = (
     "spring kafka cloud stream binder bindings configuration properties mp messaging incoming outgoing connector "
     "smallrye quarkus cfg app prod dev test listener template mode ack required idempotent enabled isr prefix spec "
-    "config services environment custom my service settings"
+    "config services environment custom my service settings strategy failure offsets attempts sync async dlq dead "
+    "letter semantics guarantee function definition java opts replicas autocommit"
 )
 
 

@@ -20,7 +20,14 @@ def test_pasted_and_uploaded_files_are_checked_and_only_the_result_is_saved(note
     expect(box.get_by_role("row", name="acks 1 the pasted text, line 14")).to_be_visible()
     expect(box.get_by_role("row", name="replication.factor 2 docker-compose.yml")).to_be_visible()
 
+    box.get_by_role("button", name="Add another text").click()
+    page.keyboard.insert_text(CASES["topics-describe"].files["describe.txt"])
+    box.get_by_role("button", name="Only read it").click()
+    expect(box.get_by_role("row", name="acks 1 text 1, line 14")).to_be_visible()
+    expect(box.get_by_role("row", name="replication.factor 3 text 2, line 2")).to_be_visible()
+
     box.get_by_role("button", name="Clear").click()
+    expect(box.locator("textarea")).to_have_count(1)
     expect(box.get_by_role("row")).to_have_count(0)
     box.get_by_role("textbox").first.fill("group.id=g\nenable.auto.commit=false\nsasl.password=fake-secret")
     expect(box.locator(".kl-numbers")).to_have_text("1 2 3")

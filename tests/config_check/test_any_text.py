@@ -72,6 +72,11 @@ def account_for_line(cause, text, line):
     if cause.startswith("not valid Python"):
         with pytest.raises((SyntaxError, ValueError)):
             compile(text, "text", "exec", ast.PyCF_ONLY_AST)
+    elif cause.startswith("a key is already in"):
+        assert ":" in line
+    elif cause.startswith("not valid YAML") and "ConfigMap" in text:  # It may be the file inside.
+        with pytest.raises(YAMLError):
+            list(YAML(pure=True).compose_all(text.replace(": |", ":")))
     elif cause.startswith("not valid YAML"):
         with pytest.raises(YAMLError):
             list(YAML(pure=True).compose_all(text))
@@ -82,6 +87,8 @@ def account_for_line(cause, text, line):
     else:
         signs = {"an env file has": r"\S", "an ini file needs =": r"^[^=]+$", "no settings follow": "Config values:"}
         signs |= {"refer to each other in a cycle": r"\$", "four hex digits": r"\\", "manual ack-mode": "(?i)manual"}
+        signs |= {"does not know th": "kind", "another operator's": "kind", "a file in a ConfigMap": r"\.\w+:"}
+        signs |= {"this is for Kafka Connect": r"(?i)connect|converter|storage", "this is for Kafka Streams": r"\S"}
         assert [bool(re.search(sign, line)) for words, sign in signs.items() if words in cause] == [True], line
 
 

@@ -1,7 +1,11 @@
 """Spring Boot, Spring Cloud Stream and Quarkus."""
 
+import re
+
 import pytest
 from checked import CASES, read_config, refusal, values, warned
+
+from kafka_lab.config_check import plans
 
 PROFILES = CASES["spring-yaml-profiles"].files
 
@@ -49,12 +53,13 @@ def test_a_key_that_binds_to_nothing_is_pointed_out(key):
 
 def test_properties_that_spring_has_get_no_warning():
     keys = (
-        "client-id listener.ack-mode listener.ack-count listener.ack-time listener.async-acks listener.poll-timeout "
+        "client-id listener.ack-count listener.ack-time listener.async-acks listener.poll-timeout "
         "template.default-topic template.transaction-id-prefix consumer.fetch-max-wait retry.topic.attempts "
         "consumer.properties.spring.json.trusted.packages properties.schema.registry.url producer.client-id "
         "producer.properties.auto.register.schemas consumer.properties.specific.avro.reader admin.properties.retries"
     )
-    assert spring(*(f"spring.kafka.{key}=1" for key in keys.split())).warnings == []
+    lines = [f"spring.kafka.{key}=1" for key in keys.split()]
+    assert spring(*lines, "spring.kafka.listener.ack-mode=COUNT_TIME", "spring.kafka.producer.acks=all").warnings == []
 
 
 def test_springs_precedence():
@@ -171,7 +176,8 @@ STREAM = """
 
 def test_cloud_stream_has_defaults_of_its_own():
     keys = ("producer.acks", "producer.enable.idempotence", "consumer.auto.offset.reset", "consumer.enable.auto.commit")
-    assert values(read_config(STREAM), *keys) == ["1", "false", "earliest", "false"]
+    assert values(read_config(STREAM), *keys) == [None, None, "earliest", "false"]
+    assert plans.run_settings(read_config(STREAM), "producer")["acks"] == "1"
     assert read_config(STREAM.replace(", group: pay", "")).value("consumer.auto.offset.reset") == "latest"
     assert "no Kafka settings" in refusal(STREAM.replace("kafka:", "rabbit:"))
 
@@ -194,7 +200,78 @@ def test_cloud_stream_takes_acks_in_many_places(more):
 
 def test_cloud_stream_ignores_acks_in_others():
     config = read_config(STREAM + "        bindings.pay-out-0.producer.acks: all")
-    assert config.value("producer.acks") == "1" and warned(config, "acks does nothing")
+    assert config.value("producer.acks") is None and warned(config, "acks does nothing")
+
+
+def stream(*lines, **options):
+    """In these lines, `.` at the start stands for `spring.cloud.stream.`."""
+    return spring(
+        *(re.sub(r"^\.", "spring.cloud.stream.", each) for each in (".kafka.binder.brokers=b", *lines)), **options
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "roles"),
+    [
+        ([".bindings.pay-out-0.group=g"], ["producer"]),
+        ([".bindings.pay-in-0.destination=t"], ["consumer"]),
+        ([".function.bindings.pay-in-0=output", ".bindings.output.destination=t"], ["consumer"]),
+        ([".function.bindings.pay-out-0=sink", ".bindings.sink.group=g"], ["producer"]),
+        ([".function.bindings.pay-in-0=refunds"], ["consumer"]),
+        ([".function.bindings.a-in-0=t", ".function.bindings.b-out-0=t"], ["producer", "consumer"]),
+        ([".input-bindings=refunds", ".bindings.refunds.destination=t"], ["consumer"]),
+        ([".bindings.refundsInput.destination=t"], ["consumer"]),
+        ([".bindings.refunds.consumer.concurrency=2"], ["consumer"]),
+        ([".bindings.refunds.group=g"], ["producer", "consumer"]),
+        (["spring.cloud.function.definition=pay", ".bindings.refunds.group=g"], ["producer"]),
+        ([".bindings.pay-in-0.group=g", ".kafka.binder.required-acks=0"], ["producer", "consumer"]),
+        ([".bindings.pay-in-0.group=g", ".kafka.binder.configuration.acks=0"], ["producer", "consumer"]),
+        ([".bindings.pay-in-0.group=g", "spring.kafka.producer.retries=9"], ["producer", "consumer"]),
+        ([".bindings.pay-out-0.destination=t", "spring.kafka.consumer.group-id=g"], ["producer", "consumer"]),
+        ([".bindings.pay-in-0.binder=rabbit", ".bindings.pay-out-0.binder=kafka"], ["producer"]),
+    ],
+)
+def test_which_way_a_binding_goes(lines, roles):
+    assert list(stream(*lines).settings) == roles
+
+
+def test_a_kafka_template_does_not_get_the_binders_settings():
+    lines = (".kafka.bindings.pay-out-0.producer.configuration.acks=all", "spring.kafka.producer.acks=0")
+    assert [stream(*lines, pick=[each]).value("producer.acks") for each in ("pay-out-0", "KafkaTemplate")] == [
+        "all",
+        "0",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("spring.kafka.consumer.enable-auto-commit=true", "false"),
+        ("spring.kafka.consumer.properties.enable.auto.commit=true", "false"),
+        (".kafka.binder.configuration.enable.auto.commit=true", "false"),
+        (".kafka.default.consumer.configuration.enable.auto.commit=true", "true"),
+        (".kafka.bindings.pay-in-0.consumer.configuration.enable.auto.commit=true", "true"),
+    ],
+)
+def test_only_a_binding_can_turn_auto_commit_on(line, value):
+    assert stream(".bindings.pay-in-0.group=g", line, pick=["pay-in-0"]).value("consumer.enable.auto.commit") == value
+
+
+@pytest.mark.parametrize(
+    ("line", "batch"),
+    [("consumer.group-id=g", "500"), ("consumer.max-poll-records=7", "7"), ("listener.ack-mode=RECORD", "1")],
+)
+def test_a_listeners_batch_is_max_poll_records(line, batch):
+    planned = plans.plans_for(spring(f"spring.kafka.{line}"))
+    assert [plan.setup["app.batch"] for trial, plan in planned if trial.crashes_consumer] == [batch]
+
+
+def test_micronauts_annotations_decide_what_its_file_leaves_out():
+    text = "micronaut.application.name=a\nkafka.producers.default.acks=all\nkafka.producers.audit.retries=9"
+    assert [read_config(text, pick=[each]).value("producer.acks") for each in ("producer", "producer-audit")] == [
+        "all",
+        None,
+    ]
 
 
 CHANNEL = "mp.messaging.outgoing.my-labels.connector=smallrye-kafka\n"
@@ -227,9 +304,39 @@ def test_quarkus_channels_that_differ_need_a_choice():
     assert warned(read_config(CHANNEL + "mp.messaging.outgoing.audit.topic=t"), "my-labels and audit have the same")
 
 
-def test_quarkus_warnings():
-    config = read_config(
-        CHANNEL
-        + "mp.messaging.outgoing.my-labels.enable-idempotence=true\nmp.messaging.incoming.a.failure-strategy=ignore"
-    )
-    assert warned(config, "enable-idempotence does nothing") and warned(config, "failure-strategy=ignore")
+def test_a_quarkus_key_with_dashes_does_nothing():
+    config = read_config(CHANNEL + "mp.messaging.outgoing.my-labels.enable-idempotence=true")
+    assert warned(config, "enable-idempotence does nothing") and config.value("producer.enable.idempotence") == "false"
+
+
+@pytest.mark.parametrize(
+    ("text", "acks"),
+    [
+        ("quarkus.http.port=1\nkafka.bootstrap.servers=b", "1"),
+        ("%prod.kafka.bootstrap.servers=b", "1"),
+        ("mp.messaging.connector.smallrye-kafka.bootstrap.servers=b", "1"),
+        ("mp.messaging.connector.smallrye-kafka.acks=all", "all"),
+        ("mp.messaging.incoming.paid.topic=t\nkafka.compression.type=lz4\nkafka.linger.ms=9", "1"),
+        ("mp.messaging.incoming.paid.topic=t\nmp.messaging.connector.smallrye-kafka.acks=0", "0"),
+        ("quarkus.http.port=1\nkafka.bootstrap.servers=b\nkafka.producer.acks=${ACKS:all}", "all"),
+    ],
+)
+def test_a_quarkus_channel_that_only_the_code_names(text, acks):
+    assert read_config({"application.properties": text}).value("producer.acks") == acks
+
+
+@pytest.mark.parametrize(
+    ("lines", "loops"),
+    [
+        ("mp.messaging.incoming.a.failure-strategy=ignore", ["skip_failures"]),
+        ("mp.messaging.connector.smallrye-kafka.failure-strategy=ignore", ["skip_failures"]),
+        ("mp.messaging.incoming.a.failure-strategy=${STRATEGY}", ["skip_failures"]),
+        ("mp.messaging.incoming.a.failure-strategy=our-own-bean", ["skip_failures"]),
+        ("mp.messaging.incoming.a.failure-strategy=delayed-retry-topic", ["skip_failures"]),
+        ("mp.messaging.incoming.a.failure-strategy=dead-letter-queue", ["dead_letter"]),
+        ("mp.messaging.incoming.a.failure-strategy=fail", []),
+    ],
+)
+def test_a_failure_strategy_is_tried(lines, loops):
+    planned = plans.plans_for(read_config(lines))
+    assert [plan.setup["app.consumer"] for trial, plan in planned if trial.name == "handler-fails"] == loops

@@ -15,7 +15,21 @@ from kafka_lab.runner.claims import check_claim
 from kafka_lab.scenarios import library
 
 ACKS_1 = {"leader-dies": "lost", "lost-ack": "duplicated"}
+CONSUMER_DEFAULTS = {"consumer-crash": "lost", "offset-reset": "lost"}
 HARMS = {
+    "aiokafka-auto-commit": {"consumer-crash": "lost"},
+    "broker-overrides-in-command": {"lone-replica": "lost"},
+    "compose-creates-its-topic": {"disk-lost": "lost"},
+    "configmap-holds-json": ACKS_1,
+    "dotnet-comments-and-client": {},
+    "dotnet-connection-and-group-only": CONSUMER_DEFAULTS,
+    "helm-broker-values": {"shrunken-isr": "lost", "unclean-election": "lost"},
+    "quarkus-no-channel-keys": ACKS_1,
+    "spring-own-keys-auto-commit": {},
+    "stream-beside-kafka-template": {"fire-and-forget": "lost", "leader-dies": "lost"},
+    "stream-binder-drops-auto-commit": {},
+    "stream-default-acks-by-version": ACKS_1,
+    "stream-output-with-a-group": ACKS_1,
     "compose-broker-map": {"shrunken-isr": "lost", "unclean-election": "lost"},
     "env-file": ACKS_1,
     "java-acks1-disables-idempotence": ACKS_1,
@@ -76,6 +90,35 @@ def test_a_consumer_on_librdkafkas_defaults():
     ]
     for shown in (repr(result), result._repr_html_()):
         assert all(words in shown for words in ("can lose messages", "store_offsets", "auto_commit", "Not tried"))
+
+
+@pytest.mark.full
+def test_quarkus_ignoring_failures_is_a_finding(monkeypatch):
+    monkeypatch.setattr(plans, "TRIALS", [trial for trial in plans.TRIALS if trial.name == "handler-fails"])
+    (finding,) = kl.check(text="mp.messaging.incoming.paid.failure-strategy=ignore").findings
+    assert (finding.counts.lost, finding.proved, finding.counts_after_fix.discarded) == (3, True, 3)
+    assert [edit.text for edit in finding.edits] == ["mp.messaging.incoming.paid.failure-strategy=dead-letter-queue"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("line", "repeated"), [("consumer.group-id=g", 45), ("consumer.max-poll-records=10", 5)])
+def test_a_spring_listener_repeats_what_it_has_done_of_one_poll(line, repeated, monkeypatch):
+    monkeypatch.setattr(plans, "TRIALS", [trial for trial in plans.TRIALS if trial.crashes_consumer])
+    (crash,) = kl.check(text=f"spring.kafka.{line}").passed
+    assert (crash.counts.lost, crash.counts.duplicated) == (0, repeated)
+
+
+@pytest.mark.full
+def test_a_build_does_not_pass_while_a_text_is_dropped(tmp_path):
+    (tmp_path / "kafka.conf").write_text("sasl.username=u\nenable.idempotence=true")
+    (tmp_path / "topic.txt").write_text("")  # The command that was to fill it failed.
+    command = ("check", "kafka.conf", "topic.txt", "--fail-on", "lost")
+    failed = kafka_lab(*command, cwd=tmp_path, status=1)
+    assert failed.stdout.startswith("Tried: the producer. Not tried: your code, a consumer, a topic and topic.txt.")
+    assert (
+        "not complete" in failed.stdout and "no more than" not in failed.stdout and "--skip topic.txt" in failed.stderr
+    )
+    kafka_lab(*command, "--skip", "topic.txt", cwd=tmp_path)
 
 
 def assert_harms_are_found_and_cleared(name, harms):

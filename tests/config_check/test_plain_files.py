@@ -151,7 +151,7 @@ def test_a_longer_prefix_with_a_name_is_another_producer():
 
 def test_a_variable_that_spells_no_key_is_pointed_out():
     config = read_config({".env": "KAFKA_ACKS=all\nKAFKA_IDEMPOTENT=true"}, client="librdkafka")
-    assert config.value("producer.enable.idempotence") == "false" and warned(config, "KAFKA_IDEMPOTENT", "--set")
+    assert config.value("producer.enable.idempotence") is None and warned(config, "KAFKA_IDEMPOTENT", "--set")
 
 
 def test_the_labs_own_environment_fills_nothing_in(monkeypatch):

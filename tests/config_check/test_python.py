@@ -5,6 +5,8 @@ from textwrap import dedent
 import pytest
 from checked import read_config, refusal, values, warned
 
+from kafka_lab.config_check import fixes, plans
+
 IMPORTS = "import os\nimport confluent_kafka as ck\nfrom confluent_kafka import Producer, Consumer\n"
 
 
@@ -94,6 +96,26 @@ def test_kafka_python_is_no_client_of_the_lab():
     assert "kafka-python" in refusal(files)
     config = read_config(files, client="java")
     assert values(config, "producer.acks", "producer.linger.ms", "producer.retries") == ["0", "7", None]
+
+
+AIOKAFKA = "from aiokafka import AIOKafkaConsumer, AIOKafkaProducer\n"
+
+
+@pytest.mark.parametrize(("client", "loop"), [(None, "auto_commit"), ("java", "commit_before_work")])
+def test_aiokafkas_auto_commit_covers_unfinished_work_on_either_client(client, loop):
+    config = read_config({"app.py": AIOKAFKA + "AIOKafkaConsumer(*topics, group_id='g')"}, client=client)
+    ((trial, plan),) = [each for each in plans.plans_for(config) if each[0].crashes_consumer]
+    assert (config.client, plan.setup["app.consumer"]) == (client or "librdkafka", loop)
+    assert [edit.text for edit in fixes.smallest(config, trial).edits] == ["enable_auto_commit=False"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [("", ["1", "false"]), ("enable_idempotence=True", ["all", "true"]), ("**more", [None, None])],
+)
+def test_aiokafkas_producer_has_its_own_defaults(arguments, expected):
+    config = read_config({"app.py": f"{AIOKAFKA}AIOKafkaProducer(bootstrap_servers='b', {arguments})"})
+    assert values(config, "producer.acks", "producer.enable.idempotence") == expected
 
 
 def test_a_piece_that_was_copied_out_of_a_function():

@@ -5,15 +5,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from kafka_lab.config_check.parts import ConfigEntry, Part, Role, on_java
+from kafka_lab.config_check.parts import ConfigEntry, Dropped, Part, Role, on_java
+from kafka_lab.config_check.readers import unsupported
 from kafka_lab.config_check.sources import ConfigFile, Edit, changing, setting_elsewhere
 from kafka_lab.config_check.vocabulary import DECISIVE_KEYS, keys_of
 from kafka_lab.errors import BadInput
 
 _HEADER = re.compile(r"(?<![A-Za-z])([A-Za-z]{1,40})Config values:")
 _SERIALIZER = re.compile(r"(?:key|value)\.(de)?serializer = class ")
-_SIGNS = re.compile(f"(Producer|Consumer)Config values:|{_SERIALIZER.pattern}")
+_SIGNS = re.compile(f"(Producer|Consumer|Streams|Distributed|Standalone)Config values:|{_SERIALIZER.pattern}")
 _PAIR = re.compile(r"(?<![\w.])([a-z][a-z\d.]{0,80}) +=(?: +(.*))?$")
+_BARE_PAIR = re.compile(r"\s*([a-z][\w.-]*) +=( |$)")
+_OWNERS = {
+    unsupported.STREAMS: re.compile(r"client\.id = \S*-(Global)?StreamThread"),
+    unsupported.CONNECT: re.compile(
+        r"client\.id = (connector-(consumer|producer|dlq)|\S*-(offsets|statuses|configs)\s)"
+    ),
+}
+"""Both give their clients names of their own."""
+_LONGEST_DUMP = 200_000
 _BREAKS = re.compile(r"(?:\\r)?\\n|#012")
 _BLANKS = re.compile(r"\\t|#011|(?:\x1b|\\u001[bB])\[[\d;]{0,20}m|\t")
 
@@ -23,7 +33,21 @@ def is_dump(text: str) -> bool:
     return any(not line.lstrip().startswith("#") and _SIGNS.search(line) for line in lines)
 
 
-def read(source: ConfigFile) -> Iterator[Part]:
+def lines_of(source: ConfigFile) -> set[int]:
+    """The lines of all dumps that have nothing before their keys. A dump lists its keys in alphabetical order."""
+    numbers: set[int] = set()
+    last: str | None = "" if not _HEADER.search(source.text) else None
+    for number, line in enumerate(source.lines, 1):
+        if "Config values:" in line:
+            numbers.add(number)
+            last = None if " = " in line else ""
+        elif last is not None and (pair := _BARE_PAIR.match(line)):
+            last = pair[1] if pair[1] > last or line[0] == "\t" else None
+            numbers |= set() if last is None else {number}
+    return numbers
+
+
+def read(source: ConfigFile) -> Iterator[Part | Dropped]:
     # Log collectors escape line breaks and tabs. Each replacement keeps the length, so that offsets still hold.
     text = _BREAKS.sub(lambda match: "\n".rjust(len(match[0])), source.text)
     text = _BLANKS.sub(lambda match: " " * len(match[0]), text)
@@ -31,8 +55,16 @@ def read(source: ConfigFile) -> Iterator[Part]:
     if not headers and (serializer := _SERIALIZER.search(text)):
         headers = [("consumer" if serializer[1] else "producer", 0)]
     for (kind, start), (_, end) in zip(headers, [*headers[1:], ("", len(text))], strict=False):
-        if kind in ("producer", "consumer"):
-            yield _part(source, "producer" if kind == "producer" else "consumer", start, text[start:end])
+        dump = text[start : min(end, start + _LONGEST_DUMP)]
+        if kind in ("streams", "distributed", "standalone"):
+            program = unsupported.STREAMS if kind == "streams" else unsupported.CONNECT
+            yield unsupported.dropped(program, source.at(source.line_at(start)))
+        elif kind not in ("producer", "consumer"):
+            continue
+        elif program := next((name for name, sign in _OWNERS.items() if sign.search(dump)), ""):
+            yield unsupported.dropped(program, source.at(source.line_at(start)))
+        else:
+            yield _part(source, "producer" if kind == "producer" else "consumer", start, dump)
 
 
 def _part(source: ConfigFile, role: Role, start: int, text: str) -> Part:

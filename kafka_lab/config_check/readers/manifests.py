@@ -3,19 +3,25 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import partial
 from pathlib import PurePath
 
 from kafka_lab.config_check import unknown_keys
-from kafka_lab.config_check.parts import ConfigEntry, Environment, Keys, Part, label
-from kafka_lab.config_check.readers import brokers
+from kafka_lab.config_check.parts import ConfigEntry, Dropped, Environment, Keys, Part, label
+from kafka_lab.config_check.readers import brokers, unsupported
 from kafka_lab.config_check.sources import ConfigFile, Edit, adding_after, changing, setting_elsewhere
 from kafka_lab.config_check.syntax.lines import variable_name
 from kafka_lab.config_check.syntax.trees import Tree
 from kafka_lab.config_check.vocabulary import masked
+from kafka_lab.errors import BadInput
 
 _VARIABLES = ("environment", "env", "extraEnv", "extraEnvVars")
-_FILE = r"[\w.-]*\.(properties|ya?ml|ini|conf|env)"
+_FILE = r"[\w.-]*\.(properties|ya?ml|ini|conf|env|json)"
+_KINDS = ("KafkaTopic", "Kafka", "ConfigMap")
+_IRRELEVANT_KINDS = ("KafkaUser", "KafkaNodePool", "KafkaRebalance", "KafkaBridge", "StrimziPodSet")
+_OBJECT_KEYS = ("apiVersion", "kind", "metadata", "spec", "status", "data", "stringData", "binaryData", "type")
+_COMPOSE_KEYS = ("services", "version", "name", "volumes", "networks", "configs", "secrets", "include")
 _FRAMEWORKS = ("spring", "mp", "quarkus")
 
 
@@ -39,7 +45,7 @@ def settings(tree: Tree) -> list[ConfigEntry]:
 
 
 def strimzi(tree: Tree) -> Iterator[Part]:
-    spec, kind = tree["spec"], tree["kind"].text
+    spec, kind = tree["spec"], tree["kind"].text if _is_ours(tree) else None
     name = label(spec["topicName"].text or tree["metadata"]["name"].text, f"line-{tree.line}")
     if kind == "KafkaTopic":
         places = {"partitions": "partitions", "replication.factor": "replicas"}
@@ -69,7 +75,7 @@ def environments(tree: Tree) -> Iterator[Environment]:
         for service, body in tree["services"].children.items():
             yield _container(label(service, f"line-{body.line}"), body, body["environment"])
     elif tree["kind"].text == "ConfigMap":
-        yield Environment(name, [entry for entry in _variables(tree["data"]) if "\n" not in (entry.value or "")])
+        yield Environment(name, [entry for entry in _variables(tree["data"]) if not _holds_a_file(entry)])
     elif _is_variables(tree):
         yield Environment(name, _variables(tree))
     elif not _is_application(tree):
@@ -79,11 +85,55 @@ def environments(tree: Tree) -> Iterator[Environment]:
 def files_in(tree: Tree) -> Iterator[ConfigFile]:
     """A ConfigMap's files, each where it stands, so that its lines keep their numbers."""
     for name, child in tree["data"].children.items() if tree["kind"].text == "ConfigMap" else ():
-        if getattr(child.node, "style", None) == "|" and re.fullmatch(_FILE, name):
-            text = tree.source.text
-            start, end = text.find("\n", child.node.start_mark.index) + 1, child.node.end_mark.index
-            block = re.sub(r"(?m)^( +)(#?---)$", r"\2\1", text[start:end])
-            yield replace(tree.source, text=re.sub(r".", " ", text[:start]) + block, inner=name)
+        if not re.fullmatch(_FILE, name):
+            continue
+        if inner := child.block(name):
+            yield inner
+        elif child.text:
+            raise BadInput(
+                f"{tree.source.at(child.line)}: the check reads a file in a ConfigMap only as a block that begins "
+                "with |. Write it that way, or give the file by itself."
+            )
+
+
+def strays(tree: Tree) -> list[ConfigEntry]:
+    """What stands beside a manifest's own keys. In a paste it is another file, with no `---` between the two."""
+    own = _COMPOSE_KEYS if _is_compose(tree) else _OBJECT_KEYS if tree["kind"].text else tuple(tree.children)
+    leaves = [(keys, leaf) for keys, leaf in tree.leaves() if keys and keys[0].partition("[")[0] not in own]
+    leaves = [] if tree.items else [each for each in leaves if not each[0][0].startswith("x-")]
+    return [leaf.entry(".".join(keys), tree.add) for keys, leaf in leaves]
+
+
+def unread_kind(tree: Tree) -> Dropped | None:
+    """A Kubernetes object that is about Kafka, and that the check does not read. A mistyped kind is refused."""
+    kind, group = tree["kind"].text or "", (tree["apiVersion"].text or "").partition("/")[0]
+    if not kind or not tree["apiVersion"].text or kind in _IRRELEVANT_KINDS or (kind in _KINDS and _is_ours(tree)):
+        return None
+    where = tree.source.at(tree["kind"].line)
+    if re.fullmatch(r"Kafka(Connect(or)?|MirrorMaker2?)", kind):
+        return unsupported.dropped(unsupported.CONNECT, where)
+    near = get_close_matches(kind.lower(), [each.lower() for each in _KINDS], n=1, cutoff=0.8)
+    shown = kind if re.fullmatch(r"[A-Za-z]{1,30}", kind) else "object"
+    named = f"the kind {kind}" if shown == kind else "this kind"
+    if _is_ours(tree) and (near or "strimzi" in group):
+        hint = "".join(f" Did you mean {each}?" for each in _KINDS if each.lower() in near)
+        raise BadInput(f"{where}: Kubernetes would refuse the file, because it does not know {named}.{hint}")
+    if not re.search(r"(?i)kafka|topic", kind):
+        return None
+    why = (
+        f"{where}: the check reads topics and clusters only in Strimzi's form, and this {shown} is another operator's."
+    )
+    return Dropped(f"line-{tree['kind'].line}", f"the {shown} at {where}", why)
+
+
+def _is_ours(tree: Tree) -> bool:
+    """Other operators have a KafkaTopic too, with other fields."""
+    version = tree["apiVersion"].text or ""
+    return "strimzi" in version or "." not in version
+
+
+def _holds_a_file(entry: ConfigEntry) -> bool:
+    return "\n" in (entry.value or "") or bool(re.fullmatch(_FILE, entry.name))
 
 
 def _is_compose(tree: Tree) -> bool:
@@ -98,7 +148,7 @@ def _is_application(tree: Tree) -> bool:
 def _is_variables(tree: Tree) -> bool:
     """A piece that was copied out of a Compose file or a manifest."""
     names = [*tree.children, *(item["name"].text or (item.text or "").partition("=")[0] for item in tree.items)]
-    return bool(names) and all(re.fullmatch(r"[A-Z_][A-Z0-9_]*", name) for name in names)
+    return bool(names) and all(re.fullmatch(r"[A-Z_][A-Z0-9_]*|[A-Za-z]+__\w+", name) for name in names)
 
 
 def _configs(config: Tree, root: Tree) -> list[ConfigEntry]:

@@ -18,6 +18,7 @@ from kafka_lab.config_check.parts import (
     label,
     limit_clients,
 )
+from kafka_lab.config_check.relevance import setting_named
 from kafka_lab.config_check.sources import Edit
 
 _SPELLINGS = {known.normalized(key): key for key in sorted(known.CLIENT_KEYS)}
@@ -26,7 +27,62 @@ _ADDRESSES = {"bootstrap.servers", "metadata.broker.list"}
 _FILLERS = {"cfg", "conf", "config", "configs", "configuration", "properties", "props", "settings", "options"}
 _FILLERS |= {"client", "clients", "default", "defaults", "common", "global", "shared", "override", "librdkafka"}
 ON_THE_JVM = ("java", "the application runs on the JVM")
+_BY_ANNOTATIONS = ("acks", "enable.auto.commit", "auto.offset.reset", "isolation.level")
+"""What Micronaut's @KafkaClient and @KafkaListener can set."""
 _ONLY_JAVA = re.compile(r"(key|value)\.(de)?serializer|sasl\.jaas\.config|ssl\.truststore\.")
+
+
+def in_documents(documents: list[Document]) -> list[Part]:
+    """The clients of one file that no framework reads."""
+    if not documents:
+        return []
+    entries = entries_of(documents)
+    exact = [] if documents[0].nested else in_file(documents)
+    named = [_in_section(entry, each.section) for each in documents for entry in each.entries]
+    loose = under_prefixes(documents[0].source.base, named)
+    has_settings = not all(part.connection_only for part in loose)
+    if exact and not (has_settings and _is_for_own_code([entry.name for entry in entries])):
+        return exact
+    return of_application(loose, entries)
+
+
+def of_application(parts: list[Part], entries: list[ConfigEntry]) -> list[Part]:
+    """Clients under a team's own keys, with what the file's other keys show about their framework."""
+    levels = {re.split(r"[._]", entry.name.lower())[0] for entry in entries}
+    uses_spring_kafka = any("org.springframework.kafka" in (entry.value or "") for entry in entries)
+    on_the_jvm = uses_spring_kafka or levels & {"spring", "quarkus", "micronaut"}
+    for part in parts:
+        part.client, part.because = ON_THE_JVM if on_the_jvm else client_of(entries_of(parts))
+        if "micronaut" in levels:
+            part.framework = "micronaut"
+            if ".default." not in part.entries[-1].name and re.search(r"(produc|consum)ers\.", part.entries[-1].name):
+                # A named section takes nothing from the one called default.
+                part.entries = [entry for entry in part.entries if ".default." not in entry.name]
+            why = "an annotation in the code can set it"
+            part.presets = {key: (None, why) for key in _BY_ANNOTATIONS if known.only_for(key) == part.role}
+        elif uses_spring_kafka and part.role == "consumer":
+            part.presets["enable.auto.commit"] = ("false", "Spring's listener container turns it off")
+        elif "spring" in levels and part.role == "consumer":
+            part.presets["enable.auto.commit"] = (None, "it is off if your code uses Spring's listener container")
+    return parts
+
+
+def _is_for_own_code(names: list[str]) -> bool:
+    """No client takes `bootstrap_servers`, or `producer.acks`."""
+    dotted = [name for name in names if "." in name and name in known.CLIENT_KEYS]
+    respelled = any(
+        known.is_distinctive(".".join(known.words(name))) for name in names if name not in known.CLIENT_KEYS
+    )
+    prefixed = any(re.match(r"(kafka|producer|consumer)\.", name) for name in names)
+    bare = any(name in known.DECISIVE_KEYS or "serializer" in name for name in names if name in known.CLIENT_KEYS)
+    return (respelled and not dotted) or (prefixed and not bare)
+
+
+def _in_section(entry: ConfigEntry, section: str | None) -> ConfigEntry:
+    if not section:
+        return entry
+    depth = section.count(".") + 1
+    return replace(entry, name=f"{section}.{entry.name}", add=lambda keys, value: entry.add(keys[depth:], value))
 
 
 def in_file(documents: list[Document]) -> list[Part]:
@@ -72,10 +128,8 @@ def clients(
     roles = [role for role in CLIENT_ROLES if role in named + sure] if set(named) & set(shown) else shown or named
     client, because = client_of(entries)
     connection_only = not any(each.key in known.READ_KEYS or known.only_for(each.key) for each in entries)
-    return [
-        Part(role, name, entries, add, client, because, shared=len(roles) != 1, connection_only=connection_only)
-        for role in roles or CLIENT_ROLES
-    ]
+    parts = [Part(role, name, entries, add, client, because, shared=len(roles) != 1) for role in roles or CLIENT_ROLES]
+    return [replace(part, connection_only=connection_only, presumed=part.role not in named) for part in parts]
 
 
 def client_of(entries: list[ConfigEntry]) -> tuple[str | None, str]:
@@ -140,7 +194,8 @@ def _names_a_client(section: str, entries: list[ConfigEntry]) -> bool:
 
 
 def _split(entry: ConfigEntry) -> tuple[Keys, str] | None:
-    words = known.words(entry.name[:200])
+    # The prefix becomes the client's name, and a stray line can put a password into it.
+    words = known.words(entry.name[:200]) if re.fullmatch(r"""[\w.%\[\]": -]+""", entry.name) else []
     for cut in range(len(words)):
         if key := _SPELLINGS.get("".join(words[cut:])):
             singular = (word.removesuffix("s") if word[:-1] in CLIENT_ROLES else word for word in words[:cut])
@@ -174,7 +229,8 @@ def _near_misses(entries: list[ConfigEntry], groups: dict[Keys, list[ConfigEntry
     for entry in [entry for entry in entries if (entry.name, entry.line) not in taken][:500]:
         words = [word for word in known.words(entry.name[:200]) if word not in _FILLERS]
         rests = [words[len(prefix) :] for prefix in groups if prefix and tuple(words[: len(prefix)]) == prefix]
-        if rests and (meant := known.meant(min(map("".join, rests), key=len), known.READ_KEYS)):
+        meant = known.meant(min(map("".join, rests), key=len), known.READ_KEYS) if rests else None
+        if meant and not setting_named(entry.name):
             yield (
                 f"{entry.cited} is not read, because no client has a key with that name. "
                 f"If your code passes it as {meant}, give that with --set."

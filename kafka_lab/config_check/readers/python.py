@@ -15,6 +15,12 @@ from kafka_lab.config_check.syntax.programs import ClientCall, ProgramWalker, Tr
 _CONFLUENT = re.compile(r"(confluent_kafka\.[\w.]*|)(Serializing|Deserializing|Avro|AIO)?(Producer|Consumer)")
 _FOR_THE_BINDING = re.compile(r"(key|value)\.(de)?serializer|\w+_cb|max_workers")
 _OTHER = re.compile(r"((kafka|aiokafka)\.[\w.]*|)(AIO)?Kafka(Producer|Consumer)")
+_AIOKAFKA: dict[str, str | None] = {
+    "enable.auto.commit": "true",
+    "auto.commit.interval.ms": "5000",
+    "auto.offset.reset": "latest",
+    "isolation.level": "read_uncommitted",
+}
 
 
 def read(source: ConfigFile, variables: list[ConfigEntry]) -> list[Part]:
@@ -64,7 +70,7 @@ def _defined(source: ConfigFile, walk: ProgramWalker, confluent: bool) -> Iterat
         for part in plain.clients(name, entries, partial(_add, source, table), table.name):
             part.why_partial = table.why_partial
             if keywords:
-                yield _on_another_client(replace(part, client=None), "KafkaProducer")
+                yield _on_another_client(replace(part, client=None), " ".join(walk.imports.values()))
             else:
                 yield _on_librdkafka(part) if confluent else replace(part, style="loose")
 
@@ -76,24 +82,52 @@ def _is_kafka(settings: dict[str, Write]) -> bool:
 
 def _on_librdkafka(part: Part) -> Part:
     entries = [each for each in part.entries if not _FOR_THE_BINDING.fullmatch(each.key)]
-    return replace(part, entries=entries, client="librdkafka", because="confluent-kafka is built on it", certain=True)
+    because = "confluent-kafka is built on it"
+    return replace(part, entries=entries, client="librdkafka", because=because, certain=True, framework="python")
 
 
 def _on_another_client(part: Part, callee: str) -> Part:
-    """What is written can be tried on a client that the user picks. What is not written cannot be known."""
-    library = "aiokafka" if "aio" in callee.lower() else "kafka-python"
-    return replace(
+    """What is written can be tried on a client that stands in. What is not written depends on the library's version."""
+    library = "aiokafka" if "aiokafka" in callee.lower() else "kafka-python"
+    written = [entry for entry in _dotted(part.entries) if entry.key in known.CLIENT_KEYS]
+    other = replace(
         part,
-        entries=[entry for entry in _dotted(part.entries) if entry.key in known.CLIENT_KEYS],
+        entries=written,
         add=lambda key, value: part.add(key.replace(".", "_"), value),
         because=f"the program uses {library}, which the lab does not run",
-        why_partial=f"{library} has defaults of its own",
+        why_partial=part.why_partial or f"{library} has defaults of its own",
         style="loose",
         grouped=True,
+        framework="python",
+        lacks=("enable.auto.offset.store",),
         warnings=[
             f"The program uses {library}. Its settings are tried on another client, which may behave differently."
         ],
     )
+    return _on_aiokafka(other, is_whole=not part.why_partial) if library == "aiokafka" else other
+
+
+def _on_aiokafka(part: Part, is_whole: bool) -> Part:
+    """Its auto-commit runs in a task of its own, as librdkafka's does. So it can cover work that is not done."""
+    entries = [_as_librdkafka_spells_it(entry) for entry in part.entries if entry.key != "max.poll.records"]
+    values = {entry.key: entry.value for entry in entries}
+    idempotent = "true" if values.get("transactional.id", "") != "" else values.get("enable.idempotence", "false")
+    defaults = _AIOKAFKA | {
+        "enable.idempotence": idempotent,
+        "acks": {"true": "all", "false": "1"}.get(idempotent or ""),
+    }
+    return replace(
+        part,
+        entries=entries,
+        client="librdkafka",
+        because="it stands in for aiokafka, which also commits in the background",
+        presets={key: (value, "aiokafka's default") for key, value in defaults.items() if is_whole},
+        commits_early=True,
+    )
+
+
+def _as_librdkafka_spells_it(entry: ConfigEntry) -> ConfigEntry:
+    return replace(entry, value="error") if (entry.key, entry.value) == ("auto.offset.reset", "none") else entry
 
 
 def _dotted(entries: list[ConfigEntry]) -> list[ConfigEntry]:
@@ -145,5 +179,10 @@ def _add(source: ConfigFile, table: TrackedDict, key: str, value: str) -> Edit:
             return adding_after(source, start, (margin[0] if margin else "") + new)
         where = f"In {source.name}, add inside the braces that open on line {node.lineno}"
         return Edit(source.name, node.lineno, "add", where, new, (start + 1, start + 1, f"{new} "))
-    new = new[:-1] if "_" not in key else f"{key}={_literal(value)}"
-    return Edit(source.name, node.lineno, "set", f"In {source.name}, add to the settings of line {node.lineno}", new)
+    is_keyword = isinstance(node, ast.Call) and key.isidentifier()
+    new = f"{key}={_literal(value)}" if is_keyword or "_" in key else new[:-1]
+    edit = Edit(source.name, node.lineno, "set", f"In {source.name}, add to the settings of line {node.lineno}", new)
+    if isinstance(node, ast.Call) and is_keyword and node.keywords and not table.why_partial:
+        start = _offset(source, node.keywords[0].lineno, node.keywords[0].col_offset)
+        return replace(edit, action="add", splice=(start, start, f"{new}, "))
+    return edit

@@ -1,12 +1,20 @@
 """How Spring Boot gets from files to properties: profiles, precedence, relaxed names and typed values."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from kafka_lab.config_check.parts import ConfigEntry, Document, Keys, Part, entries_of, label
-from kafka_lab.config_check.placeholders import filled, is_template
+from kafka_lab.config_check.parts import (
+    ConfigEntry,
+    Document,
+    Keys,
+    Part,
+    entries_of,
+    label,
+    mark_irrelevant,
+    mark_used,
+)
+from kafka_lab.config_check.placeholders import filled, is_template, variable
 from kafka_lab.config_check.readers.profiles import files_profile, in_order, matches, profiles_of_files
 from kafka_lab.config_check.syntax.lines import variable_name
 from kafka_lab.config_check.values import refusal
@@ -14,6 +22,7 @@ from kafka_lab.config_check.vocabulary import READ_KEYS, masked, normalized
 from kafka_lab.errors import BadInput
 from kafka_lab.text import listing
 
+STREAM = "spring.cloud.stream"
 _UNITS = {"": 1, "ns": 1e-6, "us": 1e-3, "ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 _SIZES = {"": 1, "B": 1, "KB": 2**10, "MB": 2**20, "GB": 2**30, "TB": 2**40}
 _BOOLEANS = dict.fromkeys(("true", "on", "yes", "1"), "true") | dict.fromkeys(("false", "off", "no", "0"), "false")
@@ -34,6 +43,7 @@ class Properties:
     entries: list[ConfigEntry]
     warnings: list[str] = field(default_factory=list)
     open_question: str = ""
+    unseen: list[str] = field(default_factory=list)
 
     def under(self, path: str) -> list[tuple[Keys, ConfigEntry]]:
         """Each with what is left of its name."""
@@ -41,6 +51,8 @@ class Properties:
 
     def get(self, path: str) -> ConfigEntry | None:
         matching = [entry for rest, entry in self.under(path) if not rest]
+        mark_used(matching[-1:])
+        mark_irrelevant(matching)
         return self.resolved(matching[-1]) if matching else None
 
     def text(self, path: str) -> str:
@@ -50,6 +62,7 @@ class Properties:
     def map(self, path: str) -> list[ConfigEntry]:
         """Inside a map, a key is taken as it is written."""
         last = {".".join(rest): entry for rest, entry in self.under(path) if rest}
+        mark_irrelevant(entry for rest, entry in self.under(path) if rest and last[".".join(rest)] is not entry)
         return [entry.passed_as(key) for key, entry in last.items()]
 
     def completed(self, parts: list[Part], warnings: list[str]) -> list[Part]:
@@ -57,7 +70,7 @@ class Properties:
         for part in parts:
             part.entries = [self.resolved(each) if each.key in READ_KEYS else each for each in part.entries]
             part.warnings = [*part.warnings, *self.warnings, *warnings]
-            part.open_question = self.open_question
+            part.open_question, part.unseen = self.open_question, self.unseen
         return parts
 
     def resolved(self, entry: ConfigEntry) -> ConfigEntry:
@@ -73,7 +86,7 @@ def is_spring(entries: list[ConfigEntry]) -> bool:
 
 
 def is_about_kafka(entry: ConfigEntry) -> bool:
-    return bool(after(entry, "spring.kafka") or after(entry, "spring.cloud.stream"))
+    return bool(after(entry, "spring.kafka") or after(entry, STREAM))
 
 
 def after(entry: ConfigEntry, path: str) -> Keys | None:
@@ -92,31 +105,33 @@ def after(entry: ConfigEntry, path: str) -> Keys | None:
 
 
 def load(documents: list[Document], variables: list[ConfigEntry], profile: str | None) -> Properties:
-    general = [each for each in documents if not files_profile(each.source) and not _condition(each)]
+    general = [each for each in documents if not files_profile(each.source) and not condition(each)]
     base = Properties(entries_of(in_order(general, [], last="properties")) + variables)
     of_files = profiles_of_files(documents)
-    conditional = [each for each in documents if files_profile(each.source) or _condition(each)]
+    conditional = [each for each in documents if files_profile(each.source) or condition(each)]
     offered = [name for each in conditional for name in _profiles_of(each)]
     chosen = profile.replace(" ", "").split(",") if profile else _list(base, "spring.profiles.active")
-    warnings = []
+    warnings, unseen = [], []
     if not chosen and len(of_files) == 1:
         chosen = of_files
         warnings.append(f"This is read with the profile {chosen[0]}, since its file was given. --profile sets another.")
     elif not profile and set(chosen) - {*offered, "default"} and (entry := base.get("spring.profiles.active")):
         warnings.append(f"{entry.where}: an active profile is in none of these files. If it has a file, give that too.")
+        unseen.append("any file of the active profile")
     active = _list(base, "spring.profiles.include") + (chosen or _list(base, "spring.profiles.default") or ["default"])
     for name in active:  # It grows as groups are expanded.
         active += [member for member in _list(base, f"spring.profiles.group.{name}") if member not in active]
     if profile and profile != "default" and not set(active) & set(offered):
         lacking = f"No file has the profile {label(profile, 'that was asked for')}"
-        if offered and not any("!" in _condition(each) for each in conditional):
+        if offered and not any("!" in condition(each) for each in conditional):
             raise BadInput(f"{lacking}. They have {listing(offered)}, and --profile default stands for none.")
         warnings.append(f"{lacking}, so the check read only the settings that apply without it.")
     loaded = [
         each
         for each in documents
-        if files_profile(each.source) in ("", *active) and matches(_condition(each) or "", active, each.source)
+        if files_profile(each.source) in ("", *active) and matches(condition(each) or "", active, each.source)
     ]
+    mark_irrelevant(entries_of(each for each in documents if each not in loaded))
     passed_over = [each for each in conditional if each not in loaded and _mention_kafka(each.entries)]
     question = ""
     if passed_over and not profile:
@@ -130,8 +145,8 @@ def load(documents: list[Document], variables: list[ConfigEntry], profile: str |
             raise BadInput(question)
         warnings.append(question)
     entries = entries_of(in_order(loaded, active, last="properties")) + variables
-    properties = Properties(entries, warnings, question)
-    properties.warnings += _beyond_the_files(properties, documents)
+    properties = Properties(entries, warnings, question, unseen)
+    _note_other_places(properties, documents)
     return properties
 
 
@@ -171,7 +186,7 @@ def _list(properties: Properties, path: str) -> list[str]:
     return [name for name in names if re.fullmatch(r"[\w.-]+", name)]
 
 
-def _condition(document: Document) -> str:
+def condition(document: Document) -> str:
     """`spring.profiles` is how Spring Boot said it before 2.4. A cloud platform is asked for like a profile."""
     conditions = []
     for path in ("spring.config.activate.on-profile", "spring.profiles", "spring.config.activate.on-cloud-platform"):
@@ -182,17 +197,21 @@ def _condition(document: Document) -> str:
 
 
 def _profiles_of(document: Document) -> list[str]:
-    names = re.findall(r"[^\s!&|(),]+", f"{files_profile(document.source)} {_condition(document)}")
+    names = re.findall(r"[^\s!&|(),]+", f"{files_profile(document.source)} {condition(document)}")
     return [label(name, "another") for name in names]
 
 
-def _beyond_the_files(properties: Properties, documents: list[Document]) -> Iterator[str]:
-    for _, entry in properties.under("spring.config.import"):
+def _note_other_places(properties: Properties, documents: list[Document]) -> None:
+    for _, entry in properties.under("spring.config.import") + properties.under("spring.cloud.config.uri"):
         if not any(each.source.base in (entry.value or "").lower() for each in documents):
-            yield f"{entry.where}: spring.config.import brings in more settings, which the check has not seen."
+            properties.warnings.append(f"{entry.where}: this brings in more settings, which the check has not seen.")
+            properties.unseen.append("the settings that Spring imports")
     for entry in properties.entries:
         if entry.variable and _EMBEDDED.search(entry.value or ""):
-            yield f"{entry.where}: this variable holds Spring properties, which are not read. Use --set or --profile."
+            properties.warnings.append(
+                f"{entry.where}: this variable holds Spring properties, which are not read. Use --set or --profile."
+            )
+            properties.unseen.append(f"the properties in {variable(entry.name)}")
 
 
 @lru_cache(maxsize=10_000)

@@ -74,7 +74,8 @@ def env(source: ConfigFile) -> list[ConfigEntry]:
     entries, offset = [], 0
     for binding in parse_stream(io.StringIO(source.text)):
         text = binding.original.string
-        if binding.error and re.search(r"(?i)kafka|spring_|messaging|acks", text):
+        is_command = not re.match(r"\s*(export +)?[A-Z_]", text)  # A script is read for its variables.
+        if binding.error and not is_command and re.search(r"(?i)kafka|spring_|messaging|acks", text):
             line = source.line_at(offset + len(text) - len(text.lstrip()))
             raise BadInput(f"{source.at(line)}: an env file has NAME=value on each line, with any quotes closed.")
         if binding.key:

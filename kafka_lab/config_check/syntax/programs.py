@@ -80,16 +80,17 @@ _ABSENT = Unknown("only some paths through the program set it")
 
 
 def parse(source: ConfigFile) -> ast.Module:
+    # A piece that was copied out of a function is indented as a whole.
+    first = next((line for line in source.lines if line.strip()[:1] not in ("", "#")), "")
+    indented = first[:1].isspace()
     try:
         with warnings.catch_warnings(action="ignore"):
-            # A piece that was copied out of a function is indented as a whole.
-            first = next((line for line in source.text.split("\n") if line.strip()[:1] not in ("", "#")), "")
-            indented = first[:1].isspace()
             tree = ast.parse(f"if 1:\n{source.text}" if indented else source.text)
             return ast.increment_lineno(tree, -1) if indented else tree
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        line = getattr(error, "lineno", None) or 1
-        raise BadInput(f"{source.at(line)}: not valid Python, or newer than the Python that the lab runs on.") from None
+        line = max((getattr(error, "lineno", None) or 1) - indented, 1)
+        problem = "not valid Python, or newer than the Python that the lab runs on."
+        raise BadInput(f"{source.at(line)}: {problem}{source.hint}") from None
 
 
 class ProgramWalker:
@@ -368,7 +369,8 @@ class ProgramWalker:
         origin = first.node if isinstance(first, TrackedDict) else call
         if self._is_client(callee) and name not in self._classes:
             lines = (call.lineno, *(line for _, _, line in reversed(self._stack)))
-            table = self._fill(TrackedDict(origin, self._path), call, arguments)
+            takes_topics = callee.endswith("KafkaConsumer")  # In kafka-python and aiokafka, before the keywords.
+            table = self._fill(TrackedDict(origin, self._path), call, [] if takes_topics else arguments)
             self.client_calls.append(ClientCall(call, callee, self.settings_of(table), table, lines))
             return Unknown()
         if last in ("dict", "deepcopy") or callee == "copy.copy":

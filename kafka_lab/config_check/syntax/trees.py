@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,8 @@ from kafka_lab.config_check.vocabulary import masked, normalized
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import yaml_text
 
+_JSON = re.compile(r"(?:\s|(?://|#).*+|/\*(?s:.*?)\*/)*+\{(?![{%])")
+_STRING_OR_COMMENT = re.compile(r"""("(?:[^"\\\n]|\\.)*+"?)|(?<![\w:])//.*|/\*(?s:.*?)(?:\*/|\Z)""")
 _BOOLEANS = {"yes": "true", "on": "true", "true": "true", "no": "false", "off": "false", "false": "false"}
 
 
@@ -42,7 +44,8 @@ class Tree:
             elif own.setdefault(key.value, child) is not child:
                 raise BadInput(
                     f"{self.source.at(child.line)}: {masked(key.value)} is already in this mapping, on line "
-                    f"{own[key.value].line}. YAML forbids that, and Spring and Compose refuse the file. Merge the two."
+                    f"{own[key.value].line}. YAML forbids that, and Spring and Compose refuse the file. "
+                    f"Merge the two.{self.source.hint}"
                 )
         return merged | own
 
@@ -73,6 +76,14 @@ class Tree:
             return str(int(digits, 16 if "x" in digits else 8 if digits.lstrip("+-").startswith("0") else 10))
         return _BOOLEANS.get(text.lower(), text) if text in (text.lower(), text.upper(), text.title()) else text
 
+    @property
+    def span(self) -> range:
+        """The numbers of its lines."""
+        if self.node is None:
+            return range(0)
+        end = len(self.source.text[: self.node.end_mark.index].rstrip())
+        return range(self.line, self.source.line_at(end) + 1)
+
     def __getitem__(self, name: str) -> "Tree":
         return self.children.get(name) or Tree(self.source, None)
 
@@ -83,6 +94,15 @@ class Tree:
             yield from item.leaves((*keys[:-1], f"{''.join(keys[-1:])}[{index}]"))
         if isinstance(self.node, ScalarNode) or (keys and self._is_template):
             yield keys, self
+
+    def block(self, name: str) -> ConfigFile | None:
+        """The text of a `|` scalar as a file of its own, where it stands, so that its lines keep their numbers."""
+        if getattr(self.node, "style", None) != "|":
+            return None
+        text = self.source.text
+        start, end = text.find("\n", self.node.start_mark.index) + 1, self.node.end_mark.index
+        block = re.sub(r"(?m)^( +)(#?---)$", r"\2\1", text[start:end])
+        return replace(self.source, text=re.sub(r".", " ", text[:start]) + block, inner=name or self.source.inner)
 
     def entry(self, name: str, add: Callable[[Keys, str], Edit], value: str | None = None) -> ConfigEntry:
         """With null as an empty value."""
@@ -138,14 +158,23 @@ class Tree:
 def documents(source: ConfigFile) -> list[Tree]:
     # Maven and Gradle replace @name@ before Spring reads the file. YAML allows no value to begin that way.
     text = re.sub(r"(?<=: )@([\w.-]+)@", r"$\1$", source.text)
-    if text.lstrip().startswith("{"):
-        text = text.replace("\t", " ")
+    if is_json(text):
+        text = without_comments(text).replace("\t", " ")
     try:
         return [Tree(source, node) for node in yaml_text.compose_all(text, source.name, "configuration")]
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = source.line_at(mark.index if mark else getattr(error, "position", 0))
-        raise BadInput(f"{source.at(line)}: not valid YAML: {_cause(error, text)}.") from None
+        raise BadInput(f"{source.at(line)}: not valid YAML: {_cause(error, text)}.{source.hint}") from None
+
+
+def is_json(text: str) -> bool:
+    return bool(_JSON.match(text))
+
+
+def without_comments(text: str) -> str:
+    """.NET allows comments in JSON. They become spaces, so that everything else keeps its place."""
+    return _STRING_OR_COMMENT.sub(lambda match: match[1] or re.sub(r".", " ", match[0]), text)
 
 
 def _nested(keys: Keys, value: str, column: int) -> str:

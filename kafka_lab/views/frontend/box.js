@@ -6,16 +6,24 @@ import { liveView } from "./live.js";
 
 /** @typedef {{ html: string, problem: string, status: string, fraction: number, busy: boolean }} State */
 
-const LIMIT = 2 ** 20;
+// Jupyter closes the connection at a message of 10 MB.
+const LIMIT = 9 * 2 ** 20;
+const TOO_LARGE = 'The box takes at most 9 MB. Give a larger log by its path: kl.check("service.log").';
+const MOST_TEXTS = 6;
+const FIRST_TITLE = "Paste a configuration file, a client's start-up log, or a topic's description";
 
 /**
  * What was pasted in a cell's box, for the box that follows it when the cell runs again.
- * @type {WeakMap<Element, string>}
+ * @type {WeakMap<Element, string[]>}
  */
 const drafts = new WeakMap();
 
 export default liveView((/** @type {Model<State>} */ model, root) => {
-  const editor = numberedEditor();
+  /** @type {ReturnType<typeof numberedEditor>[]} */
+  const editors = [];
+  const texts = h(".texts");
+  const cell = () => texts.closest(".jp-Cell") ?? texts;
+  const more = button("Add another text", () => addEditor("").focus());
   const files = h("input", { type: "file", multiple: true });
   const clients = ["java", "librdkafka"].map((name) => h("option", {}, name));
   const fields = {
@@ -41,33 +49,70 @@ export default liveView((/** @type {Model<State>} */ model, root) => {
   const [problem, result] = [h("", { role: "alert" }), h(".result")];
   root.classList.add("kl-paste");
   root.append(
-    h("label.wide", {}, "Paste a configuration file, or a client's start-up log", editor.element),
-    h(".row", {}, h("label", {}, "Or choose files ", files), wipe),
+    texts,
+    h(".row", {}, more, h("label", {}, "Or choose files ", files), wipe),
     options,
     h(".row", {}, check, read, stop, progress, status),
     problem,
     result,
   );
 
+  addEditor("");
+  const attached = new ResizeObserver(() => {
+    if (!texts.offsetWidth) return;
+    attached.disconnect();
+    if (!editors.some((editor) => editor.text())) show(drafts.get(cell()) ?? [""]);
+  });
+  attached.observe(texts);
+  texts.addEventListener("input", keepDrafts);
+
+  function keepDrafts() {
+    drafts.set(
+      cell(),
+      editors.map((editor) => editor.text()),
+    );
+  }
+
+  /** @param {string} text */
+  function addEditor(text) {
+    const editor = numberedEditor(editors.length === 0);
+    editors.push(editor);
+    texts.append(editor.element);
+    editor.setText(text);
+    editors.forEach((each, at) => each.setTitle(editors.length > 1 ? `Text ${at + 1}` : FIRST_TITLE));
+    more.hidden = editors.length >= MOST_TEXTS;
+    return editor;
+  }
+
+  /** @param {string[]} contents */
+  function show(contents) {
+    editors.length = 0;
+    texts.replaceChildren();
+    contents.forEach(addEditor);
+    keepDrafts();
+  }
+
   /** @param {string} action */
   async function send(action) {
-    const chosen = [...(editor.text().trim() ? [new File([editor.text()], "")] : []), ...(files.files ?? [])];
+    const pasted = editors.flatMap((editor, at) => {
+      const name = editors.length > 1 ? `text ${at + 1}` : "the pasted text";
+      return editor.text().trim() ? [new File([editor.text()], name)] : [];
+    });
+    const chosen = [...pasted, ...(files.files ?? [])];
+    if (chosen.reduce((sum, file) => sum + file.size, 0) > LIMIT) return setText(problem, TOO_LARGE);
     const values = Object.fromEntries(Object.entries(fields).map(([name, field]) => [name, field.value]));
     const buffers = [];
     for (const file of chosen) {
-      // One byte past the limit is enough for the kernel to refuse a file.
-      const content = await file
-        .slice(0, LIMIT + 1)
-        .arrayBuffer()
-        .catch(() => null);
+      const content = await file.arrayBuffer().catch(() => null);
       if (!content) return setText(problem, `${file.name} has changed since you chose it. Choose it again.`);
       buffers.push(content);
     }
+    problem.textContent = "";
     model.send({ action, names: chosen.map((file) => file.name), ...values }, buffers);
   }
 
   function clear() {
-    editor.setText("");
+    show([""]);
     files.value = problem.textContent = "";
     model.send({ action: "clear" });
   }
@@ -87,12 +132,18 @@ export default liveView((/** @type {Model<State>} */ model, root) => {
   });
 });
 
-/** The check names lines by their numbers. */
-function numberedEditor() {
+/**
+ * The check names lines by their numbers.
+ * @param {boolean} isFirst
+ */
+function numberedEditor(isFirst) {
   const numbers = h("span.numbers", { "aria-hidden": "true" });
-  const placeholder = "acks=1\nkey.serializer=…";
-  const area = h("textarea", { rows: 9, spellcheck: "false", autocomplete: "off", wrap: "off", placeholder });
-  const cell = () => area.closest(".jp-Cell") ?? area;
+  const placeholder = isFirst
+    ? "acks=1\nkey.serializer=…"
+    : "Topic: payments  PartitionCount: 3  ReplicationFactor: 3 …";
+  const rows = isFirst ? 9 : 5;
+  const area = h("textarea", { rows, spellcheck: "false", autocomplete: "off", wrap: "off", placeholder });
+  const title = h("span");
 
   function renumber() {
     const first = Math.floor(area.scrollTop / parseFloat(getComputedStyle(area).lineHeight)) || 0;
@@ -101,20 +152,13 @@ function numberedEditor() {
     numbers.style.translate = `0 calc(${first}lh - ${area.scrollTop}px)`;
   }
 
-  /** @param {string} text */
-  function setText(text) {
-    area.value = text;
-    drafts.set(cell(), text);
-    renumber();
-  }
-
   area.addEventListener("scroll", renumber);
-  area.addEventListener("input", () => (drafts.set(cell(), area.value), renumber()));
-  const attached = new ResizeObserver(() => {
-    if (!area.offsetWidth) return;
-    attached.disconnect();
-    setText(area.value || (drafts.get(cell()) ?? ""));
-  });
-  attached.observe(area);
-  return { element: h("span.editor", {}, h("span.gutter", {}, numbers), area), text: () => area.value, setText };
+  area.addEventListener("input", renumber);
+  return {
+    element: h("label.wide", {}, title, h("span.editor", {}, h("span.gutter", {}, numbers), area)),
+    text: () => area.value,
+    setText: (/** @type {string} */ text) => ((area.value = text), renumber()),
+    setTitle: (/** @type {string} */ text) => setText(title, text),
+    focus: () => area.focus(),
+  };
 }
