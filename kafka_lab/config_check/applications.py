@@ -1,16 +1,18 @@
 """The clients of an application whose framework puts several files and variables together."""
 
 from dataclasses import replace
+from pathlib import PurePath
 
 from kafka_lab.config_check.contents import settle_conflicts
 from kafka_lab.config_check.parts import ConfigEntry, Document, Environment, Part, entries_of, label
 from kafka_lab.config_check.placeholders import named_in
 from kafka_lab.config_check.readers import dotnet, quarkus, spring, spring_binding, spring_stream
-from kafka_lab.config_check.readers.profiles import is_application_file
+from kafka_lab.config_check.readers.profiles import files_profile, is_application_file
 from kafka_lab.config_check.vocabulary import is_distinctive
 from kafka_lab.errors import BadInput
 
 _MAX_KEYS = 2000
+_NAMES = ("spring.application.name", "quarkus.application.name", "micronaut.application.name")
 _PROFILE_VARIABLES = ("SPRING_PROFILES_ACTIVE", "QUARKUS_PROFILE")
 
 
@@ -21,7 +23,8 @@ def read(
     whole = [each for each in documents if each.section is None]
     marked = {id(d.source) for d in whole if spring_binding.is_spring(d.entries) or quarkus.is_quarkus(d.entries)}
     ours = [each for each in documents if id(each.source) in marked or is_application_file(each.source)]
-    ours = ours or [each for each in whole if dotnet.is_settings_file(each)]
+    ours += [each for each in whole if each not in ours and dotnet.is_settings_file(each)]
+    _refuse_several(ours)
     _settle_conflicts(ours)
     entries = entries_of(ours)
     wanted = named_in([entry for entry in entries if _is_framework_key(entry) or "kafka" in entry.name.lower()])
@@ -48,6 +51,29 @@ def _is_framework_key(entry: ConfigEntry, in_a_file: bool = True) -> bool:
         return True
     prefixed = in_a_file and entry.name.startswith(("%", "mp."))
     return quarkus.is_quarkus([entry]) or (prefixed and quarkus.is_about_kafka(entry))
+
+
+def _refuse_several(documents: list[Document]) -> None:
+    """Read as one application, the safe value of one service would hide the risky default of another."""
+    signs: dict[str, dict[str, str]] = {"framework": {}, "name": {}}
+    for each in documents:
+        for entry in each.entries:
+            if spring_binding.is_about_kafka(entry):
+                signs["framework"].setdefault("Spring Boot", entry.where)
+            elif entry.name.startswith("mp.messaging."):
+                signs["framework"].setdefault("Quarkus", entry.where)
+            elif entry.name in _NAMES and not files_profile(each.source) and not spring_binding.condition(each):
+                signs["name"].setdefault(entry.value or "", entry.where)
+        if each.entries and dotnet.is_settings_file(each):
+            signs["framework"].setdefault(".NET", each.entries[0].where)
+    by_name: dict[str, dict[str, str]] = {}
+    for source in (each.source for each in documents if each.source.is_named and not each.source.inner):
+        if PurePath(source.name).parent.name != "config":  # The frameworks read that folder over the packaged file.
+            by_name.setdefault(source.base, {})[source.name] = source.name
+    for places in (*signs.values(), *by_name.values()):
+        if len(places) > 1:
+            first, second, *_ = places.values()
+            raise BadInput(f"These look like two services: {first}, and {second}. Check one service at a time.")
 
 
 def _settle_conflicts(documents: list[Document]) -> None:

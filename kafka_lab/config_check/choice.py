@@ -91,7 +91,7 @@ def client_for(parts: list[Part], all_parts: list[Part], asked: str | None) -> t
     if not parts:
         return asked, "given with --client" if asked else "no file describes a client"
     certain = {part.client: part for part in parts if part.certain and part.client}
-    if len(certain) > 1:
+    if len({part.client for part in parts if part.client and (part.certain or part.framework)}) > 1:
         raise BadInput("The producer and the consumer use different clients. Check them one at a time.")
     for client, part in certain.items():
         if asked not in (None, client):

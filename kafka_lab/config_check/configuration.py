@@ -105,6 +105,7 @@ def read_request(request: CheckRequest) -> Configuration:
     dropped += [
         leftovers.dropped_role(role, doubts[role][0]) for role in SECTIONS if doubts[role] and role not in settings
     ]
+    warnings += _topic_warnings(parts, found.parts)
     warnings += _encoding_warnings(request.sources, settings)
     warnings += [each.why for each in dropped]
     warnings += leftovers.not_understood(found.coverage, warnings)
@@ -130,6 +131,13 @@ def _with_what_code_decides(part: Part) -> Part:
     )
     presets: Presets = dict.fromkeys(deciding, (None, "your code decides it"))
     return replace(part, presets=presets | part.presets, warnings=[*part.warnings, warning])
+
+
+def _topic_warnings(chosen: dict[str, Part], parts: list[Part]) -> Iterator[str]:
+    used = [part.topic for part in parts if part.topic]
+    described = {part.name for part in parts if part.role == "topic"}
+    if used and "topic" in chosen and not described & set(used):
+        yield f"The files describe the topic {chosen['topic'].name}, but the clients use {listing(used, most=4)}."
 
 
 def _encoding_warnings(sources: tuple[ConfigFile, ...], settings: dict[str, Values]) -> Iterator[str]:

@@ -29,7 +29,9 @@ class Contents:
     """The topics and brokers of commands, whose variables are not filled in yet."""
     dropped: list[Dropped] = field(default_factory=list)
     passed_over: set[tuple[str, int]] = field(default_factory=set)
-    """Lines of objects that a reader has dealt with as a whole, each with its file's name."""
+    """Lines of objects and commands that a reader has dealt with as a whole, each with its file's name."""
+    copies: set[tuple[str, int]] = field(default_factory=set)
+    """Lines that may repeat settings, and set none."""
 
     @property
     def entries(self) -> list[ConfigEntry]:
@@ -42,7 +44,9 @@ def contents_of(sources: Iterable[ConfigFile]) -> Contents:
         texts = mixtures.split(source)
         contents.texts += texts
         for text in texts:
-            contents.commanded += () if text.form in ("python", "log") else commands.read(text.source)
+            for parts, numbers in () if text.form in ("python", "log") else commands.read(text.source):
+                contents.commanded += parts
+                contents.passed_over |= {(source.name, number) for number in numbers}
             _add(contents, text)
     if len(contents.documents) > _MAX_DOCUMENTS:
         raise BadInput(f"A check takes at most {_MAX_DOCUMENTS} documents and sections. Give it those of one service.")
@@ -60,7 +64,7 @@ def settle_conflicts(holders: Iterable[Document | Environment]) -> None:
         for at, entry in enumerate(holder.entries):
             earlier = first.setdefault(normalized(entry.name), entry)
             if earlier.value != entry.value and setting_named(entry.name):
-                why = f"{earlier.where} gives it another value. If these are two files, give them with their names"
+                why = f"{earlier.where} gives it another value, and nothing shows which one wins"
                 holder.entries[at] = entry.unknown(why)
 
 
@@ -89,6 +93,8 @@ def _add(contents: Contents, text: Text, embedded: bool = False) -> None:
 
 def _add_tree(contents: Contents, tree: Tree, embedded: bool) -> None:
     source = tree.source
+    if manifests.is_manifest(tree):  # kubectl keeps a copy of the whole object in an annotation.
+        contents.copies |= {(source.name, line) for line in tree["metadata"].span}
     if dropped := manifests.unread_kind(tree):
         contents.dropped.append(dropped)
         contents.passed_over |= {(source.name, line) for line in tree.span}

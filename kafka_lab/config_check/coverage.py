@@ -12,15 +12,21 @@ from kafka_lab.config_check import vocabulary as known
 from kafka_lab.config_check.mixtures import Text, has_content
 from kafka_lab.config_check.parts import CLIENT_ROLES, ConfigEntry, Part, Role, entries_of, mark_irrelevant, mark_used
 from kafka_lab.config_check.relevance import is_irrelevant, role_of, setting_named
-from kafka_lab.config_check.sources import ConfigFile, Edit, changing
+from kafka_lab.config_check.sources import LOG_LINE, ConfigFile, Edit, changing, setting_elsewhere
 from kafka_lab.config_check.syntax import trees
 
 _MAX_EXAMINED = 2000
-_MAY_DECIDE = re.compile(r"(?i)ack|idempot|commit|offset|replica|isr|unclean|isolation")
+_MAY_DECIDE = re.compile(r"(?i)ack|idempot|commit|offset|replica|isr|unclean|isolation|topic|--create")
 _ASSIGNMENT = re.compile(
-    r"""(?<![\w.-])((?:--?)?[A-Za-z][\w.-]{0,200}+)\\?["']?"""
-    r"""(?:\]? *[=:] *|(?<=-factor) +)(?:\\?["'])?([\w${}-]{1,40}+)"""
+    r"""(?<![\w.-])(?:-D|--?)?([A-Za-z][\w.-]{0,200}+)\\?["']?"""
+    r"""(?:\]? *[=:] *|(?<=-factor) +|(?<=-acks) +)(?:\\?["'])?(?=([\w${}-]{1,40}+))"""
 )
+_OF_A_DUMP = re.compile(r"(?<![\w.])(acks|retries|[a-z]+\.[a-z\d.]+) +=( |$)")
+_SHOWS_REPLICAS = re.compile(
+    r"\bNewTopic\(|--create\b.*--topic|--topic.*--create\b|partition \d+, leader -?\d+, replicas"
+    r"|(?<![\w.-])(?!kafka-topics\.)(?P<script>(?i:[\w.-]{0,60}topic[\w.-]{0,60})\.(?:sh|py))\b"
+)
+"""Code, a command or a script that may create a topic, and what kcat prints about one."""
 _REAL_KEYS = known.CLIENT_KEYS | known.TOPIC_KEYS | known.BROKER_KEYS
 _OF_TOPICS = {each.name for each in known.READ_SETTINGS.values() if each.section == "topic"}
 
@@ -72,11 +78,14 @@ def account(
             coverage.doubts.append(Doubt(role_of(key), entry.passed_as(key)))
         elif entry.value != "" and not is_irrelevant(entry.name):
             coverage.not_understood.append(entry)
+    given = {source.base for source in sources}
     for text in texts:
         roles = {part.role for part in parts if any(each.source is text.source for each in part.entries)}
-        found = list(_inside_lines(text, on_line, passed_over))
-        # Python's reader has followed the values of the clients that it found, past any that were overridden.
-        coverage.doubts += [each for each in found if text.form != "python" or each.role not in roles]
+        for doubt in _inside_lines(text, on_line, passed_over):
+            # Python's reader has followed the values of the clients that it found, past any that were overridden.
+            is_followed = text.form == "python" and doubt.role in roles
+            is_followed &= "partial(" not in text.source.lines[doubt.entry.line - 1]
+            coverage.doubts += [] if is_followed or doubt.entry.name.lower() in given else [doubt]
     del coverage.doubts[_MAX_EXAMINED:]
     for entry in coverage.not_understood + [each.entry for each in coverage.doubts]:
         coverage.files[entry.source.name].not_understood.add(entry.line)
@@ -126,19 +135,24 @@ def _inside_lines(
         if not _MAY_DECIDE.search(line) or not has_content(line) or place in passed_over:
             continue
         here = on_line.get(place, [])
-        if here and all(entry.usage.state != "unread" for entry in here):
-            continue
-        own = tuple(known.normalized(entry.name) for entry in here)
-        line = re.sub(r"\s(#|//) .*", "", line)
-        about_kafka = text.form == "python" or bool(re.search(r"(?i)kafka|topic|replication.?factor", line))
-        for match in _ASSIGNMENT.finditer(line) if text.form != "log" or " = " not in line else ():
-            key = setting_named(match[1], about_kafka)
-            if key and not any(name.endswith(known.normalized(match[1])) for name in own):
-                start = source.start_of(number)
-                change = partial(_change, source, start + match.start(2), start + match.end(2), key)
-                yield Doubt(
-                    role_of(key), ConfigEntry(match[1].lstrip("-"), match[2], source, number, change, renamed=key)
-                )
+        is_logged = text.form == "log" and (LOG_LINE.match(line) or _OF_A_DUMP.search(line[:1000]))
+        if not is_logged and not (here and all(entry.usage.state != "unread" for entry in here)):
+            entries = _entries_in(text, number, re.sub(r"\s(#|//) .*", "", line), here)
+            yield from (Doubt(role_of(entry.key), entry) for entry in entries)
+
+
+def _entries_in(text: Text, number: int, line: str, known_here: list[ConfigEntry]) -> Iterator[ConfigEntry]:
+    source, own = text.source, [known.normalized(entry.name) for entry in known_here]
+    about_kafka = text.form == "python" or bool(re.search(r"(?i)kafka|topic|replication.?factor", line))
+    for match in _ASSIGNMENT.finditer(line):
+        key = setting_named(match[1], about_kafka)
+        if key and not any(name.endswith(known.normalized(match[1])) for name in own):
+            start = source.start_of(number)
+            change = partial(_change, source, start + match.start(2), start + match.end(2), key)
+            yield ConfigEntry(match[1], match[2], source, number, change, renamed=key)
+    if sign := _SHOWS_REPLICAS.search(line):
+        elsewhere = partial(setting_elsewhere, "whatever creates the topic", "replication.factor")
+        yield ConfigEntry(sign["script"] or "", None, source, number, elsewhere, renamed="replication.factor")
 
 
 def _change(source: ConfigFile, start: int, end: int, key: str, value: str) -> Edit:

@@ -76,8 +76,9 @@ def discover(sources: list[ConfigFile], profile: str | None) -> Discovery:
             found = _without_streams(plain.under_prefixes(service.name, _not_for_streams(free)), free, contents.dropped)
             parts += [applications.of_container(part, service) for part in found]
     parts = topics.with_commands(parts, contents.commanded, entries_of(contents.environments))
-    coverage = account(sources, contents.texts, contents.entries, parts, contents.passed_over)
-    empty = [text for text in contents.texts if id(text.source) not in read and _gave_nothing(text, contents, parts)]
+    coverage = account(sources, contents.texts, contents.entries, parts, contents.passed_over | contents.copies)
+    taken = entries_of(parts) + [entry for entry in theirs if is_application and "kafka" in entry.name.lower()]
+    empty = [text for text in contents.texts if id(text.source) not in read and _gave_nothing(text, contents, taken)]
     return Discovery(parts, contents.dropped + list(map(_dropped_text, empty)), coverage, warnings, contents.entries)
 
 
@@ -116,29 +117,32 @@ def _without_streams(parts: list[Part], entries: list[ConfigEntry], dropped: lis
     return [part for part in parts if part not in gone]
 
 
-def _gave_nothing(text: Text, contents: Contents, parts: list[Part]) -> bool:
+def _gave_nothing(text: Text, contents: Contents, taken: list[ConfigEntry]) -> bool:
     source = text.source
     lines = {number for number, line in enumerate(source.lines, 1) if has_content(line)}
 
     def inside(entries: list[ConfigEntry]) -> list[ConfigEntry]:
         return [entry for entry in entries if entry.source.name == source.name and entry.line in lines]
 
-    if inside(entries_of(parts)) or is_settled(inside(contents.entries)):
+    if inside(taken) or is_settled(inside(contents.entries)):
         return False
     if any(name == source.name and line in lines for name, line in contents.passed_over):
         return False
     if text.form == "log" and any(source.name in each.why for each in contents.dropped):
         return False
     is_whole = text.title == source.name
-    if text.form == "command":
+    if text.form == "command" or not re.search(r"[=:][ \t]*\S", source.text):  # Such as a heading.
         return is_whole
     return is_whole or text.form not in ("env", "properties") or bool(re.search(r"(?i)kafka.*=", source.text))
 
 
 def _dropped_text(text: Text) -> Dropped:
     source = text.source
-    name = label(source.base, "paste") if text.title == source.name else source.label(_first_line(source))
-    return Dropped(name, text.title, f"{text.title} has nothing that the check reads.", is_text=True)
+    if text.title == source.name:
+        name, why = label(source.base, "paste"), f"{text.title} has nothing that the check reads."
+    else:
+        name, why = source.label(_first_line(source)), f"The check reads nothing in {text.title}."
+    return Dropped(name, text.title, why, is_text=True)
 
 
 def _first_line(source: ConfigFile) -> int:

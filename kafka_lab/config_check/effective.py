@@ -67,8 +67,7 @@ def of_client(
                     f"{entry.where}: {client.title} reads {key} as {value}, and drops whatever follows the digits."
                 )
         elif key in part.presets:
-            preset, why = part.presets[key]
-            settings[key] = Value(preset, "unknown" if preset is None else "implied", why, passed=True)
+            settings[key] = _preset(*part.presets[key])
         else:
             settings[key] = Value(None, "unknown", part.why_partial) if part.why_partial else Value(default, "default")
     if part.why_partial:
@@ -85,7 +84,7 @@ def of_topic(
     settings: Values = {}
     for part in filter(None, (broker, topic)):
         warnings += part.warnings
-        settings |= {key: Value(value, "implied", why, passed=True) for key, (value, why) in part.presets.items()}
+        settings |= {key: _preset(*each) for key, each in part.presets.items()}
         for key, entry in _last_of_each([e for e in part.entries if e.key in _TOPIC_DEFAULTS], warnings).items():
             settings[key] = _from_entry(entry, values.for_topic, "Kafka", warnings)
     settings |= {key: Value(value, "file", _GIVEN, passed=True) for key, value in given.items()}
@@ -111,6 +110,10 @@ def of_topic(
     return {key: settings[key] for key in _TOPIC_DEFAULTS}
 
 
+def _preset(value: str | None, why: str) -> Value:
+    return Value(value, "unknown" if value is None else "implied", why, passed=True)
+
+
 def _apply_doubts(
     settings: Values, role: str, doubts: list[ConfigEntry], parse: Callable[[str, str], str], warnings: list[str]
 ) -> None:
@@ -124,7 +127,7 @@ def _apply_doubts(
         why = f"{entry.where} may set it"
         settings[entry.key] = Value(None, "unknown", why, entry, theirs)
         warnings.append(
-            f"{entry.cited} is not read, because the files do not show whether it reaches Kafka. So {entry.key} is "
+            f"{entry.cited} is not read, and may decide the {role}'s {entry.key}. So that is "
             f"unknown. Give the real value with --set {role}.{entry.key}=VALUE."
         )
 

@@ -8,7 +8,6 @@ from kafka_lab.config_check.discovery import Discovery
 from kafka_lab.config_check.forms import TRY_IT
 from kafka_lab.config_check.parts import CLIENT_ROLES, ConfigEntry, Dropped, Part
 from kafka_lab.config_check.sources import ConfigFile
-from kafka_lab.config_check.vocabulary import masked
 from kafka_lab.text import listing
 
 _MOST_NAMED = 8
@@ -51,7 +50,7 @@ def passed_over(
 def dropped_role(role: str, entry: ConfigEntry) -> Dropped:
     why = (
         f"{entry.cited} is not read, and may describe a {role}, which is not tried. "
-        f"If it reaches Kafka, give it with --set {role}.{entry.key}=VALUE."
+        f"To try it, give --set {role}.{entry.key}=VALUE."
     )
     return Dropped(role, f"the {role} at {entry.where}", why)
 
@@ -62,7 +61,9 @@ def not_understood(coverage: Coverage, warnings: list[str]) -> Iterator[str]:
     entries = [*(each.entry for each in coverage.doubts), *coverage.not_understood]
     for name in coverage.files:
         lines = {each.line: each for each in entries if each.source.name == name and each.where not in cited}
-        named = [f"line {line} ({masked(lines[line].name)})" for line in sorted(lines)[:_MOST_NAMED]]
+        named = [
+            f"line {line} ({lines[line].shown})".removesuffix(" (this line)") for line in sorted(lines)[:_MOST_NAMED]
+        ]
         more = [f"{len(lines) - len(named):,} more"] if len(lines) > len(named) else []
         if lines:
             yield f"Not understood in {name}, and so left out of the runs: {listing(named + more)}."

@@ -20,7 +20,7 @@ MAX_TEXTS = 40
 _FILE = r"([\w./-]{0,200}\.(?:ya?ml|json|ini|env|properties|conf|py))"
 _FENCE = re.compile(r" *```[\w+-]* *")
 _HEADING = re.compile(rf"(?:(?:#+|//|-{{3,}}|==>|\$ cat) +|\*\*|`)?{_FILE}(?::| +<==| +-{{3,}}|\*\*|`)? *")
-_PROMPT = re.compile(r"\$( .*)?")
+_PROMPT = re.compile(rf"{commands.PROMPT}( .*)?")
 _KEY = r"""(?:[\w.%,\[\]-]+|"[^"]+"|'[^']+')"""
 _PAIR = re.compile(r"""[ \t]*(?:export +)?([\w.%,\[\]"-]+)[ \t]*=""")
 _VARIABLE = re.compile(r"[ \t]*(export +)?([A-Z_][A-Z0-9_]*|[A-Za-z]+__\w+)=")
@@ -46,7 +46,7 @@ def split(source: ConfigFile) -> list[Text]:
         return [Text(source, "python", source.name)]
     numbers = {number for number, line in enumerate(source.lines, 1) if line.strip()}
     described = describe.lines_of(source)
-    commanded = set() if source.is_named else commands.lines_of(source)
+    commanded = set() if source.is_named and not described else commands.lines_of(source)
     numbers_left = numbers - described - commanded
     logged = numbers_left - _beside_a_log(source) if dumps.is_dump(source.text) else set()
     groups: list[tuple[set[int], Form | None, str]] = [(described, "describe", ""), (logged, "log", "")]
@@ -62,7 +62,7 @@ def split(source: ConfigFile) -> list[Text]:
         several = len(groups) > 1 and not source.is_named
         inner = name or (f"line-{min(lines)}" if several and not form else source.inner)
         part = replace(source, inner=inner) if lines == numbers else source.only(lines, inner)
-        title = f"the text at {source.at(min(lines))}" if len(groups) > 1 else source.name
+        title = f"the part of {source.name} that begins on line {min(lines)}" if len(groups) > 1 else source.name
         texts.append(Text(part, form or form_of(part), title))
     return texts
 
@@ -180,7 +180,7 @@ def _beside_a_log(source: ConfigFile) -> set[int]:
 
     def is_setting(number: int) -> bool:
         line = source.lines[number - 1]
-        shapes = (_PAIR, _YAML, _BRACKET, SECTION, _HEADING)
+        shapes = (_PAIR, _YAML, _BRACKET, SECTION, _HEADING, PYTHON)
         return number not in dumped and (not has_content(line) or any(shape.match(line) for shape in shapes))
 
     filled = (number for number, line in enumerate(source.lines, 1) if line.strip())
@@ -189,9 +189,11 @@ def _beside_a_log(source: ConfigFile) -> set[int]:
 
 
 def _is_about_kafka(line: str) -> bool:
+    if re.match(r"(from|import) \w*kafka", line):
+        return True
     match = _PAIR.match(line) or _YAML.match(line)
     key = ((match and match[1]) or "").strip("\"'")
-    if re.search(r"(Exception|Error)$", key):
+    if re.search(r"(Exception|Error)$", key) or (key.lower() == "kafka" and not _NESTED.match(line)):
         return False
     named = re.search(r"(?i)kafka|^(%\w+\.)?(spring|mp|quarkus|kind|services)\b|replication", key)
     return bool(named) or key in TOPIC_KEYS or is_distinctive(key)

@@ -63,7 +63,13 @@ class ConfigEntry:
     @property
     def cited(self) -> str:
         """How a warning about its key begins."""
-        return f"{self.where}: {masked(self.name)}"
+        return f"{self.where}: {self.shown}"
+
+    @property
+    def shown(self) -> str:
+        """Its name, fit to be shown. An entry that stands for a command or a script has no key of its own."""
+        is_a_key = self.name and not self.name.endswith((".sh", ".py"))
+        return masked(self.name) if is_a_key else "this line"
 
     def passed_as(self, key: str) -> "ConfigEntry":
         return replace(self, renamed=key)

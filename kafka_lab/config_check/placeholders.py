@@ -12,9 +12,7 @@ Lookup = Callable[[str], ConfigEntry | None]
 FALLBACK = "the fallback for"
 _INNERMOST = re.compile(r"\$\{([^{}]*)\}")
 _BARE = re.compile(r"(?<!\$)\$([A-Za-z_]\w*)(?![\w$.])")
-_TEMPLATE = re.compile(
-    r"\$\{|\{\{|\{%|#\{|\$\(|^\s*([@%$_])\1?[\w.-]+\1\1?\s*$|^\s*<[^<>]+>\s*$|^\s*\$[A-Za-z_]\w*\s*$"
-)
+_TEMPLATE = re.compile(r"\$\{|\{\{|\{%|#\{|\$\(|^\s*([@%$_])\1?[\w.-]+\1\1?\s*$|^\s*<[^<>]+>\s*$|^\s*\$\w+\s*$")
 _MAX_STEPS = 100
 _MISSING = "\0"
 

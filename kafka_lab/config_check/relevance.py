@@ -24,6 +24,7 @@ _ALSO_ELSEWHERE = {
     **dict.fromkeys(("replicationfactor", "replication"), "replication.factor"),
     "isolationlevel": "isolation.level",
 }
+_NOT_A_CLIENT = {"admin", "async", "dlq", "letter", "datasource", "hikari", "jdbc", "solr", "redis", "mongodb", "nats"}
 _CONTEXT = {"kafka", "producer", "producers", "consumer", "consumers", "topic", "topics", "messaging", "binder"}
 _INTERNAL = {"offsets", "transaction", "storage", "confluent", "license", "metrics", "reporter", "coordinator"}
 _INTERNAL |= {"monitoring", "kafkastore", "ksql", "balancer", "telemetry"}
@@ -60,9 +61,7 @@ def setting_named(name: str, about_kafka: bool = False) -> str | None:
     if "producer" in words:
         spellings |= {"retries": "retries"}
     key = next((spellings[rest] for cut in range(len(words)) if (rest := "".join(words[cut:])) in spellings), None)
-    if key is None or {"admin", "async", "rabbit", "rabbitmq", "datasource", "hikari", "amqp", "dlq", "letter"} & set(
-        words
-    ):
+    if key is None or _NOT_A_CLIENT & set(words) or ("kafka" not in words and known.OTHER_BROKERS.search(name)):
         return None
     if words[-1] == "ack" and "consumer" in words:
         return None

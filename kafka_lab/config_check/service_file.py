@@ -31,6 +31,7 @@ _VALUES = {
     "securityprotocol": "PLAINTEXT",
 }
 """By the end of a key's name. The lab's cluster has no TLS and no SASL."""
+_MOST = 20
 _MESSAGE = """'{"id": "${uuid}"}'"""
 
 
@@ -41,7 +42,7 @@ def draft(config: Configuration) -> str | None:
     framework = next(filter(None, (part.framework for part in clients)), "")
     lines = [f"run: {_RUN[framework]}  # the command that starts your service"]
     lines += ["env:  # make sure that these point your service at the lab, and away from real systems"]
-    lines += [f"  {name}: {value}" for name, value in _variables(config, framework).items()]
+    lines += _variables(config, framework)
     topics = {part.role: _topic(config, part) for part in clients}
     if topics.get("producer") == topics.get("consumer"):
         del topics["producer"]
@@ -74,17 +75,23 @@ def _named(topic: str, verb: str) -> str:
     return f"{topic}  # the topic that it {verb}" if topic in ("your-input", "your-output") else json.dumps(topic)
 
 
-def _variables(config: Configuration, framework: str) -> dict[str, str]:
+def _variables(config: Configuration, framework: str) -> list[str]:
     """One for each key that has an address, because a more specific key would win over a general one."""
     variables: dict[str, str] = {}
+    by_hand = []
     for entry in config.found.entries:
-        value = next((value for end, value in _VALUES.items() if normalized(entry.name).endswith(end)), "")
-        name = _variable(entry, framework)
-        if value and name and "kafka" in entry.name.lower() and len(variables) < 20:
-            variables[name] = value
+        plain = normalized(entry.name)
+        value = next((value for end, value in _VALUES.items() if plain.endswith(end)), "")
+        if value and (plain.endswith("bootstrapservers") or "kafka" in plain):
+            if name := _variable(entry, framework):
+                variables[name] = value
+            elif value != "PLAINTEXT":
+                by_hand.append(
+                    f"  # Add what overrides the address at {entry.where}, or the service will use that one."
+                )
     if "${bootstrap_servers}" not in variables.values():
         variables[_ADDRESS.get(framework, "KAFKA_BOOTSTRAP_SERVERS")] = "${bootstrap_servers}"
-    return variables
+    return [f"  {name}: {value}" for name, value in variables.items()][:_MOST] + by_hand[:_MOST]
 
 
 def _variable(entry: ConfigEntry, framework: str) -> str:

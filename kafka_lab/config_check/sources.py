@@ -19,8 +19,9 @@ MAX_FILES = 20
 MAX_LOG_BYTES = 20 * MAX_BYTES
 PASTED = "the pasted text"
 _ENDINGS = ("yml", "yaml", "json", "ini", "env", "properties", "conf", "py", "sh")
-_LOG_NOISE = re.compile(r"(?m)^(?=\S*\d\d:\d\d|\d|\[|\{\"|[ \t]+at |[\w.-]+ +\| )(?!.*(?: =|Config values:|Topic:)).*")
-"""A line that begins as a log's lines do, and that has no setting."""
+LOG_LINE = re.compile(r".{0,200}?(\d\d:\d\d:\d\d|\b(TRACE|DEBUG|INFO|WARN(ING)?|ERROR)\b)|[ \t]+at |[\w.-]+ +\| ")
+_LOG_NOISE = re.compile(rf"(?m)^(?!.*(?: =|Config values:|Topic:))(?:{LOG_LINE.pattern}).*")
+"""A log's line that has no setting."""
 
 
 @dataclass(frozen=True)

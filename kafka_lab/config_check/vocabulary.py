@@ -49,6 +49,7 @@ OPTIONS = {
     ACK_MODE: ("record", "batch", "time", "count", "count_time", "manual", "manual_immediate"),
 }
 """Settings of Quarkus and of Spring that choose the consumer's loop in a run, each with its values."""
+OTHER_BROKERS = re.compile(r"(?i)rabbit|amqp|pulsar|mqtt|kinesis|pubsub|solace|rocketmq|servicebus|eventhub|sqs|jms")
 _MEANT = {
     "ack": "acks",
     "requiredacks": "acks",

@@ -131,6 +131,8 @@ def by_profile(client, role, settings):
 
 def by_check(client, role, settings):
     text = "".join(f"{name}={value}\n" for name, value in as_written(client, role, settings).items())
+    # With only an address and a group, the check leaves the rest to the code. So one key has its default written out.
+    text = f"{'retry.backoff.ms=100' if role == 'producer' else 'auto.commit.interval.ms=5000'}\n{text}"
     try:
         result = kl.check(text=f"[{role}]\nbootstrap.servers=b\n{text}", client=client, dry_run=True)
     except kl.BadInput as error:

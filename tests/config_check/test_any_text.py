@@ -48,6 +48,8 @@ def account_for(message, files, options):
     assert all(1 <= int(number) <= texts[name].count("\n") + 1 for name, number in cited)
     if "would not start" in message:
         assert cited
+    elif "look like two services" in message:
+        assert len(cited) == 2 and cited[0] != cited[1]
     elif cited and not message.startswith("There are no Kafka settings"):
         name, number = cited[0]
         assert message.startswith(f"{name}, line {number}: ")

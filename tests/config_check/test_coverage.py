@@ -44,10 +44,11 @@ def test_a_line_about_kafka_that_no_reader_knows_is_named():
         {"application.properties": SAFE, ".env": "KAFKA_REQUIRED_ACKS=1"},
         {"application.properties": SAFE, ".env": 'JAVA_OPTS="-Xmx1g -Dspring.kafka.producer.acks=1"'},
         {"application.properties": SAFE, ".env": """SPRING_APPLICATION_JSON='{"spring.kafka.producer.acks":"1"}'"""},
+        container("environment:\n      JAVA_TOOL_OPTIONS: -Dspring.kafka.producer.acks=1"),
         container("command: [java, -jar, shop.jar, --spring.kafka.producer.acks=1]"),
         container("command: >\n      java -jar shop.jar\n      --spring.kafka.producer.acks=1"),
     ],
-    ids=["own key", "in a value", "bare", "own variable", "java options", "json", "argument", "folded"],
+    ids=["own key", "in a value", "bare", "own variable", "java options", "json", "first option", "argument", "folded"],
 )
 def test_a_setting_that_may_reach_the_client_another_way_is_unknown_and_tried_at_its_risky_value(files):
     config = read_config(files)
@@ -65,12 +66,23 @@ def test_a_setting_that_may_reach_the_client_another_way_is_unknown_and_tried_at
         "spring.kafka.listener.async-acks=false",
         "spring.rabbitmq.listener.acks=none",
         "cassandra.replication-factor=1",
+        "rocketmq.producer.acks=0",
+        "app.solr.enable-auto-commit=true",
+        "spring.data.redis.key-serde=string",
         "#---\nspring.config.activate.on-profile=dev\nspring.kafka.producer.acks=0",
     ],
 )
 def test_what_cannot_change_a_setting_leaves_it_known(line):
     config = read_config({"application.properties": SAFE + line}, profile="default")
     assert values(config, "producer.acks", "consumer.enable.auto.commit") == ["all", "false"] and not config.dropped
+
+
+@pytest.mark.parametrize("other", [{".env": "SPRING_KAFKA_BOOTSTRAP_SERVERS=b"}, {".env": "KAFKA_URL=b"}])
+def test_variables_that_only_give_the_address_are_not_dropped(other):
+    assert (
+        read_config({"application.properties": SAFE + "spring.kafka.bootstrap-servers=${KAFKA_URL}"} | other).dropped
+        == []
+    )
 
 
 def test_a_fallback_in_code_is_not_taken_for_the_value():
@@ -104,6 +116,7 @@ def test_spring_with_an_address_and_a_group_has_its_defaults_and_the_warning():
     [
         ({"p.properties": f"{JAVA}acks=all", "topic.txt": "error: the server has no such resource"}, "topic.txt"),
         (SAFE + "spring.kafka.streams.application-id=totals", "streams"),
+        (SAFE + "    partition 0, leader 1, replicas: 1, isrs: 1", "topic"),
         (SAFE + "app.topics.payments.replicas=1", "topic"),
         ("spring.kafka.consumer.auto-offset-reset=earliest\napp.kafka.acks=0", "producer"),
         (container("command: x\n  worker:\n    environment: {CONNECT_CONFIG_STORAGE_TOPIC: c}"), "connect"),
@@ -140,6 +153,7 @@ def test_the_verdict_opens_with_what_was_read_and_what_was_not():
         ("clusters=a,b\na.bootstrap.servers=x\na->b.enabled=true", "Connect"),
         ("ConsumerConfig values:\n\tclient.id = connector-consumer-sink-0\n\tgroup.id = connect-sink", "Connect"),
         ("application.id=totals\nbootstrap.servers=b\nauto.offset.reset=latest", "Streams"),
+        ("application.id=totals\ngroup.id=g\nstate.dir=/tmp\nauto.offset.reset=earliest", "Streams"),
         ("num.stream.threads=2\nconsumer.auto.offset.reset=latest\nproducer.acks=1", "Streams"),
         ("spring.kafka.bootstrap-servers=b\nspring.kafka.streams.application-id=totals", "Streams"),
         ("spring.cloud.stream.kafka.streams.binder.brokers=b\nspring.cloud.stream.bindings.a-in-0.group=g", "Streams"),

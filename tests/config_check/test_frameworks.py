@@ -223,6 +223,7 @@ def stream(*lines, **options):
         ([".bindings.refundsInput.destination=t"], ["consumer"]),
         ([".bindings.refunds.consumer.concurrency=2"], ["consumer"]),
         ([".bindings.refunds.group=g"], ["producer", "consumer"]),
+        (["spring.cloud.function.definition=pay", ".bindings.check-in.destination=t"], ["producer", "consumer"]),
         (["spring.cloud.function.definition=pay", ".bindings.refunds.group=g"], ["producer"]),
         ([".bindings.pay-in-0.group=g", ".kafka.binder.required-acks=0"], ["producer", "consumer"]),
         ([".bindings.pay-in-0.group=g", ".kafka.binder.configuration.acks=0"], ["producer", "consumer"]),
@@ -233,6 +234,11 @@ def stream(*lines, **options):
 )
 def test_which_way_a_binding_goes(lines, roles):
     assert list(stream(*lines).settings) == roles
+
+
+def test_a_file_that_names_no_binder_is_read_as_kafkas_and_an_empty_group_is_none():
+    config = spring("spring.cloud.stream.bindings.pay-in-0.group=${GROUP:}")
+    assert config.value("consumer.auto.offset.reset") == "latest" and warned(config, "no binder")
 
 
 def test_a_kafka_template_does_not_get_the_binders_settings():
@@ -302,6 +308,18 @@ def test_quarkus_channels_that_differ_need_a_choice():
     assert "2 producers with different settings: my-labels and audit" in refusal(CHANNEL + others)
     assert read_config(CHANNEL + others, pick=["audit"]).value("producer.acks") == "all"
     assert warned(read_config(CHANNEL + "mp.messaging.outgoing.audit.topic=t"), "my-labels and audit have the same")
+
+
+def test_quarkus_names_a_profile_that_production_may_use():
+    text = CHANNEL + "kafka.acks=all\n%production.kafka.acks=0\n%dev.kafka.acks=1"
+    assert warned(read_config(text), "differ under production.")
+    assert read_config(text, profile="production").value("producer.acks") == "0"
+
+
+@pytest.mark.parametrize("line", ["enabled=${PUBLISH:false}", "connector=liberty-kafka"])
+def test_a_channel_that_may_run_is_not_passed_over(line):
+    text = f"mp.messaging.incoming.a.topic=t\nmp.messaging.outgoing.b.acks=0\nmp.messaging.outgoing.b.{line}"
+    assert read_config(text).value("producer.acks") == "0"
 
 
 def test_a_quarkus_key_with_dashes_does_nothing():

@@ -106,6 +106,14 @@ def test_a_topics_misplaced_keys_are_pointed_out():
     assert warned(config, "Did you mean min.insync.replicas?") and warned(config, "spec.replicationFactor")
 
 
+def test_kubectls_copy_of_an_object_changes_nothing():
+    copy = 'annotations:\n    last-applied: |\n      {"spec":{"config":{"min.insync.replicas":3}}}\n  labels:'
+    assert (
+        read_config(TOPIC.replace("labels:", copy) + "    min.insync.replicas: 2").value("topic.min.insync.replicas")
+        == "2"
+    )
+
+
 def test_a_helm_value_is_unknown():
     assert (
         read_config(TOPIC.replace("replicas: 3", "replicas: {{ .Values.n }}")).value("topic.replication.factor") is None

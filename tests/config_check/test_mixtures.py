@@ -49,6 +49,52 @@ def test_a_client_and_a_topic_are_both_read_in_either_order(client, topic):
             assert config.dropped == [], (name, text)
 
 
+@pytest.mark.parametrize("prompt", ["", "$ ", "ops@bastion:~$ ", "[appuser@broker ~]$ ", "sh-5.1$ docker exec kafka "])
+def test_the_command_above_a_description_may_have_any_prompt(prompt):
+    text = CLIENTS["spring"] + TOPICS["describe"].replace("$ bin/", prompt).replace(
+        "$ \n", prompt.partition("$")[0] + "$\n"
+    )
+    assert values(read_config(text), "producer.acks", "topic.replication.factor") == ["1", "3"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a/application.properties": "kafka.acks=all\n" + CLIENTS["quarkus"], "b/application.properties": "a=b"},
+        {name: f"spring.application.name={name}\nspring.kafka.bootstrap-servers=b" for name in ("shop", "mail")},
+        CLIENTS["spring properties"] + CLIENTS["quarkus"],
+        CLIENTS["spring"] + CLIENTS["dotnet"],
+    ],
+    ids=["one name", "two names", "two frameworks", "dotnet"],
+)
+def test_two_services_are_not_read_as_one(files):
+    assert "two services" in refusal(files)
+
+
+def test_a_dotnet_consumer_is_not_tried_on_the_client_of_a_java_log():
+    files = {"app.log": DUMP, "appsettings.json": '{"Kafka": {"GroupId": "g", "EnableAutoCommit": true}}'}
+    assert "different clients" in refusal(files)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sent topic=payments ack=true",
+        "Creating topic (name=payments, replicationFactor=3)",
+        "Sending FetchRequestData(topic=payments, isolationLevel=0)",
+    ],
+)
+def test_what_a_service_logs_later_changes_nothing(line):
+    config = read_config(f"{DUMP}2026-11-03 09:14:08 DEBUG shop : {line}\n")
+    assert (config.value("producer.acks"), config.dropped) == ("all", [])
+
+
+def test_a_brokers_dump_gives_the_defaults_of_its_topics():
+    keys = "default.replication.factor = 2\n\tlog.retention.ms = null\n\tunclean.leader.election.enable = true"
+    config = read_config(f"{DUMP}INFO KafkaConfig values: \n\t{keys}\n")
+    assert values(config, "topic.replication.factor", "topic.unclean.leader.election.enable") == ["2", "true"]
+
+
 def test_lines_keep_the_numbers_of_the_whole_paste_and_so_does_the_fix():
     text = TOPICS["describe"] + CLIENTS["spring"].join("\n\n")
     config, line = read_config(text.encode()), text.split("\n").index("      acks: 1") + 1
@@ -77,9 +123,9 @@ def test_a_heading_gives_a_text_its_name_and_with_it_its_profile(heading):
         f"{JAVA}acks=1\n{JAVA}acks=all",
         "spring.kafka.producer.acks=1\nspring.kafka.producer.acks=all",
         {"text 1": CLIENTS["spring"], "text 2": "spring.kafka.producer.acks=all"},
-        {"a/application.yml": CLIENTS["spring"], "b/application.yml": "spring.kafka.producer.acks: all"},
+        {"application.yml": CLIENTS["spring"], "config/application.yml": "spring.kafka.producer.acks: all"},
     ],
-    ids=["properties", "spring", "two texts", "two services"],
+    ids=["properties", "spring", "two texts", "one name"],
 )
 def test_two_values_that_nothing_orders_are_unknown(files):
     config = read_config(files)
@@ -103,7 +149,7 @@ def test_a_mixture_that_cannot_be_split_is_refused(text, cause):
 def test_a_text_with_nothing_to_read_is_named_by_its_line():
     config = read_config(f"{CLIENTS['properties']}broker:\n  copies: 1\n")
     assert [each.why for each in config.dropped] == [
-        "the text at the pasted text, line 4 has nothing that the check reads."
+        "The check reads nothing in the part of the pasted text that begins on line 4."
     ]
 
 

@@ -45,5 +45,10 @@ def test_it_has_the_topics_and_overrides_every_address(tmp_path):
     assert list(service.topics) == ["payments.charged"]
 
 
+def test_an_address_that_it_cannot_override_is_pointed_out():
+    result = Check(read_config("mp.messaging.incoming.paid.bootstrap.servers=real:9093"))
+    assert "overrides the address at the pasted text, line 1" in result.service_file
+
+
 def test_a_topic_alone_has_none():
     assert Check(read_config(CASES["strimzi-topic"].files)).service_file is None

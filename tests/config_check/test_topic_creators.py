@@ -38,6 +38,8 @@ CREATORS = {
     "default": compose(f"command: {TOOL} --create --topic t --replication-factor ${{COPIES:-1}}"),
     "assignment": compose(f"command: {TOOL} --create --topic t --replica-assignment 1,2,3"),
     "rpk": compose("command: rpk topic create a b -p 3 -r 1 --brokers kafka:9092"),
+    "rpk in a list": compose("entrypoint: rpk\n    command:\n    - topic\n    - create\n    - t\n    - -r1"),
+    "short flag": compose(f"command: {TOOL} --create --topic t --replication 1"),
     "variable": {"compose.yml": BROKER + '      KAFKA_CREATE_TOPICS: "a:3:1,b:3:1"'},
     "shell": SERVER
     | {"topics.sh": f"#!/bin/sh\nset -e\nCOPIES=1\n{TOOL} --create --topic t --replication-factor $COPIES"},
@@ -73,6 +75,11 @@ def test_the_creator_wins_over_the_brokers_default_and_the_fix_changes_the_creat
             compose("command: kafka-configs --alter --topic t --add-config retention.ms=9,min.insync.replicas=1"),
             ["3", "1"],
         ),
+        (compose(f"command: {TOOL} --create --topic t --replication-factor $$2"), [None, "2"]),
+        (compose(f"command: {TOOL} --create --topic t $${{OPTIONS}}"), [None, None]),
+        (compose("command: kafka-configs --alter --topic t --delete-config min.insync.replicas"), ["3", None]),
+        (compose("command: bash /create-topics.sh"), [None, "2"]),
+        (SERVER | {"admin.py": "from kafka.admin import NewTopic\nNewTopic('t', 3, 1)\nC = {'acks': 1}"}, [None, "2"]),
         (compose("command: ./make-topics --replication-factor 1"), [None, "2"]),
         (SERVER | {"application.properties": BINDING + "binder.replication-factor=-1"}, ["3", "2"]),
         (SERVER | {"a.properties": BINDING + "default.producer.topic.properties.min.insync.replicas=1"}, ["3", "1"]),
@@ -84,7 +91,7 @@ def test_the_creator_wins_over_the_brokers_default_and_the_fix_changes_the_creat
     ],
 )
 def test_what_the_creator_leaves_out_comes_from_the_broker(files, expected):
-    assert values(read_config(files), *KEYS) == expected
+    assert values(read_config(files, client="java"), *KEYS) == expected
 
 
 def test_what_the_cluster_printed_wins_and_two_creators_that_differ_leave_it_unknown():
@@ -119,6 +126,11 @@ def test_an_override_goes_over_the_brokers_file_and_is_not_all_of_it():
         ("overrideConfiguration: |\n  min.insync.replicas: 2\n", ["1", "2"]),
         ("controller: {controllerOnly: true}\nbroker:\n  overrideConfiguration: {min.insync.replicas: 2}", ["1", "2"]),
         ("controller: {replicaCount: 3}\nbroker:\n  overrideConfiguration: {min.insync.replicas: 2}", ["1", "1"]),
+        (
+            "kind: Application\nspec:\n  source:\n    helm:\n      values: |\n"
+            "        overrideConfiguration: {min.insync.replicas: 2}\n",
+            ["1", "2"],
+        ),
         ("existingConfigmap: ours\noverrideConfiguration: {min.insync.replicas: 2}", [None, None]),
         ("provisioning: {enabled: false, topics: [{name: t, replicationFactor: 3}]}", ["1", "1"]),
         (

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from kafka_lab.config_check.parts import ConfigEntry, Part, label
 from kafka_lab.config_check.readers import brokers
@@ -12,42 +13,50 @@ from kafka_lab.config_check.vocabulary import BROKER_KEYS
 
 _TOKEN = re.compile(r"""(?<!\S)#.*|&&|\|\||[;\n]|(?:\$?\$\{[^{}\s]*\}|\{\{[^{}\n]*\}\}|[^\s"'\[\]\\;&|])+""")
 _PROGRAM = re.compile(r"(.*/)?(kafka-[a-z-]+(\.sh|\.bat)?|rpk)")
-_OURS = re.compile(r"--(create|override|add-config)|rpk.{1,9}topic")
+_OURS = re.compile(r"""--(create|override|(add|delete)-config)|topic[\s"',-]+create""")
+PROMPT = r"(?:(?:[\w.-]+@[^\n$#%>]{1,100}|\[[^\]\n]{1,100}\]|(?:ba)?sh-[\d.]+|PS [^>\n]{1,100})[$#%>]|[$%])"
 _ALONE = re.compile(
-    r"(?m)^(?:\$ )?(?:(?:docker|kubectl|sudo) .{0,200}? )?(?:[\w./$-]*/)?(?:kafka-[\w.-]+|rpk) (?:.*\\\n)*+.*"
+    rf"(?m)^(?:{PROMPT} +)?(?:(?:docker|kubectl|sudo) .{{0,200}}? )?(?:[\w./$-]*/)?"
+    r"(?:kafka-[\w.-]+ +(?=[-\\]|\S+ +-)|rpk )(?:.*\\\n)*+.*"
 )
 _TOPIC_FLAGS = {"--partitions": "partitions", "--replication-factor": "replication.factor"}
 _RPK_FLAGS = {"-p": "--partitions", "-r": "--replication-factor", "--replicas": "--replication-factor"}
 _RPK_FLAGS |= {"-c": "--config", "--topic-config": "--config"}
+_DECIDING = ("replication.factor", "min.insync.replicas")
 Word = tuple[str, int]
 """With the offset at which it begins."""
 
 
 def lines_of(source: ConfigFile) -> set[int]:
-    """The lines of those commands that stand by themselves, as in a paste from a terminal."""
-    spans = [match.span() for match in _ALONE.finditer(source.text) if _OURS.search(match[0])]
+    """The lines of Kafka's commands that stand by themselves, as in a paste from a terminal."""
+    spans = [match.span() for match in _ALONE.finditer(source.text)]
     return {line for start, end in spans for line in range(source.line_at(start), source.line_at(end - 1) + 1)}
 
 
-def read(source: ConfigFile) -> Iterator[Part]:
-    if not _OURS.search(source.text):
-        return
-    for command in _commands(source):
-        texts = [text for text, _ in command]
-        if texts[0].endswith("rpk") and texts[1:3] == ["topic", "create"]:
-            names = [
-                word for word, before in zip(command[3:], texts[2:], strict=False) if "-" not in (word[0][0], before[0])
-            ]
-            flags = [(_RPK_FLAGS.get(flag, flag), value) for flag, value in _flags(command)]
-            yield from (_topic(source, command, [*flags, ("--topic", name)]) for name in names)
-        elif "--create" in texts and any(flag == "--topic" for flag, _ in _flags(command)):
-            yield _topic(source, command, _flags(command))
-        elif "--add-config" in texts and ("--topic" in texts or "topics" in texts):
-            yield replace(_topic(source, command, _flags(command)), created_by="")
-        elif overrides := [_pair(source, value) for flag, value in _flags(command) if flag == "--override"]:
-            add = partial(_add, source, command, "--override")
-            if any(entry.key in BROKER_KEYS for entry in overrides):
-                yield brokers.part(source.label(source.line_at(command[0][1])), overrides, add)
+def read(source: ConfigFile) -> Iterator[tuple[list[Part], range]]:
+    """What each command describes, and the numbers of its lines."""
+    for command in _commands(source) if _OURS.search(source.text) else ():
+        if parts := _parts(source, command):
+            yield parts, range(source.line_at(command[0][1]), source.line_at(command[-1][1]) + 1)
+
+
+def _parts(source: ConfigFile, command: list[Word]) -> list[Part]:
+    texts, flags = [text for text, _ in command], _flags(command)
+    if ("topic", "create") in (pairs := list(pairwise(texts))):
+        after = command[pairs.index(("topic", "create")) + 1 :]
+        names = [word for before, word in pairwise(after) if "-" not in (word[0][0], before[0][0])]
+        flags = [(_RPK_FLAGS.get(flag, flag), value) for flag, value in _flags(after)]
+        is_rpk = "rpk" in source.text or "redpanda" in source.text
+        return [_topic(source, command, [*flags, ("--topic", name)]) for name in names if is_rpk]
+    if "--create" in texts and any(flag == "--topic" for flag, _ in flags):
+        return [_topic(source, command, flags)]
+    if {"--add-config", "--delete-config"} & set(texts) and ("--topic" in texts or "topics" in texts):
+        return [replace(_topic(source, command, flags), created_by="")]
+    overrides = [_pair(source, value) for flag, value in flags if flag == "--override"]
+    if not any(entry.key in BROKER_KEYS for entry in overrides):
+        return []
+    add = partial(_add, source, command, "--override")
+    return [brokers.part(source.label(source.line_at(command[0][1])), overrides, add)]
 
 
 def _commands(source: ConfigFile) -> Iterator[list[Word]]:
@@ -58,14 +67,13 @@ def _commands(source: ConfigFile) -> Iterator[list[Word]]:
         text = match[0].strip(",")
         if text == "\n":
             broken = source.text[match.start() - 1 : match.start()] != "\\"
-        elif text not in ("", "-") and not text.startswith("#"):
+        elif text == "-":
+            broken = False
+        elif text and not text.startswith("#"):
             last = command[-1][0] if command else ""
-            goes_on = text.startswith("-") or (last.startswith("--") and "=" not in last and not text.endswith(":"))
-            if (
-                text in ("&&", "||", ";")
-                or (_PROGRAM.fullmatch(text) and not last.startswith("-"))
-                or (broken and not goes_on)
-            ):
+            goes_on = text.startswith("-") or (last.startswith("--") and "=" not in last)
+            begins = _PROGRAM.fullmatch(text) and not last.startswith("-")
+            if text in ("&&", "||", ";") or text.endswith(":") or begins or (broken and not goes_on):
                 yield from [command] if command else []
                 command = []
             if text not in ("&&", "||", ";"):
@@ -78,7 +86,9 @@ def _flags(command: list[Word]) -> list[tuple[str, Word]]:
     flags = []
     for (text, start), following in zip(command, [*command[1:], ("-", 0)], strict=True):
         flag, equals, value = text.partition("=")
-        if flag.startswith("-") and (equals or not re.match(r"-(?!\d)", following[0])):
+        if re.fullmatch(r"-[a-z]\d+", text):
+            flags.append((text[:2], (text[2:], start + 2)))
+        elif flag.startswith("-") and (equals or not re.match(r"-(?!\d)", following[0])):
             flags.append((flag, (value, start + len(flag) + 1) if equals else following))
     return flags
 
@@ -86,7 +96,9 @@ def _flags(command: list[Word]) -> list[tuple[str, Word]]:
 def _topic(source: ConfigFile, command: list[Word], flags: list[tuple[str, Word]]) -> Part:
     line = source.line_at(command[0][1])
     name, entries = source.label(line), []
-    for flag, (text, start) in flags:
+    for written, (text, start) in flags:
+        # Kafka's tools take a flag by any beginning that is its alone.
+        flag = next((each for each in _TOPIC_FLAGS if len(written) > 10 and each.startswith(written)), written)
         if flag in ("--topic", "--entity-name"):
             name = label(text, name)
         elif flag in _TOPIC_FLAGS and text != "-1":
@@ -95,11 +107,21 @@ def _topic(source: ConfigFile, command: list[Word], flags: list[tuple[str, Word]
             entry = _entry(source, "replication.factor", (text, start), f"{flag} ")
             change = partial(setting_elsewhere, f"the command at {entry.where}", "--replication-factor")
             entries.append(replace(entry, value=str(text.partition(",")[0].count(":") + 1), change=change))
+        elif flag == "--delete-config":
+            removed = [_entry(source, key, (text, start), "") for key in text.split(",")]
+            change = partial(setting_elsewhere, "the settings of the topic")
+            entries += [
+                replace(e, value=None, why="a command removes it", change=partial(change, e.key)) for e in removed
+            ]
         elif flag in ("--config", "--add-config"):
             pairs = re.finditer(r"[a-z.]+=(?:(?!,[a-z.]+=).)*", text)
             entries += [_pair(source, (pair[0], start + pair.start())) for pair in pairs]
     add = partial(_add, source, command, "--config")
-    return Part("topic", name, entries, add, mergeable=True, created_by=f"the command at {source.at(line)}")
+    topic = Part("topic", name, entries, add, mergeable=True, created_by=f"the command at {source.at(line)}")
+    values, first = {value for _, value in flags}, min(start for _, (_, start) in flags)
+    if any(word[0].startswith(("$", "{{")) and word not in values for word in command if word[1] > first):
+        topic.presets = dict.fromkeys(_DECIDING, (None, "a variable adds to the command that creates the topic"))
+    return topic
 
 
 def _pair(source: ConfigFile, word: Word) -> ConfigEntry:

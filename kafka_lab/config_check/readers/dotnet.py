@@ -7,6 +7,7 @@ from functools import partial
 from kafka_lab.config_check.parts import ConfigEntry, Document, Keys, Part, entries_of, label, mark_irrelevant
 from kafka_lab.config_check.readers import plain
 from kafka_lab.config_check.sources import Edit, setting_elsewhere
+from kafka_lab.config_check.syntax import trees
 from kafka_lab.config_check.vocabulary import READ_KEYS, normalized, words
 from kafka_lab.errors import BadInput
 from kafka_lab.text import listing
@@ -28,7 +29,7 @@ _ENVIRONMENT = ("ASPNETCORE_ENVIRONMENT", "DOTNET_ENVIRONMENT")
 
 
 def is_settings_file(document: Document) -> bool:
-    is_json = document.nested and document.source.ending not in ("yml", "yaml")
+    is_json = document.nested and trees.is_json(document.source.text)
     return bool(_FILE.fullmatch(document.source.base)) or (is_json and any(map(_is_property, document.entries)))
 
 

@@ -6,15 +6,16 @@ from dataclasses import replace
 from functools import partial
 
 from kafka_lab.config_check.parts import ConfigEntry, Dropped, Part, Role, on_java
-from kafka_lab.config_check.readers import unsupported
+from kafka_lab.config_check.readers import brokers, unsupported
 from kafka_lab.config_check.sources import ConfigFile, Edit, changing, setting_elsewhere
-from kafka_lab.config_check.vocabulary import DECISIVE_KEYS, keys_of
+from kafka_lab.config_check.vocabulary import BROKER_KEYS, DECISIVE_KEYS, READ_KEYS, keys_of
 from kafka_lab.errors import BadInput
 
 _HEADER = re.compile(r"(?<![A-Za-z])([A-Za-z]{1,40})Config values:")
 _SERIALIZER = re.compile(r"(?:key|value)\.(de)?serializer = class ")
-_SIGNS = re.compile(f"(Producer|Consumer|Streams|Distributed|Standalone)Config values:|{_SERIALIZER.pattern}")
+_SIGNS = re.compile(f"(Producer|Consumer|Kafka|Streams|Distributed|Standalone)Config values:|{_SERIALIZER.pattern}")
 _PAIR = re.compile(r"(?<![\w.])([a-z][a-z\d.]{0,80}) +=(?: +(.*))?$")
+_READ_PAIR = re.compile(rf"\s((?:{'|'.join(map(re.escape, sorted(READ_KEYS)))}) +=.*)")
 _BARE_PAIR = re.compile(r"\s*([a-z][\w.-]*) +=( |$)")
 _OWNERS = {
     unsupported.STREAMS: re.compile(r"client\.id = \S*-(Global)?StreamThread"),
@@ -24,8 +25,8 @@ _OWNERS = {
 }
 """Both give their clients names of their own."""
 _LONGEST_DUMP = 200_000
-_BREAKS = re.compile(r"(?:\\r)?\\n|#012")
-_BLANKS = re.compile(r"\\t|#011|(?:\x1b|\\u001[bB])\[[\d;]{0,20}m|\t")
+_BREAKS = re.compile(r"(?:\\{1,4}r)?\\{1,4}n|#012")
+_BLANKS = re.compile(r"\\{1,4}t|#011|(?:\x1b|\\u001[bB])\[[\d;]{0,20}m|\t")
 
 
 def is_dump(text: str) -> bool:
@@ -54,17 +55,34 @@ def read(source: ConfigFile) -> Iterator[Part | Dropped]:
     headers = [(match[1].lower(), match.end()) for match in _HEADER.finditer(text)]
     if not headers and (serializer := _SERIALIZER.search(text)):
         headers = [("consumer" if serializer[1] else "producer", 0)]
+    seen: set[tuple[object, ...]] = set()
     for (kind, start), (_, end) in zip(headers, [*headers[1:], ("", len(text))], strict=False):
         dump = text[start : min(end, start + _LONGEST_DUMP)]
         if kind in ("streams", "distributed", "standalone"):
             program = unsupported.STREAMS if kind == "streams" else unsupported.CONNECT
             yield unsupported.dropped(program, source.at(source.line_at(start)))
+        elif kind == "kafka":
+            yield _broker(source, start, dump)
         elif kind not in ("producer", "consumer"):
             continue
         elif program := next((name for name, sign in _OWNERS.items() if sign.search(dump)), ""):
             yield unsupported.dropped(program, source.at(source.line_at(start)))
-        else:
+        elif (settings := (kind, *_READ_PAIR.findall(dump))) not in seen or len(settings) == 1:
+            seen.add(settings)  # A service logs the same again for each thread and each restart.
             yield _part(source, "producer" if kind == "producer" else "consumer", start, dump)
+
+
+def _broker(source: ConfigFile, start: int, text: str) -> Part:
+    line = source.line_at(start)
+    elsewhere = f"the configuration of the broker that logged line {line} of {source.name}"
+    entries: dict[str, ConfigEntry] = {}
+    for pair in re.finditer(r"(?<![\w.])([a-z][a-z\d.]{0,80}) = \[?([\w,-]+)", text):
+        change = partial(_change, source, (start + pair.start(), start + pair.end()), elsewhere, pair[1])
+        entries.setdefault(pair[1], ConfigEntry(pair[1], pair[2], source, source.line_at(start + pair.start()), change))
+    logged = [entry for entry in entries.values() if entry.value != "null" and entry.key in BROKER_KEYS]
+    broker = brokers.part(source.label(line), logged, partial(setting_elsewhere, elsewhere))
+    is_whole = {"default.replication.factor", "unclean.leader.election.enable"} <= entries.keys()
+    return replace(broker, why_partial="" if is_whole else f"the dump in {source.name} is cut short")
 
 
 def _part(source: ConfigFile, role: Role, start: int, text: str) -> Part:
@@ -83,13 +101,13 @@ def _part(source: ConfigFile, role: Role, start: int, text: str) -> Part:
         margin = shape if margin is None else margin
         if shape == margin:
             span = (start + row.start() + pair.start(), start + row.start() + pair.end())
-            value = re.sub(r"class |[\[\]]", "", pair[2] or "")
+            value = re.sub(r'class |[\[\]]|".*', "", pair[2] or "")
             change = partial(_change, source, span, elsewhere, pair[1])
             entries[pair[1]] = ConfigEntry(pair[1], value, source, source.line_at(span[0]), change)
     if not entries:
         raise BadInput(
             f"{source.at(line)}: no settings follow this heading. They are on the lines below it: "
-            "`grep -A 150 'Config values:'` keeps them."
+            "`grep -A 150 'Config values:'` keeps them. The log must be one process's, with the oldest line first."
         )
     needed = known.keys() & {*DECISIVE_KEYS, "retries", "value.serializer", "value.deserializer"}
     logged, add = [entry for entry in entries.values() if entry.value != "null"], partial(setting_elsewhere, elsewhere)

@@ -31,8 +31,10 @@ _CHANGED = "the chart passes it to the brokers only up to its version 23"
 
 
 def values_in(tree: Tree) -> Tree | None:
-    """The chart's values. Another chart has them under `kafka`, and a Flux release under `spec.values`."""
-    places = (tree, tree["kafka"], tree["spec"]["values"], tree["spec"]["source"]["helm"]["valuesObject"])
+    """The chart's values. Another chart has them under `kafka`, and Flux and Argo CD have them in a manifest."""
+    argo = tree["spec"]["source"]["helm"]
+    block = argo["values"].block("")
+    places = [tree, tree["kafka"], tree["spec"]["values"], argo["valuesObject"], *(documents(block) if block else ())]
     return next((each for each in places if _is_values(each)), None)
 
 
@@ -65,7 +67,7 @@ def _is_values(tree: Tree) -> bool:
         return True
     texts = [holder[key].text or "" for holder in holders for key in ("config", "extraConfig")]
     is_chart = any(holder[key].node for holder in holders for key in ("replicaCount", "extraConfig"))
-    return is_chart and any(key in text for text in texts for key in ("replication.factor", "min.insync.replicas"))
+    return is_chart and any(key in text for text in texts for key in ("replication.factor", "min.insync", "unclean."))
 
 
 def _broker(values: Tree, role: str) -> Part:

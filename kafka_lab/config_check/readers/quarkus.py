@@ -17,7 +17,7 @@ from kafka_lab.config_check.parts import (
     mark_used,
     on_java,
 )
-from kafka_lab.config_check.placeholders import filled
+from kafka_lab.config_check.placeholders import FALLBACK, filled
 from kafka_lab.config_check.readers import plain
 from kafka_lab.config_check.readers.profiles import files_profile, in_order, profiles_of_files
 from kafka_lab.config_check.syntax.lines import variable_name
@@ -57,7 +57,10 @@ def is_about_kafka(entry: ConfigEntry) -> bool:
 
 
 def read(documents: list[Document], variables: list[ConfigEntry], profile: str | None, name: str) -> list[Part]:
-    config = _config(documents, variables, _active(documents, variables, profile))
+    active = _active(documents, variables, profile)
+    config = _config(documents, variables, active)
+    if "kafka" not in (text := " ".join(f"{key} {entry.value}" for key, entry in config.items()).lower()):
+        config = {} if known.OTHER_BROKERS.search(text) else config
     channels = list(dict.fromkeys((match[1], match[2]) for key in config if (match := _CHANNEL.fullmatch(key))))
     limit_clients(channels, "the channels")
     for_all, for_connector = _under(config, "kafka."), _under(config, _CONNECTOR)
@@ -79,7 +82,25 @@ def read(documents: list[Document], variables: list[ConfigEntry], profile: str |
             and (part := _channel(config, common, way, _ANY, name))
         ):
             parts.append(replace(part, presumed=not any(key.startswith("mp.") for key in config)))
+    others = [] if profile else _other_profiles(documents, active)
+    for part in parts:
+        if others:
+            part.warnings.append(f"Kafka's settings differ under {listing(others)}. To check that, use --profile NAME.")
+            part.unseen.append(f"the profile {listing(others)}")
+        taken = {id(entry.usage) for each in parts for entry in each.entries}
+        part.unseen += [
+            f"a channel that only your code names, which gets {key} from {entry.where}"
+            for key, entry in common.items()
+            if key in known.DECISIVE_KEYS and known.only_for(key) == part.role and id(entry.usage) not in taken
+        ]
     return parts
+
+
+def _other_profiles(documents: list[Document], active: list[str]) -> list[str]:
+    """Those that have settings for Kafka, and that production may use."""
+    entries = [entry for entry in entries_of(documents) if is_about_kafka(entry)]
+    names = [name for entry in entries for name in (*_split(entry)[0], files_profile(entry.source))]
+    return [label(name, "another") for name in dict.fromkeys(names) if name not in ("", "dev", "test", *active)]
 
 
 def _config(documents: list[Document], variables: list[ConfigEntry], active: list[str]) -> dict[str, ConfigEntry]:
@@ -122,7 +143,9 @@ def _channel(
     mark_irrelevant(entry for key, entry in common.items() if key in own or key in _OWN)
     options = {key: (attributes[key].value or "").strip().lower() for key in _OWN if key in attributes}
     connector = options.get("connector") or options.get("type", "")
-    if connector not in ("smallrye-kafka", "") or options.get("enabled") == "false":
+    # A fallback of false says little about production, where a variable turns the channel on.
+    is_off = options.get("enabled") == "false" and not attributes["enabled"].why.startswith(FALLBACK)
+    if (connector and "kafka" not in connector) or is_off:
         mark_irrelevant(own.values())
         return None
     mark_used(entry for key, entry in attributes.items() if key in _OWN)
@@ -132,13 +155,16 @@ def _channel(
     entries = [entry for key, entry in attributes.items() if key not in _OWN]
     part = on_java(role, label(channel.strip('"'), name), entries, add, "Quarkus uses it")
     part.framework = "quarkus"
-    part.topic = label(attributes["topic"].value if "topic" in attributes else channel, "") if in_channel else ""
+    if in_channel and "topics" not in attributes:
+        part.topic = label(attributes["topic"].value if "topic" in attributes else channel, "")
     if not in_channel:
         part.warnings.append(
             f"No key names an {way} channel. The {role} is read as a channel that only your code names. "
             f"If your code makes its own Kafka{role.title()}, give the check its log."
         )
     _add_the_connector(part, attributes, options)
+    if connector not in ("smallrye-kafka", ""):
+        return replace(part, presets={}, why_partial="its connector is not SmallRye's")
     return part
 
 

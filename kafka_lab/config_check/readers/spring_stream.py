@@ -35,8 +35,11 @@ _WITHOUT_EFFECT_ON_A_RUN = re.compile(
 
 def read(properties: Properties, name: str) -> list[Part]:
     anchors = [entry for entry in properties.entries if is_about_kafka(entry)]
-    if not any("kafka" in f"{entry.name} {entry.value}".lower() for entry in anchors):
+    names_kafka = any("kafka" in f"{entry.name} {entry.value}".lower() for entry in anchors)
+    if not names_kafka and any(known.OTHER_BROKERS.search(entry.name) for entry in properties.entries):
         return []
+    if not names_kafka:
+        properties.warnings.append("The files name no binder. The check assumes that it is Kafka's.")
     declared = bindings_of(properties)
     limit_clients(declared, "the bindings")
     ours = [each for each in declared if binder_type(properties, each[0]) in ("kafka", "")]
@@ -78,9 +81,10 @@ def _beside_the_binder(properties: Properties, parts: list[Part]) -> Iterator[Pa
         own = {
             entry.key: entry.value for entry in boot.entries if entry.key in (*known.DECISIVE_KEYS, "transactional.id")
         }
-        has_listener = role == "consumer" and properties.get("spring.kafka.consumer.group-id")
-        if has_listener or not any(own.items() <= each.items() for each in bound):
+        if not any(own.items() <= each.items() for each in bound):
             yield boot
+        elif role == "consumer" and "auto.offset.reset" not in own:
+            properties.unseen.append("any @KafkaListener, which does not get the binder's defaults")
 
 
 def _with_binders_environment(properties: Properties, binding: str) -> Properties:
@@ -126,7 +130,8 @@ def _add_producer(part: Part, properties: Properties, own: list[ConfigEntry]) ->
 def _add_consumer(part: Part, properties: Properties, own: list[ConfigEntry], binding: str) -> None:
     paths = (f"{STREAM}.kafka.default.consumer", f"{STREAM}.kafka.bindings.{binding}.consumer")
     group = properties.get(f"{STREAM}.bindings.{binding}.group") or properties.get(f"{STREAM}.default.group")
-    reset = ("earliest", "the binding has a group") if group else ("latest", "the binding has no group")
+    has_group = group and group.value != ""
+    reset = ("earliest", "the binding has a group") if has_group else ("latest", "the binding has no group")
     part.presets["auto.offset.reset"] = reset
     part.presets["enable.auto.commit"] = ("false", "Spring Cloud Stream turns it off")
     part.presets["auto.commit.interval.ms"] = ("100", "Spring Cloud Stream sets it")

@@ -76,7 +76,6 @@ def _roles(name: str, sections: set[str], has_functions: bool) -> tuple[Role, ..
         return (_WAYS[way[1].lower()],)
     by_word = {_WAYS[word] for word in words(name) if word in _WAYS}
     signs = by_word | {role for role in CLIENT_ROLES if role in sections}
-    if len(signs) == 1:
-        return tuple(signs)
-    # Functions read only from the bindings above, and StreamBridge sends to a binding of any name.
-    return ("producer",) if has_functions and not signs else CLIENT_ROLES
+    if has_functions:  # They read only from the bindings above, and StreamBridge sends to a binding of any name.
+        signs.add("producer")
+    return tuple(signs) if len(signs) == 1 else CLIENT_ROLES

@@ -12,7 +12,9 @@ _OF_CONNECT = re.compile(
     r"|(^| )connector class$"
 )
 _OF_STREAMS = re.compile(r"(^| )kafka streams ")
-_ONLY_IN_STREAMS = re.compile(r"(^| )(processing guarantee|num stream threads|(key|value) serde|kafka application id)$")
+_ONLY_IN_STREAMS = re.compile(
+    r"(^| )(processing guarantee|num stream threads|default (key|value) serde|kafka application id)$"
+)
 
 
 def program_of(entry: ConfigEntry) -> str:
@@ -32,7 +34,8 @@ def marks_in(entries: list[ConfigEntry]) -> list[tuple[str, ConfigEntry]]:
     marks = [(program, entry) for entry in entries if (program := program_of(entry))]
     names = {entry.name: entry for entry in entries}
     is_client = any(name == "group.id" or name.endswith("serializer") for name in names)
-    if "application.id" in names and "bootstrap.servers" in names and not is_client:
+    has_state = "state.dir" in names or "commit.interval.ms" in names
+    if "application.id" in names and (has_state or ("bootstrap.servers" in names and not is_client)):
         marks.append((STREAMS, names["application.id"]))
     return sorted(marks, key=lambda each: each[0])
 
