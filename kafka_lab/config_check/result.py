@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment
+from markupsafe import Markup
 from rich.text import Text
 
 from kafka_lab.clients.registry import PROFILES
@@ -257,6 +258,12 @@ def _text_lines(check: Check, config: Configuration) -> Iterator[Text]:
         yield from (Text(), line(scope(check)), line(outcome(check), "bold"))
 
 
+def with_code(sentence: str) -> Markup:
+    """What stands between backticks is set as code."""
+    pieces = sentence.split("`")
+    return Markup().join(Markup("<code>{}</code>").format(each) if at % 2 else each for at, each in enumerate(pieces))
+
+
 @cache
 def _environment() -> Environment:
     pages = templates_of("kafka_lab.config_check")
@@ -267,4 +274,5 @@ def _environment() -> Environment:
         INTRODUCTION=service_file.INTRODUCTION,
         colour_of=grid.colour_of,
     )
+    pages.filters["with_code"] = with_code
     return pages

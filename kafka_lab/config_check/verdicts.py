@@ -14,11 +14,10 @@ def scope(config: Configuration, tried: bool) -> str:
     left = [f"a {section}" for section in SECTIONS if section not in config.settings and section not in named]
     left += [f"the {part.role} {part.name}" for part in config.not_picked]
     left += [each.title for each in config.dropped]
+    left += ["unclean leader elections"] if tried and _assumes_clean_elections(config) else []
     left += [place for part in config.parts.values() for place in part.unseen]
     if lines := sum(len(each.not_understood) for each in config.found.coverage.files.values()):
         left.append(f"{counted(lines, 'line')} that the check does not understand")
-    if tried and _assumes_clean_elections(config):
-        left.append("unclean elections, which your cluster may allow")
     verb = "tried" if tried else "read"
     return f"{verb.title()}: {listing(done)}. Not {verb}: {listing(['your code', *left], most=8)}."
 
