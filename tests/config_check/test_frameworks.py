@@ -336,7 +336,7 @@ def test_a_quarkus_key_with_dashes_does_nothing():
         ("mp.messaging.connector.smallrye-kafka.acks=all", "all"),
         ("mp.messaging.incoming.paid.topic=t\nkafka.compression.type=lz4\nkafka.linger.ms=9", "1"),
         ("mp.messaging.incoming.paid.topic=t\nmp.messaging.connector.smallrye-kafka.acks=0", "0"),
-        ("quarkus.http.port=1\nkafka.bootstrap.servers=b\nkafka.producer.acks=${ACKS:all}", "all"),
+        ("quarkus.a=1\nmp.openapi.b=1\nkafka.bootstrap.servers=b\nkafka.producer.acks=${ACKS:all}", "all"),
     ],
 )
 def test_a_quarkus_channel_that_only_the_code_names(text, acks):

@@ -65,7 +65,7 @@ def read(documents: list[Document], variables: list[ConfigEntry], profile: str |
     limit_clients(channels, "the channels")
     for_all, for_connector = _under(config, "kafka."), _under(config, _CONNECTOR)
     for_own_code = [for_all.pop(key) for key in list(for_all) if re.match(r"(producer|consumer)s?\.", key)]
-    if for_own_code and not any(key.startswith("mp.") for key in config):
+    if for_own_code and not any(key.startswith("mp.messaging.") for key in config):
         own = [replace(entry, name=f"kafka.{entry.key}", renamed=None) for entry in (*for_all.values(), *for_own_code)]
         return plain.of_application(plain.under_prefixes(name, own), list(config.values()))
     mark_irrelevant(entry for key, entry in for_all.items() if key in for_connector)
@@ -81,7 +81,7 @@ def read(documents: list[Document], variables: list[ConfigEntry], profile: str |
             and all(part.role != role for part in parts)
             and (part := _channel(config, common, way, _ANY, name))
         ):
-            parts.append(replace(part, presumed=not any(key.startswith("mp.") for key in config)))
+            parts.append(replace(part, presumed=not any(key.startswith("mp.messaging.") for key in config)))
     others = [] if profile else _other_profiles(documents, active)
     for part in parts:
         if others:
