@@ -11,6 +11,7 @@ from kafka_lab.config_check.choice import candidates_in, choose, client_for, is_
 from kafka_lab.config_check.discovery import Discovery, discover
 from kafka_lab.config_check.effective import Values
 from kafka_lab.config_check.parts import CLIENT_ROLES, ROLES, SECTIONS, Dropped, Part, Presets, label
+from kafka_lab.config_check.relevance import role_of
 from kafka_lab.config_check.sources import MAX_FILES, ConfigFile, setting_in_code
 from kafka_lab.config_check.values import given_setting
 from kafka_lab.config_check.vocabulary import ALIASES, CHECKED_CLIENTS, DECISIVE_KEYS, READ_KEYS, only_for
@@ -82,8 +83,9 @@ def read_request(request: CheckRequest) -> Configuration:
         names = listing([part.name for part in found.parts])
         raise BadInput(f"--pick {label(unknown[0], 'NAME')} matches nothing. The files have {names}.")
     parts: dict[str, Part] = {}
+    candidates = candidates_in(found.parts)
     for role in ROLES:
-        if part := choose(role, candidates_in(found.parts), request.picks, warnings):
+        if part := choose(role, candidates, request.picks, warnings):
             parts[role] = part
     dropped, not_picked = leftovers.passed_over(found, parts, request.picks)
     given: dict[str, dict[str, str]] = {}
@@ -94,7 +96,7 @@ def read_request(request: CheckRequest) -> Configuration:
         elif given[role] and role not in parts and not (role == "topic" and "broker" in parts):
             parts[role] = Part(role, role, [], partial(setting_in_code, role), grouped=True)
     client, because = client_for([parts[role] for role in CLIENT_ROLES if role in parts], found.parts, request.client)
-    doubts = {role: [each.entry for each in found.coverage.doubts if each.role == role] for role in SECTIONS}
+    doubts = {role: [each for each in found.coverage.doubts if role_of(each.key) == role] for role in SECTIONS}
     settings: dict[str, Values] = {}
     for role in CLIENT_ROLES:
         if client and role in parts:

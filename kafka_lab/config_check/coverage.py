@@ -4,15 +4,15 @@ The readers mark what they took. This looks at the rest, and at the text itself,
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from kafka_lab.config_check import vocabulary as known
-from kafka_lab.config_check.mixtures import Text, has_content
+from kafka_lab.config_check.mixtures import Text
 from kafka_lab.config_check.parts import CLIENT_ROLES, ConfigEntry, Part, Role, entries_of, mark_irrelevant, mark_used
 from kafka_lab.config_check.relevance import is_irrelevant, role_of, setting_named
-from kafka_lab.config_check.sources import LOG_LINE, ConfigFile, Edit, changing, setting_elsewhere
+from kafka_lab.config_check.sources import LOG_LINE, ConfigFile, Edit, changing, has_content, setting_elsewhere
 from kafka_lab.config_check.syntax import trees
 
 _MAX_EXAMINED = 2000
@@ -31,15 +31,6 @@ _REAL_KEYS = known.CLIENT_KEYS | known.TOPIC_KEYS | known.BROKER_KEYS
 _OF_TOPICS = {each.name for each in known.READ_SETTINGS.values() if each.section == "topic"}
 
 
-@dataclass(frozen=True, repr=False)
-class Doubt:
-    """A line that no reader took, and that names a setting which decides about loss."""
-
-    role: Role
-    entry: ConfigEntry
-    """Under the setting's real key."""
-
-
 @dataclass(repr=False)
 class FileLines:
     """The numbers of one file's lines. Blank lines and comments are in none of the sets."""
@@ -53,7 +44,8 @@ class FileLines:
 @dataclass(repr=False)
 class Coverage:
     files: dict[str, FileLines]
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[ConfigEntry] = field(default_factory=list)
+    """Entries that no reader took, and that name a setting which decides about loss. Each has that setting's key."""
     not_understood: list[ConfigEntry] = field(default_factory=list)
     """Other entries that are about Kafka."""
 
@@ -75,7 +67,7 @@ def account(
     unread = {id(entry.usage): entry for entry in entries if entry.usage.state == "unread"}.values()
     for entry in unread:
         if key := setting_named(entry.name):
-            coverage.doubts.append(Doubt(role_of(key), entry.passed_as(key)))
+            coverage.doubts.append(entry.passed_as(key))
         elif entry.value != "" and not is_irrelevant(entry.name):
             coverage.not_understood.append(entry)
     given = {source.base for source in sources}
@@ -83,25 +75,19 @@ def account(
         roles = {part.role for part in parts if any(each.source is text.source for each in part.entries)}
         for doubt in _inside_lines(text, on_line, passed_over):
             # Python's reader has followed the values of the clients that it found, past any that were overridden.
-            is_followed = text.form == "python" and doubt.role in roles
-            is_followed &= "partial(" not in text.source.lines[doubt.entry.line - 1]
-            coverage.doubts += [] if is_followed or doubt.entry.name.lower() in given else [doubt]
+            is_followed = text.form == "python" and role_of(doubt.key) in roles
+            is_followed &= "partial(" not in text.source.lines[doubt.line - 1]
+            coverage.doubts += [] if is_followed or doubt.name.lower() in given else [doubt]
     del coverage.doubts[_MAX_EXAMINED:]
-    for entry in coverage.not_understood + [each.entry for each in coverage.doubts]:
+    for entry in coverage.not_understood + coverage.doubts:
         coverage.files[entry.source.name].not_understood.add(entry.line)
     for (name, line), here in on_line.items():
         if line not in coverage.files[name].not_understood and any(each.usage.state == "used" for each in here):
             coverage.files[name].used.add(line)
     for source in sources:
         lines = coverage.files[source.name]
-        filled = {number for number, line in enumerate(source.lines, 1) if has_content(line)}
-        lines.irrelevant = filled - lines.used - lines.not_understood
+        lines.irrelevant = source.content_lines - lines.used - lines.not_understood
     return coverage
-
-
-def is_settled(entries: Iterable[ConfigEntry]) -> bool:
-    """Whether a reader made something of any of these entries."""
-    return any(entry.usage.state != "unread" for entry in entries)
 
 
 def _mark(parts: list[Part]) -> None:
@@ -126,7 +112,7 @@ def _has_no_effect(entry: ConfigEntry, part: Part) -> bool:
 
 def _inside_lines(
     text: Text, on_line: dict[tuple[str, int], list[ConfigEntry]], passed_over: set[tuple[str, int]]
-) -> Iterator[Doubt]:
+) -> Iterator[ConfigEntry]:
     """Settings inside a value, a command, a script or a manifest that no reader knows."""
     source = text.source
     bare = trees.without_comments(source.text) if text.form == "yaml" and trees.is_json(source.text) else source.text
@@ -137,8 +123,7 @@ def _inside_lines(
         here = on_line.get(place, [])
         is_logged = text.form == "log" and (LOG_LINE.match(line) or _OF_A_DUMP.search(line[:1000]))
         if not is_logged and not (here and all(entry.usage.state != "unread" for entry in here)):
-            entries = _entries_in(text, number, re.sub(r"\s(#|//) .*", "", line), here)
-            yield from (Doubt(role_of(entry.key), entry) for entry in entries)
+            yield from _entries_in(text, number, re.sub(r"\s(#|//) .*", "", line), here)
 
 
 def _entries_in(text: Text, number: int, line: str, known_here: list[ConfigEntry]) -> Iterator[ConfigEntry]:
@@ -157,6 +142,4 @@ def _entries_in(text: Text, number: int, line: str, known_here: list[ConfigEntry
 
 def _change(source: ConfigFile, start: int, end: int, key: str, value: str) -> Edit:
     edit = changing(source, start, end, value)
-    return Edit(
-        edit.file, edit.line, "change", f"In {source.name}, change {key} on line {edit.line} to", value, edit.splice
-    )
+    return replace(edit, where=f"In {source.name}, change {key} on line {edit.line} to", text=value)

@@ -9,8 +9,8 @@ from itertools import groupby
 
 from kafka_lab.config_check import applications, environments, topics
 from kafka_lab.config_check.contents import Contents, contents_of
-from kafka_lab.config_check.coverage import Coverage, account, is_settled
-from kafka_lab.config_check.mixtures import Text, has_content
+from kafka_lab.config_check.coverage import Coverage, account
+from kafka_lab.config_check.mixtures import Text
 from kafka_lab.config_check.parts import (
     ConfigEntry,
     Document,
@@ -118,13 +118,12 @@ def _without_streams(parts: list[Part], entries: list[ConfigEntry], dropped: lis
 
 
 def _gave_nothing(text: Text, contents: Contents, taken: list[ConfigEntry]) -> bool:
-    source = text.source
-    lines = {number for number, line in enumerate(source.lines, 1) if has_content(line)}
+    source, lines = text.source, text.source.content_lines
 
     def inside(entries: list[ConfigEntry]) -> list[ConfigEntry]:
         return [entry for entry in entries if entry.source.name == source.name and entry.line in lines]
 
-    if inside(taken) or is_settled(inside(contents.entries)):
+    if inside(taken) or any(entry.usage.state != "unread" for entry in inside(contents.entries)):
         return False
     if any(name == source.name and line in lines for name, line in contents.passed_over):
         return False

@@ -74,7 +74,9 @@ def of_client(
         warnings.append(f"The {part.role}'s other settings are unknown: {part.why_partial}.")
     _apply_doubts(settings, part.role, doubts, partial(values.for_client, client, part.role), warnings)
     _apply_rules(settings, part, client, warnings)
-    return settings | {key: _of_framework(entry.passed_as(key), warnings) for key, entry in part.options.items()}
+    for key, option in part.options.items():
+        settings[key] = _from_entry(option.passed_as(key), values.for_framework, "Spring", warnings)
+    return settings
 
 
 def of_topic(
@@ -130,10 +132,6 @@ def _apply_doubts(
             f"{entry.cited} is not read, and may decide the {role}'s {entry.key}. So that is "
             f"unknown. Give the real value with --set {role}.{entry.key}=VALUE."
         )
-
-
-def _of_framework(entry: ConfigEntry, warnings: list[str]) -> Value:
-    return _from_entry(entry, values.for_framework, "Spring", warnings)
 
 
 def _last_of_each(entries: list[ConfigEntry], warnings: list[str]) -> dict[str, ConfigEntry]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from kafka_lab.config_check.sources import ConfigFile
 from kafka_lab.config_check.syntax import trees
+from kafka_lab.config_check.syntax.lines import VARIABLE
 from kafka_lab.errors import BadInput
 
 Form = Literal["python", "log", "describe", "command", "yaml", "ini", "env", "properties"]
@@ -52,7 +53,7 @@ def form_of(source: ConfigFile) -> Form:
         return "ini"
     if ending == "properties":
         return "properties"
-    variables = len(re.findall(r"(?m)^[ \t]*(export +)?([A-Z_][A-Z0-9_]*|[A-Za-z]+__\w+) ?=", text))
+    variables = len(re.findall(rf"(?m)^[ \t]*(export +)?{VARIABLE} ?=", text))
     pairs = len(re.findall(r"(?m)^[ \t]*(export +)?[\w.%,\[\]-]+[ \t]*=", text))
     nested = len(re.findall(r"""(?m)^[ \t]*(- |["']?[\w.%-]+["']?:(\s|$))""", text))
     if nested and not re.search(r"(?m)^[\w.%,\[\]-]+[ \t]*=", text) and (nested > pairs or "|" in text):

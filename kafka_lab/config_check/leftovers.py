@@ -58,7 +58,7 @@ def dropped_role(role: str, entry: ConfigEntry) -> Dropped:
 def not_understood(coverage: Coverage, warnings: list[str]) -> Iterator[str]:
     """A sentence for each file, without the lines that a warning has already named."""
     cited = {warning.partition(": ")[0] for warning in warnings}
-    entries = [*(each.entry for each in coverage.doubts), *coverage.not_understood]
+    entries = coverage.doubts + coverage.not_understood
     for name in coverage.files:
         lines = {each.line: each for each in entries if each.source.name == name and each.where not in cited}
         named = [

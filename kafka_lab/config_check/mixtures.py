@@ -11,8 +11,9 @@ from pathlib import PurePath
 
 from kafka_lab.config_check.forms import PYTHON, SECTION, Form, form_of, refuse_if_unread
 from kafka_lab.config_check.readers import commands, describe, dumps
-from kafka_lab.config_check.sources import ConfigFile
+from kafka_lab.config_check.sources import ConfigFile, has_content
 from kafka_lab.config_check.syntax import programs, trees
+from kafka_lab.config_check.syntax.lines import VARIABLE
 from kafka_lab.config_check.vocabulary import BROKER_KEYS, CLIENT_KEYS, TOPIC_KEYS, is_distinctive
 from kafka_lab.errors import BadInput
 
@@ -23,7 +24,7 @@ _HEADING = re.compile(rf"(?:(?:#+|//|-{{3,}}|==>|\$ cat) +|\*\*|`)?{_FILE}(?::| 
 _PROMPT = re.compile(rf"{commands.PROMPT}( .*)?")
 _KEY = r"""(?:[\w.%,\[\]-]+|"[^"]+"|'[^']+')"""
 _PAIR = re.compile(r"""[ \t]*(?:export +)?([\w.%,\[\]"-]+)[ \t]*=""")
-_VARIABLE = re.compile(r"[ \t]*(export +)?([A-Z_][A-Z0-9_]*|[A-Za-z]+__\w+)=")
+_VARIABLE = re.compile(rf"[ \t]*(export +)?{VARIABLE}=")
 _YAML = re.compile(rf"[ \t]*(?:- +|---\s*$|(?!(?:else|try|except|finally):)({_KEY}):(?:\s|$))")
 _NESTED = re.compile(rf"[ \t]*(?:- |{_KEY}:[ \t]*(?:$|[#|>&{{]))")
 _OF_A_CLIENT = (
@@ -54,7 +55,7 @@ def split(source: ConfigFile) -> list[Text]:
     for name, block in _blocks(source, sorted(numbers_left - logged)):
         whole = source.is_named or name
         groups += [(set(each), None, name) for each in ([block] if whole else _by_syntax(source, block))]
-    groups = [each for each in groups if any(has_content(source.lines[number - 1]) for number in each[0])]
+    groups = [each for each in groups if each[0] & source.content_lines]
     if len(groups) > MAX_TEXTS:
         raise _too_many(source)
     texts = []
@@ -67,10 +68,6 @@ def split(source: ConfigFile) -> list[Text]:
     return texts
 
 
-def has_content(line: str) -> bool:
-    return bool(line.strip()) and not line.lstrip().startswith(("#", "//", ";", "!", "---"))
-
-
 def _too_many(source: ConfigFile) -> BadInput:
     return BadInput(f"{source.name} is a mixture of more than {MAX_TEXTS} texts. Give the check one service's files.")
 
@@ -79,7 +76,7 @@ def _blocks(source: ConfigFile, numbers: list[int]) -> Iterator[tuple[str, list[
     """What stands between Markdown fences, shell prompts and file names, each with the name above it."""
     name, block = "", list[int]()
     fenced = source.text.lstrip().startswith("```")
-    for count, number in enumerate(numbers):
+    for number in numbers:
         line = source.lines[number - 1]
         heading = None if source.is_named else _HEADING.fullmatch(line)
         if source.is_named and not (fenced and _FENCE.fullmatch(line)):
@@ -90,8 +87,8 @@ def _blocks(source: ConfigFile, numbers: list[int]) -> Iterator[tuple[str, list[
             name, block = PurePath(heading[1]).name if heading else "" if block else name, []
         else:
             block.append(number)
-        if block and count == len(numbers) - 1:
-            yield name, block
+    if block:
+        yield name, block
 
 
 def _by_syntax(source: ConfigFile, block: list[int]) -> list[list[int]]:

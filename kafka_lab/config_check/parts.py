@@ -182,6 +182,11 @@ def mark_irrelevant(entries: Iterable[ConfigEntry]) -> None:
             entry.usage.state = "irrelevant"
 
 
+def mark_overridden(entries: Iterable[ConfigEntry], winners: Iterable[ConfigEntry]) -> None:
+    kept = {id(entry) for entry in winners}
+    mark_irrelevant(entry for entry in entries if id(entry) not in kept)
+
+
 def entries_of(holders: Iterable[Document | Environment | Part]) -> list[ConfigEntry]:
     return [entry for each in holders for entry in each.entries]
 

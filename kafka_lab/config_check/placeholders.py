@@ -30,7 +30,8 @@ def filled(entry: ConfigEntry, lookup: Lookup, shell: bool = False) -> ConfigEnt
             break
         name, joint, default = [*re.split(r"(:?[-?+])" if shell else "(:)", match[1], maxsplit=1), "", ""][:3]
         target = lookup(name)
-        mark_used([target] if target and not shell else [])
+        if target and not shell:
+            mark_used([target])
         if target and target.value is not None and (target.value or joint != ":-") and "+" not in joint:
             new = target.value
         elif joint in (":", ":-", "-") and not (target and target.value is None):

@@ -30,7 +30,6 @@ _RISKY = {
 """What an unknown setting that decides about harm is tried as. The fix then tries the safe value."""
 _LOOP_OF = {"ignore": "skip_failures", "delayed-retry-topic": "skip_failures", "dead-letter-queue": "dead_letter"}
 _LONGEST = {"linger.ms": 200, "retry.backoff.ms": 1000, "retry.backoff.max.ms": 1000}
-_LARGEST_BATCH = 10_000
 _LEFT_TO_THE_LAB = (*OPTIONS, "session.timeout.ms", "heartbeat.interval.ms", "max.poll.interval.ms", "max.poll.records")
 _NOT_COMPARED = (
     *OPTIONS,
@@ -97,11 +96,11 @@ def plan_for(config: Configuration, trial: FaultTrial) -> Plan:
     return make_plan(scenario, settings, config.client or KAFKA_CLIENTS[0])
 
 
-def _batch(view: RunSettings) -> int | None:
+def _batch(view: RunSettings) -> str | None:
     """How many messages a Java consumer processes between two commits. librdkafka leaves that to the code."""
     if view.get(ACK_MODE) in ("record", "manual_immediate") and view["enable.auto.commit"] == "false":
-        return 1
-    return min(int(view["max.poll.records"]), _LARGEST_BATCH) if "max.poll.records" in view else None
+        return "1"
+    return _fitted("app", "batch", view["max.poll.records"]) if "max.poll.records" in view else None
 
 
 def differences(config: Configuration, trial: FaultTrial, plan: Plan) -> Iterator[tuple[str, str, str]]:

@@ -1,21 +1,14 @@
 """What a key's name says about an entry that no reader took."""
 
 import re
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from kafka_lab.config_check import vocabulary as known
 from kafka_lab.config_check.parts import Role
 
-_ONLY_KAFKA = {
-    "acks": "acks",
-    "enableidempotence": "enable.idempotence",
-    "autooffsetreset": "auto.offset.reset",
-    "enableautocommit": "enable.auto.commit",
-    "enableautooffsetstore": "enable.auto.offset.store",
-    "mininsyncreplicas": "min.insync.replicas",
-    "minisr": "min.insync.replicas",
-    "uncleanleaderelectionenable": "unclean.leader.election.enable",
-}
+_ONLY_KAFKA = {known.normalized(key): key for key in known.DECISIVE_KEYS if key != "isolation.level"}
+_ONLY_KAFKA["minisr"] = "min.insync.replicas"
 _ALSO_ELSEWHERE = {
     **dict.fromkeys(("ack", "acknowledgement", "acknowledgements", "acknowledgment", "acknowledgments"), "acks"),
     **dict.fromkeys(("idempotence", "idempotent", "idempotency"), "enable.idempotence"),
@@ -60,7 +53,7 @@ def setting_named(name: str, about_kafka: bool = False) -> str | None:
         spellings |= {"replicas": "replication.factor"}
     if "producer" in words:
         spellings |= {"retries": "retries"}
-    key = next((spellings[rest] for cut in range(len(words)) if (rest := "".join(words[cut:])) in spellings), None)
+    key = _ending_of(words, spellings)
     if key is None or _NOT_A_CLIENT & set(words) or ("kafka" not in words and known.OTHER_BROKERS.search(name)):
         return None
     if words[-1] == "ack" and "consumer" in words:
@@ -73,11 +66,16 @@ def is_irrelevant(name: str) -> bool:
     return _is_irrelevant(tuple(word for word in known.words(name[-200:]) if not word.isdigit()))
 
 
+def _ending_of(words: Sequence[str], keys: Mapping[str, str]) -> str | None:
+    """The key that the longest run of last words spells."""
+    return next((keys[rest] for cut in range(len(words)) if (rest := "".join(words[cut:])) in keys), None)
+
+
 @lru_cache(maxsize=1000)
 def _is_irrelevant(words: tuple[str, ...]) -> bool:
     if not (_CONTEXT & set(words) or words[:3] == ("spring", "cloud", "stream")) or _OTHER_SYSTEMS & set(words):
         return True
-    if key := next((_KEYS[rest] for cut in range(len(words)) if (rest := "".join(words[cut:])) in _KEYS), None):
+    if key := _ending_of(words, _KEYS):
         return key not in ("transactional.id", "delivery.timeout.ms", "message.timeout.ms")
     if words[-1] in _NAMES or _INTERNAL - {"transaction"} & set(words):
         return True

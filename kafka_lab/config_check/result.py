@@ -70,7 +70,8 @@ class Check:
         """Runs that prove nothing either way."""
         self.dropped = config.dropped
         """The texts, clients and topics in the input that the check cannot try."""
-        self.verdict = f"{scope(self)} {outcome(self)}"
+        self._scope, self._outcome = verdicts.scope(config, self.tried), verdicts.outcome(config, results)
+        self.verdict = f"{self._scope} {self._outcome}"
         self.service_file = service_file.draft(config)
         """The text of a first file for `kafka-lab try`. None if the files describe no client."""
 
@@ -78,7 +79,7 @@ class Check:
         """Writes one HTML file that opens offline. It replaces only a page."""
         path = Path(file).expanduser()
         check_is_no_input(path, self._config)
-        return write_page(path, render("result_page.html", title=outcome(self), width=880, result=self._repr_html_()))
+        return write_page(path, render("result_page.html", title=self._outcome, width=880, result=self._repr_html_()))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -109,7 +110,8 @@ class Check:
         return Text("\n").join(_text_lines(self, self._config))
 
     def _repr_html_(self) -> str:
-        return _environment().get_template("check.html").render(check=self, config=self._config, notes=self._notes)
+        page = _environment().get_template("check.html")
+        return page.render(check=self, config=self._config, notes=self._notes, scope=self._scope, outcome=self._outcome)
 
     @property
     def _notes(self) -> dict[str, list[str]]:
@@ -149,14 +151,6 @@ def _as_dict(finding: Finding) -> dict[str, Any]:
         "history_after_fix": after and str(after.history),
         "proved": finding.proved,
     }
-
-
-def scope(check: Check) -> str:
-    return verdicts.scope(check._config, check.tried)
-
-
-def outcome(check: Check) -> str:
-    return verdicts.outcome(check._config, check._results if check.tried else None)
 
 
 def lines_read(config: Configuration) -> Iterator[tuple[str, str]]:
@@ -232,7 +226,8 @@ def _text_lines(check: Check, config: Configuration) -> Iterator[Text]:
     def block(heading: str, body: list[Text], style: str = "bold") -> list[Text]:
         return [Text(), line(heading, style), *(Text("  ") + each for each in body)] if body else []
 
-    yield from (line(scope(check)), line(outcome(check), "bold"), line(subtitle(config), "dim"))
+    verdict = (line(check._scope), line(check._outcome, "bold"))
+    yield from (*verdict, line(subtitle(config), "dim"))
     for section in config.settings:
         table = [tuple(map(printable, row)) for row in rows(config, section)]
         keys, values = (max(len(row[column]) for row in table) for column in (0, 1))
@@ -255,7 +250,7 @@ def _text_lines(check: Check, config: Configuration) -> Iterator[Text]:
         yield from block(HEADINGS["service_file"], [line(service_file.INTRODUCTION), Text()])
         yield from (line(f"    {each}") for each in check.service_file.splitlines())
     if check.tried:
-        yield from (Text(), line(scope(check)), line(outcome(check), "bold"))
+        yield from (Text(), *verdict)
 
 
 def with_code(sentence: str) -> Markup:
@@ -267,7 +262,7 @@ def with_code(sentence: str) -> Markup:
 @cache
 def _environment() -> Environment:
     pages = templates_of("kafka_lab.config_check")
-    words = (scope, outcome, lines_read, subtitle, title, rows, headline, story_of, advice, proof, totals)
+    words = (lines_read, subtitle, title, rows, headline, story_of, advice, proof, totals)
     pages.globals.update(
         {each.__name__: each for each in words},
         HEADINGS=HEADINGS,

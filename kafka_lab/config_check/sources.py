@@ -57,6 +57,11 @@ class ConfigFile:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    @cached_property
+    def content_lines(self) -> set[int]:
+        """The numbers of the lines that are neither blank nor comments."""
+        return {number for number, line in enumerate(self.lines, 1) if has_content(line)}
+
     def only(self, numbers: Container[int], inner: str) -> "ConfigFile":
         """With the other lines blank, so that lines keep their numbers and edits their offsets."""
         lines = (line if number in numbers else " " * len(line) for number, line in enumerate(self.lines, 1))
@@ -64,6 +69,10 @@ class ConfigFile:
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
+
+    def lines_between(self, start: int, end: int) -> range:
+        """The numbers of the lines that the text between two offsets touches."""
+        return range(self.line_at(start), self.line_at(end - 1) + 1)
 
     def start_of(self, line: int) -> int:
         return self._starts[line - 1]
@@ -91,6 +100,10 @@ class Edit:
     text: str
     splice: tuple[int, int, str] | None = None
     """The stretch of the source that goes, and what comes in its place."""
+
+
+def has_content(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith(("#", "//", ";", "!", "---"))
 
 
 def changing(source: ConfigFile, start: int, end: int, new: str, text: str = "") -> Edit:

@@ -1,11 +1,8 @@
 """Several texts in one paste. Each is read, or the paste is refused: none is dropped in silence."""
 
-import json
-import subprocess
-import sys
-
 import pytest
 from checked import CASES, JAVA, read_config, refusal, values, warned
+from terminal import as_json
 
 from kafka_lab.config_check import fixes
 from kafka_lab.config_check.trials import TRIALS
@@ -104,9 +101,7 @@ def test_lines_keep_the_numbers_of_the_whole_paste_and_so_does_the_fix():
 
 
 def test_a_mixture_on_standard_input():
-    command = [sys.executable, "-m", "kafka_lab", "check", "-", "--dry-run", "--json"]
-    done = subprocess.run(command, input=CLIENTS["spring"] + TOPICS["describe"], capture_output=True, text=True)
-    data = json.loads(done.stdout)
+    data = as_json("check", "-", "--dry-run", input=CLIENTS["spring"] + TOPICS["describe"])
     assert (data["producer"]["acks"]["value"], data["topic"]["min.insync.replicas"]["value"]) == ("1", "2")
 
 

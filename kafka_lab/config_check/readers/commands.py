@@ -29,15 +29,14 @@ Word = tuple[str, int]
 
 def lines_of(source: ConfigFile) -> set[int]:
     """The lines of Kafka's commands that stand by themselves, as in a paste from a terminal."""
-    spans = [match.span() for match in _ALONE.finditer(source.text)]
-    return {line for start, end in spans for line in range(source.line_at(start), source.line_at(end - 1) + 1)}
+    return {line for match in _ALONE.finditer(source.text) for line in source.lines_between(*match.span())}
 
 
 def read(source: ConfigFile) -> Iterator[tuple[list[Part], range]]:
     """What each command describes, and the numbers of its lines."""
     for command in _commands(source) if _OURS.search(source.text) else ():
         if parts := _parts(source, command):
-            yield parts, range(source.line_at(command[0][1]), source.line_at(command[-1][1]) + 1)
+            yield parts, source.lines_between(command[0][1], command[-1][1] + 1)
 
 
 def _parts(source: ConfigFile, command: list[Word]) -> list[Part]:

@@ -25,7 +25,7 @@ def lines_of(source: ConfigFile) -> set[int]:
     """The numbers of the lines that these tools printed, in a text that may hold other things too."""
     spans = [(match.start(), _configs_of(match)[1]) for match in _found(_SUMMARY, source)]
     spans += [match.span() for pattern in (_CONFIGS, _PARTITION) for match in _found(pattern, source)]
-    return {line for start, end in spans for line in range(source.line_at(start), source.line_at(end - 1) + 1)}
+    return {line for span in spans for line in source.lines_between(*span)}
 
 
 def read(source: ConfigFile) -> list[Part]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from kafka_lab.config_check.parts import ConfigEntry, Document, Keys, Part, entries_of, label, mark_irrelevant
+from kafka_lab.config_check.parts import ConfigEntry, Document, Keys, Part, entries_of, label, mark_overridden
 from kafka_lab.config_check.readers import plain
 from kafka_lab.config_check.sources import Edit, setting_elsewhere
 from kafka_lab.config_check.syntax import trees
@@ -47,8 +47,7 @@ def read(documents: list[Document], variables: list[ConfigEntry], profile: str |
     loaded = [each for wanted in ("", chosen) for each in documents if _environment_of(each) == wanted]
     entries = entries_of(loaded) + [entry for entry in variables if "__" in entry.name]
     last = {normalized(entry.name): entry for entry in entries}
-    winners = {id(entry) for entry in last.values()}
-    mark_irrelevant(entry for entry in entries_of(documents) + entries if id(entry) not in winners)
+    mark_overridden(entries_of(documents) + entries, last.values())
     parts = plain.under_prefixes(name, list(last.values()))
     for part in parts:
         beside = part.entries[-1]

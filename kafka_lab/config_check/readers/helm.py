@@ -13,15 +13,15 @@ from kafka_lab.config_check.syntax.trees import Tree, documents
 _ROLES = ("controller", "broker")
 _ONLY_THE_CHART: tuple[str, ...] = ("overrideConfiguration", "extraConfigYaml", "defaultReplicationFactor", "kraft")
 _ONLY_THE_CHART += ("offsetsTopicReplicationFactor", "autoCreateTopicsEnable", "deleteTopicEnable")
-_READ: tuple[str, ...] = (
+_READ = (
     "config",
     "extraConfig",
     "extraConfigYaml",
     "overrideConfiguration",
     "secretConfig",
     "extraEnvVars",
+    "defaultReplicationFactor",
 )
-_READ += ("defaultReplicationFactor",)
 _OF_A_TOPIC = (
     ("partitions", "partitions", "numPartitions"),
     ("replication.factor", "replicationFactor", "replicationFactor"),

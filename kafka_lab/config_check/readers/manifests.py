@@ -11,7 +11,7 @@ from kafka_lab.config_check import unknown_keys
 from kafka_lab.config_check.parts import ConfigEntry, Dropped, Environment, Keys, Part, label
 from kafka_lab.config_check.readers import brokers, unsupported
 from kafka_lab.config_check.sources import ConfigFile, Edit, adding_after, changing, setting_elsewhere
-from kafka_lab.config_check.syntax.lines import variable_name
+from kafka_lab.config_check.syntax.lines import VARIABLE, variable_name
 from kafka_lab.config_check.syntax.trees import Tree
 from kafka_lab.config_check.vocabulary import masked
 from kafka_lab.errors import BadInput
@@ -148,7 +148,7 @@ def _is_application(tree: Tree) -> bool:
 def _is_variables(tree: Tree) -> bool:
     """A piece that was copied out of a Compose file or a manifest."""
     names = [*tree.children, *(item["name"].text or (item.text or "").partition("=")[0] for item in tree.items)]
-    return bool(names) and all(re.fullmatch(r"[A-Z_][A-Z0-9_]*|[A-Za-z]+__\w+", name) for name in names)
+    return bool(names) and all(re.fullmatch(VARIABLE, name) for name in names)
 
 
 def _configs(config: Tree, root: Tree) -> list[ConfigEntry]:

@@ -26,7 +26,9 @@ _ANCHORS = {"acks", "request.required.acks", "enable.idempotence", "auto.offset.
 _ADDRESSES = {"bootstrap.servers", "metadata.broker.list"}
 _FILLERS = {"cfg", "conf", "config", "configs", "configuration", "properties", "props", "settings", "options"}
 _FILLERS |= {"client", "clients", "default", "defaults", "common", "global", "shared", "override", "librdkafka"}
-ON_THE_JVM = ("java", "the application runs on the JVM")
+_ON_THE_JVM = ("java", "the application runs on the JVM")
+IN_A_LISTENER = ("false", "Spring's listener container turns it off")
+"""The preset of enable.auto.commit."""
 _BY_ANNOTATIONS = ("acks", "enable.auto.commit", "auto.offset.reset", "isolation.level")
 """What Micronaut's @KafkaClient and @KafkaListener can set."""
 _ONLY_JAVA = re.compile(r"(key|value)\.(de)?serializer|sasl\.jaas\.config|ssl\.truststore\.")
@@ -52,7 +54,7 @@ def of_application(parts: list[Part], entries: list[ConfigEntry]) -> list[Part]:
     uses_spring_kafka = any("org.springframework.kafka" in (entry.value or "") for entry in entries)
     on_the_jvm = uses_spring_kafka or levels & {"spring", "quarkus", "micronaut"}
     for part in parts:
-        part.client, part.because = ON_THE_JVM if on_the_jvm else client_of(entries_of(parts))
+        part.client, part.because = _ON_THE_JVM if on_the_jvm else client_of(entries_of(parts))
         if "micronaut" in levels:
             part.framework = "micronaut"
             if ".default." not in part.entries[-1].name and re.search(r"(produc|consum)ers\.", part.entries[-1].name):
@@ -61,7 +63,7 @@ def of_application(parts: list[Part], entries: list[ConfigEntry]) -> list[Part]:
             why = "an annotation in the code can set it"
             part.presets = {key: (None, why) for key in _BY_ANNOTATIONS if known.only_for(key) == part.role}
         elif uses_spring_kafka and part.role == "consumer":
-            part.presets["enable.auto.commit"] = ("false", "Spring's listener container turns it off")
+            part.presets["enable.auto.commit"] = IN_A_LISTENER
         elif "spring" in levels and part.role == "consumer":
             part.presets["enable.auto.commit"] = (None, "it is off if your code uses Spring's listener container")
     return parts

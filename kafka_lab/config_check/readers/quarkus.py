@@ -14,6 +14,7 @@ from kafka_lab.config_check.parts import (
     label,
     limit_clients,
     mark_irrelevant,
+    mark_overridden,
     mark_used,
     on_java,
 )
@@ -65,7 +66,8 @@ def read(documents: list[Document], variables: list[ConfigEntry], profile: str |
     limit_clients(channels, "the channels")
     for_all, for_connector = _under(config, "kafka."), _under(config, _CONNECTOR)
     for_own_code = [for_all.pop(key) for key in list(for_all) if re.match(r"(producer|consumer)s?\.", key)]
-    if for_own_code and not any(key.startswith("mp.messaging.") for key in config):
+    has_messaging = any(key.startswith("mp.messaging.") for key in config)
+    if for_own_code and not has_messaging:
         own = [replace(entry, name=f"kafka.{entry.key}", renamed=None) for entry in (*for_all.values(), *for_own_code)]
         return plain.of_application(plain.under_prefixes(name, own), list(config.values()))
     mark_irrelevant(entry for key, entry in for_all.items() if key in for_connector)
@@ -81,19 +83,24 @@ def read(documents: list[Document], variables: list[ConfigEntry], profile: str |
             and all(part.role != role for part in parts)
             and (part := _channel(config, common, way, _ANY, name))
         ):
-            parts.append(replace(part, presumed=not any(key.startswith("mp.messaging.") for key in config)))
-    others = [] if profile else _other_profiles(documents, active)
+            parts.append(replace(part, presumed=not has_messaging))
+    _note_what_is_unseen(parts, common, [] if profile else _other_profiles(documents, active))
+    return parts
+
+
+def _note_what_is_unseen(parts: list[Part], common: dict[str, ConfigEntry], profiles: list[str]) -> None:
+    taken = {id(entry.usage) for entry in entries_of(parts)}
     for part in parts:
-        if others:
-            part.warnings.append(f"Kafka's settings differ under {listing(others)}. To check that, use --profile NAME.")
-            part.unseen.append(f"the profile {listing(others)}")
-        taken = {id(entry.usage) for each in parts for entry in each.entries}
+        if profiles:
+            part.warnings.append(
+                f"Kafka's settings differ under {listing(profiles)}. To check that, use --profile NAME."
+            )
+            part.unseen.append(f"the profile {listing(profiles)}")
         part.unseen += [
             f"a channel that only your code names, which gets {key} from {entry.where}"
             for key, entry in common.items()
             if key in known.DECISIVE_KEYS and known.only_for(key) == part.role and id(entry.usage) not in taken
         ]
-    return parts
 
 
 def _other_profiles(documents: list[Document], active: list[str]) -> list[str]:
@@ -112,8 +119,7 @@ def _config(documents: list[Document], variables: list[ConfigEntry], active: lis
                 profiles, key = _split(entry)
                 if wanted in profiles:
                     config[_dotted(key, config) if entry.variable else key] = entry
-    winners = {id(entry) for entry in config.values()}
-    mark_irrelevant(entry for entry in entries_of(documents) + variables if id(entry) not in winners)
+    mark_overridden(entries_of(documents) + variables, config.values())
     return config
 
 
@@ -193,7 +199,7 @@ def _add_failure_strategy(part: Part, attributes: dict[str, ConfigEntry], option
             "A message that fails every retry goes to the dead-letter topic. Someone has to read that topic."
         ]
     elif entry:
-        is_known = strategy in ("ignore", "dead-letter-queue", "delayed-retry-topic") or entry.value is None
+        is_known = strategy in known.OPTIONS[FAILURE_STRATEGY] or entry.value is None
         part.options[FAILURE_STRATEGY] = entry if is_known else entry.unknown("it names a bean in your code")
         part.remarks = ["A handler that catches an error and continues loses that message (skipped-failure)."]
 

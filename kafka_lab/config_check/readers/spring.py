@@ -14,6 +14,7 @@ from kafka_lab.config_check.parts import (
     entries_of,
     label,
     mark_irrelevant,
+    mark_overridden,
     on_java,
 )
 from kafka_lab.config_check.readers import plain, unsupported
@@ -42,8 +43,8 @@ _TYPED = {
 }
 _SECTIONS = {"producer": "producer", "template": "producer", "consumer": "consumer", "listener": "consumer"}
 SKIPS = "and continues with the next. Such a message is lost unless your code sets up a dead-letter topic."
-_OF_THE_CONTAINER = ("listener", "retry", "template", "admin")
-"""Sections for tools, and for the listener's loop and error handler. The result says what it assumes about those."""
+_OF_THE_CONTAINER = ("listener", "template")
+"""Sections that set no key of a client. The result says what it assumes about the listener's loop."""
 
 
 def read(properties: Properties, name: str) -> list[Part]:
@@ -68,7 +69,7 @@ def roles_in(properties: Properties) -> list[Role]:
 def read_own_keys(properties: Properties, name: str) -> list[Part]:
     """Such as `app.kafka.acks`, from which the team's code makes its clients. Profiles and placeholders still count."""
     last = {known.normalized(entry.name): entry for entry in properties.entries}
-    mark_irrelevant(entry for entry in properties.entries if last[known.normalized(entry.name)] is not entry)
+    mark_overridden(properties.entries, last.values())
     entries = [entry for entry in last.values() if not unsupported.program_of(entry)]
     return properties.completed(plain.of_application(plain.under_prefixes(name, entries), entries), [])
 
@@ -92,7 +93,7 @@ def client(properties: Properties, role: Role, name: str) -> Part:
         part.topic = label(properties.text("spring.kafka.template.default-topic"), "")
     else:
         mark_irrelevant(entry for entry in common if entry.key == "isolation.level")
-        part.presets["enable.auto.commit"] = ("false", "Spring's listener container turns it off")
+        part.presets["enable.auto.commit"] = plain.IN_A_LISTENER
         part.remarks.append(f"Spring's default error handler tries a message that fails ten times, logs it, {SKIPS}")
         part.warnings += [
             f"{entry.where}: isolation.level does nothing among the common properties: the default of "

@@ -12,6 +12,7 @@ from kafka_lab.config_check.parts import (
     entries_of,
     label,
     mark_irrelevant,
+    mark_overridden,
     mark_used,
 )
 from kafka_lab.config_check.placeholders import filled, is_template, variable
@@ -61,8 +62,9 @@ class Properties:
 
     def map(self, path: str) -> list[ConfigEntry]:
         """Inside a map, a key is taken as it is written."""
-        last = {".".join(rest): entry for rest, entry in self.under(path) if rest}
-        mark_irrelevant(entry for rest, entry in self.under(path) if rest and last[".".join(rest)] is not entry)
+        inside = [(".".join(rest), entry) for rest, entry in self.under(path) if rest]
+        last = dict(inside)
+        mark_overridden((entry for _, entry in inside), last.values())
         return [entry.passed_as(key) for key, entry in last.items()]
 
     def completed(self, parts: list[Part], warnings: list[str]) -> list[Part]:

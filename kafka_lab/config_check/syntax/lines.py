@@ -15,6 +15,8 @@ from kafka_lab.errors import BadInput
 
 MAX_LINE = 20_000
 MAX_KEYS = 20_000
+VARIABLE = r"(?:[A-Z_][A-Z0-9_]*|[A-Za-z]+__\w+)"
+"""The name of an environment variable. .NET writes its own as `Kafka__Acks`."""
 _KEY = re.compile(r"(?:\\.|[^\s=:\\])*[ \t]*[=:]?[ \t]*")
 
 
