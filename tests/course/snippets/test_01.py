@@ -18,14 +18,16 @@ WAREHOUSE = """
 """
 
 
-def test_the_java_consumer_commits_only_what_it_has_shipped(kafka, run_java):
+@pytest.mark.parametrize("wait", ["Duration.ofSeconds(1)", "Duration.ZERO"], ids=["as printed", "empty first polls"])
+def test_the_java_consumer_commits_only_what_it_has_shipped(kafka, run_java, wait):
+    """A commit after an empty poll stores offset 0. With that offset, as with none, the group starts at "bad"."""
     kafka.topic("purchases", ["coffee", "last"])
     kafka.topic("broken", ["bad", "last"])
     statements = f"""
         var warehouse = new Warehouse();
         for (String topic : List.of("broken", "purchases")) {{
             try {{
-                {snippet("01", "java-consumer")}
+                {snippet("01", "java-consumer").replacing("Duration.ofSeconds(1)", wait)}
             }} catch (IllegalStateException error) {{
                 System.out.println("crashed");
             }}
@@ -33,7 +35,7 @@ def test_the_java_consumer_commits_only_what_it_has_shipped(kafka, run_java):
     """
     assert run_java(statements, WAREHOUSE).lines == ["crashed", "coffee", "last"]
     assert kafka.committed("purchases", "warehouse") == {0: 2}
-    assert kafka.committed("broken", "warehouse") == {}
+    assert kafka.consumer("broken", {"group.id": "warehouse"}).poll(60).value() == b"bad"
 
 
 def test_a_misspelled_topic_gives_the_printed_error(kafka):
