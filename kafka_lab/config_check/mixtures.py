@@ -117,7 +117,7 @@ def _by_syntax(source: ConfigFile, block: list[int]) -> list[list[int]]:
 def _by_owner(lines: dict[int, str]) -> list[list[int]]:
     """Variables, and a broker's keys, are set apart from a client's keys among them."""
     keys = {number: match[1] for number, line in lines.items() if (match := _PAIR.match(line))}
-    of_broker = [number for number, key in keys.items() if key in BROKER_KEYS - CLIENT_KEYS]
+    of_broker = [number for number, key in keys.items() if key in BROKER_KEYS and key not in CLIENT_KEYS]
     has_client = any(re.fullmatch(_OF_A_CLIENT, key) for key in keys.values()) or any(map(PYTHON.match, lines.values()))
     if not (has_client and set(keys.values()) & _OF_A_BROKER):
         of_broker = []

@@ -53,8 +53,9 @@ def of_application(parts: list[Part], entries: list[ConfigEntry]) -> list[Part]:
     levels = {re.split(r"[._]", entry.name.lower())[0] for entry in entries}
     uses_spring_kafka = any("org.springframework.kafka" in (entry.value or "") for entry in entries)
     on_the_jvm = uses_spring_kafka or levels & {"spring", "quarkus", "micronaut"}
+    client, because = _ON_THE_JVM if on_the_jvm else client_of(entries_of(parts))
     for part in parts:
-        part.client, part.because = _ON_THE_JVM if on_the_jvm else client_of(entries_of(parts))
+        part.client, part.because = client, because
         if "micronaut" in levels:
             part.framework = "micronaut"
             if ".default." not in part.entries[-1].name and re.search(r"(produc|consum)ers\.", part.entries[-1].name):

@@ -45,9 +45,9 @@ def read(properties: Properties, name: str) -> list[Part]:
     ours = [each for each in declared if binder_type(properties, each[0]) in ("kafka", "")]
     for binding in {binding for binding, _ in declared} - {binding for binding, _ in ours}:
         mark_irrelevant(entry for _, entry in properties.under(f"{STREAM}.bindings.{binding}"))
-    missing = [role for role in CLIENT_ROLES if all(role != each for _, each in ours)]
-    if declared or any(_has_settings_for(properties, role) for role in CLIENT_ROLES):
-        missing = [role for role in missing if _has_settings_for(properties, role)]
+    unnamed = [role for role in CLIENT_ROLES if all(role != each for _, each in ours)]
+    configured = [role for role in unnamed if _has_settings_for(properties, role)]
+    missing = configured if declared or configured else unnamed
     parts: list[Part] = []
     for binding, role in ours + [(_ANY, role) for role in missing]:
         own = _with_binders_environment(properties, binding)
