@@ -8,7 +8,7 @@ from check import timed
 from results import machine, table
 
 import kafka_lab as kl
-from kafka_lab.course import Lesson, answers, material
+from kafka_lab.course import Lesson, answers, material, syllabus
 from kafka_lab.supervisor import client as supervisor
 
 ROUNDS = 3
@@ -38,7 +38,7 @@ ANSWERS = [("09-commits", "charge-once", FIFTEEN_LINES), ("14-noticing-loss", "m
 
 
 def row(lesson: str, name: str, cell: str) -> list[str]:
-    exercise = material.load(lesson).exercises[name]
+    exercise = material.load(syllabus.built_in().find(lesson)).exercises[name]
     apps = answers.of_cell(exercise, cell or exercise.solution).apps
     baselines, markings, kills = [], [], 0
 

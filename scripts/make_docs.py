@@ -141,7 +141,9 @@ def client_defaults() -> str:
 def commands() -> str:
     root: Any = typer.main.get_command(cli.app)
     rows = [[_usage("kafka-lab", root), (root.help or "").split("\n\n")[-1]]]
-    rows += [[_usage(name, command), " ".join((command.help or "").split())] for name, command in root.commands.items()]
+    for name, command in root.commands.items():
+        for word, each in getattr(command, "commands", {"": command}).items():
+            rows.append([_usage(f"{name} {word}".strip(), each), " ".join((each.help or "").split())])
     return table(["Command", "Does"], rows)
 
 

@@ -72,13 +72,14 @@ def _split(text: str) -> Iterator[Cell]:
 
 
 def _path(lesson: str) -> Path:
-    return syllabus.originals() / syllabus.find(lesson).file
+    return syllabus.current().find(lesson).original
 
 
 def _starters(lesson: str) -> dict[str, str]:
-    held = material.load(syllabus.find(lesson).name)
+    notebook = syllabus.current().find(lesson)
+    held = material.load(notebook)
     return {name: each.starter for name, each in held.exercises.items()} | {
-        f"{name} {file}": program_files.cell(program_files.folder_of(lesson, name) / file, text)
+        f"{name} {file}": program_files.cell(program_files.folder_of(notebook, name) / file, text)
         for name, each in held.programs.items()
         for file, text in each.starter.items()
     }

@@ -10,7 +10,7 @@ import pytest
 from kafka_lab.scenarios import library
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md")), ROOT / "course/README.md"]
 
 
 def blocks(page, language):

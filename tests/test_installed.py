@@ -94,7 +94,7 @@ def test_the_wheel_works_with_no_network_in_a_path_with_spaces_and_accents(tmp_p
         def there(program, *arguments):
             return call(scripts / program, *arguments, cwd=place, env=environment)
 
-        lessons = there("python", "-c", "from kafka_lab.course.syllabus import originals; print(originals())")
+        lessons = there("python", "-c", "from kafka_lab.course.syllabus import BUILT_IN; print(BUILT_IN / 'lessons')")
         assert Path(lessons.strip(), "00-start-here.ipynb").resolve(strict=True).is_relative_to(place)
         try:
             assert str(place) in there("kafka-lab", "fetch", "--load", "stick.zip")

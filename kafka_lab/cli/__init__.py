@@ -9,14 +9,15 @@ from typing import NoReturn, TextIO
 
 import typer
 
-from kafka_lab.cli import check, cluster, course, jupyter, machine, runs, services, verify
+from kafka_lab.cli import authoring, check, cluster, course, jupyter, machine, room, runs, services, verify
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.text import escape_controls
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(jupyter.open_lessons)
-for group in (runs, verify, services, check, cluster, machine, course):
+for group in (runs, verify, services, check, cluster, machine, course, room):
     app.add_typer(group.commands)
+app.add_typer(authoring.commands, name="course")
 
 
 def main() -> None:

@@ -4,13 +4,15 @@ import os
 import signal
 import subprocess
 import sys
+import urllib.parse
 from importlib import metadata
 from pathlib import Path
+from shlex import quote
 from typing import Annotated
 
 import typer
 
-from kafka_lab.cli.output import say
+from kafka_lab.cli.output import CourseFolder, say
 from kafka_lab.errors import LabError
 
 _CONFIG = Path(__file__).with_name("jupyter_config")
@@ -22,6 +24,7 @@ def open_lessons(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print JupyterLab's address.")] = False,
     port: Annotated[int | None, typer.Option(min=1, max=65535, metavar="N", help="JupyterLab's port.")] = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    course: CourseFolder = None,
 ) -> None:
     """Learn how Kafka loses and duplicates messages, on a real local cluster.
 
@@ -32,17 +35,22 @@ def open_lessons(
         raise typer.Exit
     if context.invoked_subcommand:
         return
-    from kafka_lab.course.copies import FIRST_LESSON, copy_lessons, lessons_folder
+    from kafka_lab.course import syllabus
+    from kafka_lab.course.copies import copy_lessons, lessons_folder
     from kafka_lab.supervisor import client as supervisor
 
-    lessons = lessons_folder()
-    if behind := copy_lessons(lessons):
-        say(f"You have changed {', '.join(behind)}. For the newer version, run `kafka-lab fresh {behind[0]}`.")
+    taken = syllabus.current()
+    lessons = lessons_folder(taken)
+    if behind := [file for file in copy_lessons(taken, lessons) if file.endswith(".ipynb")]:
+        fresh = (
+            f"kafka-lab fresh {Path(behind[0]).stem}{'' if taken.built_in else f' --course {quote(str(taken.folder))}'}"
+        )
+        say(f"You have changed {', '.join(behind)}. For the newer version, run `{fresh}`.")
     ours = not supervisor.status()["running"]
     supervisor.launch()
     say(f"Your lessons are in {lessons}. Kafka is starting in the background. Ctrl-C ends the session.")
     try:
-        status = _serve(_jupyter_command(lessons, FIRST_LESSON, no_browser, port))
+        status = _serve(_jupyter_command(lessons, taken.in_order[0].file, no_browser, port))
     finally:
         if ours and not supervisor.status()["holder"]:
             supervisor.down()
@@ -54,7 +62,7 @@ def _jupyter_command(lessons: Path, first: str, no_browser: bool, port: int | No
     return [
         *(sys.executable, "-m", "jupyterlab", "-y", "--ip=127.0.0.1", "--log-level=WARN"),
         f"--ServerApp.root_dir={lessons}",
-        f"--LabApp.default_url=/lab/tree/{first}",
+        f"--LabApp.default_url=/lab/tree/{urllib.parse.quote(first)}",
         # A browser in a sandbox, such as a snap or one outside WSL, cannot open Jupyter's redirect file.
         "--ServerApp.use_redirect_file=False",
         *(["--no-browser"] if no_browser else []),

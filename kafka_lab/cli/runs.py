@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from rich.text import Text
 
-from kafka_lab.cli.output import AsJson, answer, answer_with_page, write
+from kafka_lab.cli.output import AsJson, CourseFolder, answer, answer_with_page, write
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runner import histories
 from kafka_lab.views.page_file import check_page_path
@@ -21,23 +21,30 @@ Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the 
 
 
 @commands.command("list")
-def list_scenarios(as_json: AsJson = False) -> None:
-    """List the scenarios."""
-    from kafka_lab.scenarios.library import catalogue
+def list_scenarios(course: CourseFolder = None, as_json: AsJson = False) -> None:
+    """List the scenarios, and for a team's course its lessons too."""
+    from kafka_lab.course import syllabus
+    from kafka_lab.scenarios import library
+    from kafka_lab.views.rendering import printable
 
-    scenarios = catalogue()
-    text, theme = Text(), ""
-    for scenario in scenarios:
-        if scenario.theme != theme:
-            text.append(f"{chr(10) * bool(text)}{(theme := scenario.theme)}\n", "bold")
-        text.append(f"  {scenario.name:<21} {scenario.question}\n")
-    text.append("\nPlay one with `kafka-lab run NAME`.", "dim")
+    taken, own = syllabus.current(), library.of_course()
+    scenarios, lessons = [*library.catalogue(), *own], [] if taken.built_in else taken.in_order
+    rows = [(each.theme, each.name, each.question) for each in library.catalogue()]
+    rows += [(f"{taken.title}: scenarios", each.name, each.question or each.happens) for each in own]
+    rows += [(f"{taken.title}: lessons", each.name, each.title) for each in lessons]
+    text, heading = Text(), ""
+    for theme, name, words in rows:
+        if theme != heading:
+            text.append(f"{chr(10) * bool(text)}{printable(heading := theme)}\n", "bold")
+        text.append(f"  {name:<21} {printable(words)}\n")
+    text.append("\nPlay a scenario with `kafka-lab run NAME`.", "dim")
     listed = [
         {"name": each.name, "question": each.question, "theme": each.theme, "happens": each.happens}
         | {"claims": [{"name": claim.name, "says": claim.says} for claim in each.claims]}
         for each in scenarios
     ]
-    answer(as_json, {"scenarios": listed}, text)
+    about = {"title": taken.title, "lessons": [each.name for each in lessons], "scenarios": [each.name for each in own]}
+    answer(as_json, {"scenarios": listed} | ({} if taken.built_in else {"course": about}), text)
 
 
 @commands.command()
@@ -51,6 +58,7 @@ def run(
         str | None, typer.Option(metavar="librdkafka|java", help="Kafka's client library. The default is librdkafka.")
     ] = None,
     claim: Annotated[str | None, typer.Option(metavar="NAME", help="Use one claim's settings and steps.")] = None,
+    course: CourseFolder = None,
     html: Html = None,
     as_json: AsJson = False,
 ) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from rich.text import Text
 
-from kafka_lab.cli.output import AsJson, Kafka, answer, say
+from kafka_lab.cli.output import AsJson, CourseFolder, Kafka, answer, say
 from kafka_lab.errors import BadInput
 from kafka_lab.runtime import releases
 from kafka_lab.supervisor import client as supervisor
@@ -33,6 +33,7 @@ def verify(
         ),
     ] = None,
     kafka: Kafka = None,
+    course: CourseFolder = None,
     as_json: AsJson = False,
 ) -> None:
     """Check scenarios' claims. Exits with 1 if one does not hold."""
@@ -82,7 +83,8 @@ def _cases(names: list[str], client: str | None) -> list[Case]:
     from kafka_lab.scenarios.values import clean_client
 
     only = None if client is None else clean_client(client, tuple(PROFILES))
-    scenarios, cases = [library.load(name) for name in names] or library.catalogue(), []
+    named, cases = [library.load(name) for name in names], []
+    scenarios = named or [*(each for each in library.of_course() if each.claims), *library.catalogue()]
     for name in dict.fromkeys(each.broker for each in scenarios if only in (None, *each.clients)):
         try:
             if program := BROKERS[name].program:

@@ -1,22 +1,23 @@
 """A lesson's data file: all that its notebook must not give away. docs/writing-lessons.md describes it."""
 
-from functools import cache
-from pathlib import Path
-from typing import Annotated, Self
+import re
+from functools import lru_cache
+from typing import Any, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
-from ruamel.yaml.error import YAMLError
+from pydantic import Field, model_validator
 
-from kafka_lab.course.programs import Program
+from kafka_lab.course import notebook_file
+from kafka_lab.course.manifest import Name
+from kafka_lab.course.programs import Names, Program, ServiceExercise
+from kafka_lab.course.syllabus import Notebook, built_in
 from kafka_lab.course.trials import CrashTrial, Outcome, Trial
 from kafka_lab.errors import BadInput
-from kafka_lab.scenarios import yaml_text
-from kafka_lab.scenarios.fields import Model, Settings, listed
-from kafka_lab.scenarios.model import Claim
+from kafka_lab.scenarios import documents
+from kafka_lab.scenarios.documents import Misplaced
+from kafka_lab.scenarios.fields import AtKey, Model, Settings
 from kafka_lab.scenarios.steps import Steps
 
-FOLDER = Path(__file__).with_name("lessons")
-Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
+FORMAT = 1
 
 
 class Choice(Outcome):
@@ -45,7 +46,8 @@ class Exercise(Model):
     trials: tuple[Trial, ...] = Field(min_length=1)
     crash_map: CrashTrial | None = None
     starter: str
-    hints: tuple[str, ...] = Field(min_length=1)
+    """A data file may leave it to the notebook's cell that checks this exercise."""
+    hints: Names = Field(min_length=1)
     solution: str
     explain: str
     export: str = ""
@@ -100,9 +102,7 @@ class Incident(Trial):
     explain: str
 
     def fixed(self, fix: Fix) -> Trial:
-        scenario = self.source.scenario
-        steps = scenario.steps_of(Claim.model_construct(says="", replace=fix.replace))
-        return self.model_copy(update={"scenario": scenario.model_copy(update={"steps": steps}), "with_": fix.with_})
+        return self.model_copy(update={"with_": self.with_ | fix.with_, "replace": self.replace | fix.replace})
 
 
 class Question(Model):
@@ -118,19 +118,32 @@ class Question(Model):
 
 
 class Material(Model):
+    format: int = Field(default=FORMAT, ge=1)
     predictions: dict[str, Prediction] = Field(default={})
     exercises: dict[str, Exercise] = Field(default={})
-    programs: dict[str, Program] = Field(default={})
+    programs: dict[Name, Program] = Field(default={})
+    services: dict[Name, ServiceExercise] = Field(default={})
     myths: dict[str, Myth] = Field(default={})
     causes: dict[str, Cause] = Field(default={})
     incidents: dict[int, Incident] = Field(default={})
     questions: dict[str, Question] = Field(default={})
 
+    @model_validator(mode="after")
+    def _names_each_exercise_once(self) -> Self:
+        for key, others in (("programs", self.exercises), ("services", self.exercises | self.programs)):
+            for name in getattr(self, key).keys() & others.keys():
+                raise AtKey(key, f"Two exercises are called {name}. Rename one.")
+        return self
+
+    @property
+    def all_exercises(self) -> dict[str, Exercise | Program | ServiceExercise]:
+        return {**self.exercises, **self.programs, **self.services}
+
     @property
     def needs(self) -> list[str]:
         """What makes the lesson done. Predictions count only where there is nothing else to do."""
         tasks = {
-            "exercise": [*self.exercises, *self.programs],
+            "exercise": list(self.all_exercises),
             "myth": list(self.myths),
             "incident": list(map(str, self.incidents)),
             "question": list(self.questions),
@@ -139,17 +152,39 @@ class Material(Model):
         return needs or [f"prediction/{name}" for name in self.predictions]
 
 
-def load(lesson: str) -> Material:
-    path = FOLDER / f"{lesson}.yaml"
-    return _read(path, path.stat().st_mtime_ns) if path.exists() else Material()
+def load(notebook: Notebook) -> Material:
+    return read(notebook)[0]
 
 
-@cache
-def _read(path: Path, _changed: int) -> Material:
-    try:
-        return Material.model_validate(yaml_text.load(path.read_text(encoding="utf-8"), path, "lesson") or {})
-    except YAMLError as broken:
-        raise BadInput(f"{path} is not valid YAML: {broken}") from None
-    except ValidationError as errors:
-        error = errors.errors()[0]
-        raise BadInput(f"{path}, at {'.'.join(map(str, error['loc']))}: {error['msg']}") from None
+def with_incidents(notebook: Notebook) -> Material:
+    """The lesson's own, or if it has no incidents, that of the built-in on-call lesson."""
+    held = load(notebook)
+    return held if held.incidents else load(built_in().find("17-on-call"))
+
+
+def read(notebook: Notebook) -> tuple[Material, Any]:
+    """Also gives the file's values, which know their lines."""
+    if not notebook.data_file.exists():
+        return Material(), {}
+    return _read(notebook, notebook.data_file.stat().st_mtime_ns, notebook.original.stat().st_mtime_ns)
+
+
+@lru_cache(256)
+def _read(notebook: Notebook, *_changed: int) -> tuple[Material, Any]:
+    data = documents.read(notebook.data_file, "lesson") or {}
+    with documents.naming_lines(notebook.data_file, data):
+        if not isinstance(data, dict):
+            raise Misplaced([], "a data file has keys such as `predictions:`. See docs/writing-lessons.md.")
+        exercises = data.get("exercises")
+        for name, exercise in exercises.items() if isinstance(exercises, dict) else ():
+            if isinstance(exercise, dict) and "starter" not in exercise:
+                exercise["starter"] = _cell_that_checks(name, notebook)
+        return documents.validate(Material, data, FORMAT), data
+
+
+def _cell_that_checks(name: object, notebook: Notebook) -> str:
+    call = re.compile(rf"""^[^#\n]*\.check\(\s*(name\s*=\s*)?["']{re.escape(str(name))}["']""", re.MULTILINE)
+    for source in notebook_file.sources(notebook.original, "code").values():
+        if call.search(source):
+            return source
+    raise Misplaced(["exercises", name], f'{notebook.file} has no cell that calls lesson.check("{name}", ...).')

@@ -10,16 +10,16 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from kafka_lab.course import syllabus
+from kafka_lab.course.syllabus import Notebook
 from kafka_lab.errors import BadInput
 
 ROOT = "programs"
 _WRITES = re.compile(rf"\s*%%writefile[ \t]+({ROOT}/\S+)[ \t]*\n(.*)", re.DOTALL)
 
 
-def folder_of(lesson: str, exercise: str) -> Path:
+def folder_of(lesson: Notebook, exercise: str) -> Path:
     """From the notebook's folder. Each exercise has its own, or Run All would leave only the last one's files."""
-    return Path(ROOT, f"{syllabus.find(lesson).number}-{exercise}")
+    return Path(ROOT, f"{lesson.number if lesson.built_in else lesson.name}-{exercise}")
 
 
 def cell(path: Path, text: str) -> str:

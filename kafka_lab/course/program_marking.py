@@ -3,14 +3,15 @@
 import ast
 import textwrap
 import traceback
-from collections.abc import Callable, Generator, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kafka_lab.course.programs import SERVICE_FILE, Program, ProgramTrial, of_a_program
+from kafka_lab.course.programs import SERVICE_FILE, Program, ProgramTrial, TriedExercise
+from kafka_lab.course.service_files import ServiceFiles
 from kafka_lab.errors import BadInput
 from kafka_lab.explain.story import Story
 from kafka_lab.runtime.jars import Progress
@@ -35,6 +36,11 @@ class Mark:
     def passed(self) -> bool:
         return not (self.problems or self.undecided)
 
+    @property
+    def cause(self) -> str:
+        """The program's output, if it did not start, exited or got stuck."""
+        return self.output if self.problems and (not self.result or self.result.exits or self.result.stuck) else ""
+
     @cached_property
     def story(self) -> Story | None:
         """Of a message that came to a harm which the trial does not allow."""
@@ -48,45 +54,69 @@ class Mark:
         return self.result._repr_html_() if self.result else ""
 
 
+Marks = Generator[Mark, None, None]
+OnRun = Callable[[ServiceRun], None]
+
+
 def marks(
     name: str,
     program: Program,
     answer: Mapping[str, str],
     progress: Progress = lambda text, fraction: None,
-    on_run: Callable[[ServiceRun], None] = lambda run: None,
-) -> Generator[Mark, None, None]:
+    on_run: OnRun = lambda run: None,
+) -> Marks:
     """A mark for each trial. They end early if the program does not work with no fault."""
     if error := _syntax_error(answer):
         yield Mark(program.trials[0], problems=["The program has a syntax error."], output=error)
         return
-    with ExitStack() as cleanup:
-        temporary = cleanup.enter_context(TemporaryDirectory(prefix="kafka-lab-"))
-        (folder := Path(temporary, name).resolve()).mkdir()
+    with _folder(name) as folder:
         for file, text in (program.fixed | dict(answer)).items():
             (folder / file).write_text(text, encoding="utf-8")
-        try:
-            service = files.load(folder / SERVICE_FILE)
-        except BadInput as refusal:
-            yield _refused(program.trials[0], refusal, folder)
-            return
-        traits = Traits()
-        outcomes = suite.outcomes(service, [each.played for each in program.trials], traits, None, progress, on_run)
-        cleanup.callback(outcomes.close)
-        for trial in program.trials:
+        yield from _played(folder / SERVICE_FILE, program, _unchecked_errors(answer), progress, on_run)
+
+
+def service_marks(
+    service: ServiceFiles,
+    answer: Path | None,
+    progress: Progress = lambda text, fraction: None,
+    on_run: OnRun = lambda run: None,
+) -> Marks:
+    """As `marks`, for the learner's folder, or with None for the solution."""
+    with _folder(service.file.parent.name) as folder:
+        service.assemble(answer, folder)
+        yield from _played(folder / service.file.name, service.exercise, [], progress, on_run)
+
+
+@contextmanager
+def _folder(name: str) -> Iterator[Path]:
+    with TemporaryDirectory(prefix="kafka-lab-") as temporary:
+        (folder := Path(temporary, name).resolve()).mkdir()
+        yield folder
+
+
+def _played(file: Path, exercise: TriedExercise, in_source: list[str], progress: Progress, on_run: OnRun) -> Marks:
+    try:
+        service = files.load(file)
+    except BadInput as refusal:
+        yield _refused(exercise.trials[0], refusal, file.parent)
+        return
+    traits, trials = Traits(), [each.played for each in exercise.trials]
+    with closing(suite.outcomes(service, trials, traits, None, progress, on_run)) as outcomes:
+        for trial in exercise.trials:
             try:
                 outcome = next(outcomes)
             except BadInput as refusal:
-                yield _refused(trial, refusal, folder)
+                yield _refused(trial, refusal, file.parent)
                 return
-            first = trial is program.trials[0]
-            general = [*program.problems_on_the_wire(traits.observed()), *_unchecked_errors(answer)] if first else []
-            yield (mark := _mark(trial, outcome, general, folder))
+            first = trial is exercise.trials[0]
+            general = [*exercise.problems_on_the_wire(traits.observed()), *in_source] if first else []
+            yield (mark := _mark(trial, outcome, general, file.parent))
             if first and not (mark.result and mark.result.settled):
                 return
 
 
 def _mark(trial: ProgramTrial, outcome: TrialResult | NotTried, general: list[str], folder: Path) -> Mark:
-    reason = of_a_program(outcome.reason)
+    reason = trial.worded(outcome.reason)
     if isinstance(outcome, NotTried):
         if outcome.missed:
             return Mark(trial, undecided=reason)
@@ -99,7 +129,7 @@ def _mark(trial: ProgramTrial, outcome: TrialResult | NotTried, general: list[st
 def _refused(trial: ProgramTrial, refusal: BadInput, folder: Path) -> Mark:
     said, _, output = _in_short(str(refusal), folder).partition("\n")
     output = textwrap.dedent(output.removeprefix("The end of its output:\n"))
-    return Mark(trial, problems=[of_a_program(said)], output=output)
+    return Mark(trial, problems=[trial.worded(said)], output=output)
 
 
 def _syntax_error(answer: Mapping[str, str]) -> str:

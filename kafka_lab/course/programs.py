@@ -1,17 +1,17 @@
-"""An exercise whose answer is a whole program. The trials of `kafka-lab try` mark it."""
+"""Exercises whose answer is a whole program, or a repaired service. The trials of `kafka-lab try` mark them."""
 
 import re
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from kafka_lab.course.shortfalls import shortfall
 from kafka_lab.errors import BadInput
 from kafka_lab.history.events import Appended, Failed, WorkerChanged
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.claims import figures
-from kafka_lab.scenarios.fields import Model, one_of
+from kafka_lab.scenarios.fields import Model, listed, one_of
 from kafka_lab.scenarios.model import Expectations, Span
 from kafka_lab.services.outcomes import TrialResult
 from kafka_lab.services.trial import Steps, Trial, first, trials
@@ -19,6 +19,9 @@ from kafka_lab.text import counted
 
 SERVICE_FILE = "service.yaml"
 Files = dict[Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")], str]
+Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
+Observed = Annotated[bool | str, BeforeValidator(lambda value: value if isinstance(value, bool) else str(value))]
+"""Without this, `acks: 1` would be read as true."""
 _HARMS = ("lost", "duplicated", "failed", "discarded", "pending")
 _ON_THE_WIRE = {
     "acks": "`acks`",
@@ -50,6 +53,11 @@ class ProgramTrial(Model):
     """Whether the program may end by itself, after which the lab starts it again."""
     must_stop: bool = False
     """Whether the program has to exit after SIGTERM. If it does not, the lab kills it."""
+    _noun: str = "program"
+
+    def worded(self, text: str) -> str:
+        """A sentence of `kafka-lab try`, in the exercise's words."""
+        return re.sub(r"(?<=[Tt]he )service(?! file)", self._noun, text)
 
     @property
     def played(self) -> Trial:
@@ -63,7 +71,7 @@ class ProgramTrial(Model):
 
     @property
     def happens(self) -> str:
-        return self.title or of_a_program(trials()[self.name].happens)
+        return self.title or self.worded(trials()[self.name].happens)
 
     @property
     def goal(self) -> dict[str, Span]:
@@ -72,7 +80,7 @@ class ProgramTrial(Model):
 
     def problems(self, result: TrialResult) -> list[str]:
         run = next(iter(result.ledgers.values()))  # The ledgers differ only in their effects.
-        found = [of_a_program(result.reason)] if result.stuck and "pending" not in self.expect else []
+        found = [self.worded(result.reason)] if result.stuck and "pending" not in self.expect else []
         for effect, ledger in result.ledgers.items():
             seen, which = figures(ledger), f"In `{effect}`: " if len(result.ledgers) > 1 else ""
             missed = (name for name, span in self.goal.items() if seen[name] not in span)
@@ -87,32 +95,55 @@ class ProgramTrial(Model):
             found.append(f"{got} got an error response. To pass, at least {self.error_responses} must get one.")
         if result.exits and not self.may_exit:
             found.append(
-                f"The program exited by itself {counted(result.exits, 'time')}. To pass, it must keep running."
+                f"The {self._noun} exited by itself {counted(result.exits, 'time')}. To pass, it must keep running."
             )
         if self.must_stop and any(each.state == "killed" and each.detail for each in run.events_of(WorkerChanged)):
-            found.append("The program did not exit after SIGTERM, so the lab killed it. To pass, it must exit.")
+            found.append(f"The {self._noun} did not exit after SIGTERM, so the lab killed it. To pass, it must exit.")
         return found
 
 
-class Program(Model):
+class TriedExercise(Model):
     goal: str
+    trials: Annotated[tuple[ProgramTrial, ...], BeforeValidator(listed), Field(min_length=1)]
+    observed: dict[Literal["acks", "idempotence", "transactions", "isolation_level"], Observed] = Field(default={})
+    """What the program's requests have to show when nothing goes wrong."""
+    hints: Names = Field(min_length=1)
+    explain: str
+
+    @field_validator("trials")
+    @classmethod
+    def _begin_with_no_fault(cls, given: tuple[ProgramTrial, ...]) -> tuple[ProgramTrial, ...]:
+        if given[0].name != first().name:
+            return ProgramTrial(name=first().name), *given
+        if given[0].played is not first():
+            raise BadInput("The first trial is no-fault, with its own steps. The others go by what it shows.")
+        return given
+
+    def problems_on_the_wire(self, seen: Mapping[str, object]) -> list[str]:
+        def told(value: object) -> str:
+            return "not visible" if value is None else "on" if value is True else f"`{value}`" if value else "off"
+
+        whose = self.trials[0].worded("In the service's requests")
+        return [
+            f"{whose}, {_ON_THE_WIRE[name]} is {told(seen[name])}. To pass, it must be {told(value)}."
+            for name, value in self.observed.items()
+            if seen[name] != value
+        ]
+
+
+class Program(TriedExercise):
+    """The learner writes it in the notebook's cells."""
+
     service: str = ""
     """The text of a service file. An exercise in which the learner writes that file has it in its starter."""
-    trials: tuple[ProgramTrial, ...] = Field(min_length=1)
-    observed: dict[Literal["acks", "idempotence", "transactions", "isolation_level"], bool | str] = Field(default={})
-    """What the program's requests have to show when nothing goes wrong."""
     given: Files = Field(default={})
     """Files that the program needs, and that the learner does not change."""
     starter: Files = Field(min_length=1)
-    hints: tuple[str, ...] = Field(min_length=1)
     solution: Files = Field(min_length=1)
     """Those of the starter's files that it changes."""
-    explain: str
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if self.trials[0].played is not first():
-            raise BadInput("The first trial is no-fault, with its own steps. The others go by what it shows.")
         if not self.solution.keys() <= self.starter.keys():
             raise BadInput("Each file of the solution has to be a file of the starter.")
         if bool(self.service) == (SERVICE_FILE in self.starter):
@@ -131,20 +162,22 @@ class Program(Model):
         """What the learner writes."""
         return "program" if self.service else "service file"
 
-    def problems_on_the_wire(self, seen: Mapping[str, object]) -> list[str]:
-        def told(value: object) -> str:
-            return "not visible" if value is None else "on" if value is True else f"`{value}`" if value else "off"
 
-        return [
-            f"In the program's requests, {_ON_THE_WIRE[name]} is {told(seen[name])}. To pass, it must be {told(value)}."
-            for name, value in self.observed.items()
-            if seen[name] != value
-        ]
+class ServiceExercise(TriedExercise):
+    """The learner repairs a copy of a service's folder. Both paths start at the course's folder."""
 
+    service: str
+    """Its service file."""
+    solution: str
+    """A folder with the files that the solution changes or adds."""
+    given: Names = ()
+    """Files in the service's folder that the learner does not change."""
 
-def of_a_program(text: str) -> str:
-    """A sentence of `kafka-lab try`, in the exercise's words."""
-    return re.sub(r"(?<=[Tt]he )service(?! file)", "program", text)
+    @model_validator(mode="after")
+    def _speaks_of_a_service(self) -> Self:
+        for trial in self.trials:
+            trial._noun = "service"
+        return self
 
 
 def _dead_letters(ledger: Ledger) -> int:

@@ -1,18 +1,18 @@
-"""How far the learner is. One JSON file in the lab's home, which several kernels may change at once."""
+"""How far the learner is. Each course has one JSON file in the lab's home, which several kernels may change at once."""
 
 import itertools
 import json
 import os
+import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from filelock import FileLock
 
-from kafka_lab.course import syllabus
-from kafka_lab.course.syllabus import Notebook
+from kafka_lab.course.syllabus import Course, Notebook
 from kafka_lab.errors import BadInput, LabError, did_you_mean
 from kafka_lab.runtime.directories import home
 
@@ -28,6 +28,7 @@ class LessonProgress:
     done: int
     total: int
     """The items that the lesson needs. 0 until it has been opened."""
+    entries: dict[str, Entry]
 
 
 @dataclass(frozen=True)
@@ -45,63 +46,121 @@ class Overview:
     def count(self) -> dict[str, int]:
         return {"done": sum(each.state == "done" for each in self.on_path), "total": len(self.on_path)}
 
-    def to_dict(self) -> dict[str, Any]:
-        lessons = [
-            {key: getattr(each.notebook, key) for key in ("name", "file", "title", "minutes")}
-            | {"state": each.state, "done": each.done, "total": each.total}
-            for each in self.lessons
-        ]
-        onward = self.next and self.next.file
-        return {"lessons": lessons, "path": self.path, "count": self.count, "next": onward, "notice": self.notice}
+
+@dataclass(frozen=True)
+class ProgressFile:
+    course: Course
+
+    @property
+    def path(self) -> Path:
+        return home() / ("progress.json" if self.course.built_in else f"progress-{self.course.key}.json")
+
+    def overview(self) -> Overview:
+        with self._locked():
+            stored = self._read()
+        lessons = {each.name: _progress_in(each, stored["lessons"].get(each.name)) for each in self.course.notebooks}
+        path = next((path for path in self.course.paths if path.name == stored["path"]), self.course.paths[0])
+        last, names = stored["last"], [notebook.name for notebook in path.notebooks]
+        after = names.index(last) if last in names else 0
+        unfinished = (
+            lessons[name].notebook
+            for name in (last, *names[after:], *names[:after])
+            if name in lessons and lessons[name].state != "done"
+        )
+        on_path = tuple(lessons[name] for name in names)
+        return Overview(tuple(lessons.values()), path.name, on_path, next(unfinished, None), self.notice())
+
+    def notice(self) -> str:
+        aside = ", ".join(map(str, sorted(home().glob(f"{self.path.stem}.damaged-*.json"))))
+        return aside and (
+            f"Your progress file was damaged, so the lab started a new one. The old one is kept as {aside}. "
+            "Delete that file to remove this message."
+        )
+
+    def open_lesson(self, lesson: str, needs: Iterable[str]) -> None:
+        with self._editing() as stored:
+            _lesson(stored, lesson)["needs"] = list(needs)
+
+    def choose_path(self, name: str) -> None:
+        known = [path.name for path in self.course.paths]
+        if name not in known:
+            raise BadInput(f"There is no path {name!r}.{did_you_mean(name, known)} It can be {', '.join(known)}.")
+        with self._editing() as stored:
+            stored["path"], stored["last"] = name, ""
+
+    def entries(self, lesson: str) -> dict[str, Entry]:
+        with self._locked():
+            return dict(_lesson(self._read(), lesson)["items"])
+
+    def record(self, lesson: str, item: str, **facts: object) -> None:
+        """Adds to what is known about the item."""
+        with self._editing() as stored:
+            _lesson(stored, lesson)["items"].setdefault(item, {}).update(facts)
+
+    def id(self) -> str:
+        """A random one, by which two exports of this file are known to be one learner's."""
+        with self._editing() as stored:
+            return str(stored.setdefault("id", uuid.uuid4().hex))
+
+    def other_courses(self) -> list[str]:
+        """The folders of the teams' courses that this home also has progress in."""
+        folders = []
+        for path in sorted(set(home().glob("progress-*.json")) - {self.path}):
+            with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
+                folders.append(str(json.loads(path.read_bytes())["folder"]))
+        return [folder for folder in dict.fromkeys(folders) if folder != str(self.course.folder)]
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            with FileLock(home() / "progress.lock"):
+                yield
+        except OSError as error:
+            raise LabError(f"Cannot save your progress in {self.path}: {error.strerror}.") from None
+
+    @contextmanager
+    def _editing(self) -> Iterator[dict[str, Any]]:
+        with self._locked():
+            stored = self._read() | ({} if self.course.built_in else {"folder": str(self.course.folder)})
+            yield stored
+            draft = self.path.with_suffix(".draft")
+            with draft.open("w", encoding="utf-8") as file:
+                json.dump(stored, file, indent=1)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self.path)
+
+    def _read(self) -> dict[str, Any]:
+        empty = {"format": FORMAT, "path": "", "last": "", "lessons": {}}
+        try:
+            stored = json.loads(self.path.read_bytes())
+        except FileNotFoundError:
+            return empty
+        except (ValueError, RecursionError):
+            stored = None
+        match stored:
+            case {"format": int(newer)} if newer > FORMAT:
+                raise LabError(f"{self.path} was written by a newer kafka-lab. Upgrade this one to keep your progress.")
+            case {"format": 1, "path": str(), "last": str(), "lessons": dict(lessons)}:
+                if all(map(_is_valid, lessons.values())):
+                    return dict(stored)
+        names = (self.path.with_suffix(f".damaged-{number}.json") for number in itertools.count(1))
+        self.path.rename(next(name for name in names if not name.exists()))
+        return empty
 
 
-def overview() -> Overview:
-    with _locked():
-        stored = _read()
-    lessons = {each.name: _lesson_progress(each, stored["lessons"].get(each.name)) for each in syllabus.notebooks()}
-    paths = syllabus.paths()
-    path = next((path for path in paths if path.name == stored["path"]), paths[0])
-    last, names = stored["last"], [notebook.name for notebook in path.notebooks]
-    after = names.index(last) if last in names else 0
-    unfinished = (
-        lessons[name].notebook
-        for name in (last, *names[after:], *names[:after])
-        if name in lessons and lessons[name].state != "done"
-    )
-    on_path = tuple(lessons[name] for name in names)
-    return Overview(tuple(lessons.values()), path.name, on_path, next(unfinished, None), notice())
+@dataclass(frozen=True)
+class LessonRecord:
+    """One lesson's part of a progress file. A card keeps to it, whichever folder its kernel moves to."""
 
+    file: ProgressFile
+    notebook: Notebook
 
-def notice() -> str:
-    aside = ", ".join(map(str, sorted(home().glob("progress.damaged-*.json"))))
-    return aside and (
-        f"Your progress file was damaged, so the lab started a new one. The old one is kept as {aside}. "
-        "Delete that file to remove this message."
-    )
+    def entries(self) -> dict[str, Entry]:
+        return self.file.entries(self.notebook.name)
 
-
-def open_lesson(lesson: str, needs: Iterable[str]) -> None:
-    with _editing() as stored:
-        _lesson(stored, lesson)["needs"] = list(needs)
-
-
-def choose_path(name: str) -> None:
-    known = [path.name for path in syllabus.paths()]
-    if name not in known:
-        raise BadInput(f"There is no path {name!r}.{did_you_mean(name, known)} It can be {', '.join(known)}.")
-    with _editing() as stored:
-        stored["path"], stored["last"] = name, ""
-
-
-def entries(lesson: str) -> dict[str, Entry]:
-    with _locked():
-        return dict(_lesson(_read(), lesson)["items"])
-
-
-def record(lesson: str, item: str, **facts: object) -> None:
-    """Adds to what is known about the item."""
-    with _editing() as stored:
-        _lesson(stored, lesson)["items"].setdefault(item, {}).update(facts)
+    def record(self, item: str, **facts: object) -> None:
+        self.file.record(self.notebook.name, item, **facts)
 
 
 def _lesson(stored: dict[str, Any], name: str) -> Any:
@@ -109,56 +168,12 @@ def _lesson(stored: dict[str, Any], name: str) -> Any:
     return stored["lessons"].setdefault(name, {"needs": [], "items": {}})
 
 
-def _lesson_progress(notebook: Notebook, lesson: dict[str, Any] | None) -> LessonProgress:
+def _progress_in(notebook: Notebook, lesson: dict[str, Any] | None) -> LessonProgress:
     if lesson is None:
-        return LessonProgress(notebook, "new", 0, 0)
-    done = sum(bool(lesson["items"].get(item, {}).get("done")) for item in lesson["needs"])
-    return LessonProgress(notebook, "done" if done == len(lesson["needs"]) else "started", done, len(lesson["needs"]))
-
-
-@contextmanager
-def _locked() -> Iterator[None]:
-    try:
-        with FileLock(home() / "progress.lock"):
-            yield
-    except OSError as error:
-        raise LabError(f"Cannot save your progress in {_file()}: {error.strerror}.") from None
-
-
-@contextmanager
-def _editing() -> Iterator[dict[str, Any]]:
-    with _locked():
-        stored = _read()
-        yield stored
-        draft = _file().with_suffix(".draft")
-        with draft.open("w", encoding="utf-8") as file:
-            json.dump(stored, file, indent=1)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(_file())
-
-
-def _file() -> Path:
-    return home() / "progress.json"
-
-
-def _read() -> dict[str, Any]:
-    empty = {"format": FORMAT, "path": "", "last": "", "lessons": {}}
-    try:
-        stored = json.loads(_file().read_bytes())
-    except FileNotFoundError:
-        return empty
-    except (ValueError, RecursionError):
-        stored = None
-    match stored:
-        case {"format": int(newer)} if newer > FORMAT:
-            raise LabError(f"{_file()} was written by a newer kafka-lab. Upgrade this one to keep your progress.")
-        case {"format": 1, "path": str(), "last": str(), "lessons": dict(lessons)}:
-            if all(map(_is_valid, lessons.values())):
-                return dict(stored)
-    names = (home() / f"progress.damaged-{number}.json" for number in itertools.count(1))
-    _file().rename(next(name for name in names if not name.exists()))
-    return empty
+        return LessonProgress(notebook, "new", 0, 0, {})
+    needs, entries = lesson["needs"], lesson["items"]
+    done = sum(bool(entries.get(item, {}).get("done")) for item in needs)
+    return LessonProgress(notebook, "done" if done == len(needs) else "started", done, len(needs), entries)
 
 
 def _is_valid(lesson: object) -> bool:

@@ -1,4 +1,4 @@
-"""What a lesson asks of the cluster: a claim of the catalogue to show, or a fault that an answer has to survive."""
+"""What a lesson asks of the cluster: a scenario's claim to show, or a fault that an answer has to survive."""
 
 import re
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ from kafka_lab.scenarios import library
 from kafka_lab.scenarios.conditions import Events
 from kafka_lab.scenarios.fields import Model, Settings
 from kafka_lab.scenarios.model import PLACES, Claim, Expectations, Scenario, Span
-from kafka_lab.scenarios.steps import Send, Step
+from kafka_lab.scenarios.steps import Send, Step, Steps
 from kafka_lab.scenarios.values import clean_client
 from kafka_lab.text import counted
 from kafka_lab.views.crash_map import CrashMap, Line
@@ -45,7 +45,7 @@ class CitedClaim:
     client: str
 
     def plan(self) -> Plan:
-        return make_plan(self.scenario, settings={}, client=self.client, claim=self.claim.name)
+        return make_plan(self.scenario, settings={}, client=self.client, claim=self.claim)
 
     def problems(self, ledger: Ledger) -> list[str]:
         return list(claims.problems(self.claim, ledger, self.client))
@@ -74,7 +74,7 @@ class CitedClaim:
 
 def cite(reference: str) -> CitedClaim:
     """`leader-dies/harm`, or `leader-dies/harm on java`. With no client, the first that the claim is about."""
-    match = re.fullmatch(r"([\w-]+)/([\w-]+)(?: on (\w+))?", str(reference).strip())
+    match = re.fullmatch(r"([\w.-]+)/([\w-]+)(?: on (\w+))?", str(reference).strip())
     if not match:
         raise BadInput(f"A claim is cited as leader-dies/harm or as leader-dies/harm on java, not as {reference!r}.")
     scenario = library.load(match[1])
@@ -117,6 +117,8 @@ class Trial(Outcome):
     """In place of a claim, a scenario written out."""
     with_: Settings = Field(default={}, alias="with")
     """Settings over those of the claim, and under the learner's."""
+    replace: dict[str, Steps] = Field(default={})
+    """By label, steps in place of the scenario's."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -127,8 +129,11 @@ class Trial(Outcome):
     @property
     def source(self) -> CitedClaim:
         if self.scenario:
-            return CitedClaim(self.scenario, Claim.model_construct(says=""), self.scenario.clients[0])
-        return cite(self.claim)
+            cited = CitedClaim(self.scenario, Claim.model_construct(says=""), self.scenario.clients[0])
+        else:
+            cited = cite(self.claim)
+        claim = cited.claim.model_copy(update={"replace": cited.claim.replace | self.replace})
+        return CitedClaim(cited.scenario, claim, cited.client)
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -148,7 +153,7 @@ class Trial(Outcome):
         source = self.source
         scenario = source.scenario.model_copy(update={"name": name or source.scenario.name})
         settings = self.with_ | dict(answer.settings)
-        return make_plan(scenario, settings, source.client, source.claim.name or None, **answer.apps)
+        return make_plan(scenario, settings, source.client, source.claim, **answer.apps)
 
 
 class CrashTrial(Model):

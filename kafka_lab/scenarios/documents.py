@@ -46,7 +46,11 @@ def naming_lines(path: Path, data: Any) -> Iterator[None]:
     try:
         yield
     except Misplaced as error:
-        raise BadInput(f"{path}, line {_line(data, error.path)}: {_shortened(error.cause)}") from None
+        raise BadInput(f"{where(path, data, error.path)}: {_shortened(error.cause)}") from None
+
+
+def where(path: Path, data: Any, place: Sequence[object]) -> str:
+    return f"{path}, line {_line(data, place)}"
 
 
 def validate(model: type[M], data: dict[str, Any], format: int) -> M:

@@ -15,6 +15,8 @@ export interface Log {
 export interface Lesson {
   name: string;
   title: string;
+  /** The title, after the number if it has one. */
+  heading: string;
   minutes: number;
   covers: string;
   state: "new" | "started" | "done";
@@ -23,6 +25,8 @@ export interface Lesson {
 }
 
 export interface Course {
+  /** Empty for the built-in course. */
+  title: string;
   lessons: Lesson[];
   paths: { name: string; title: string; advice: string; lessons: string[] }[];
   path: string;

@@ -14,6 +14,7 @@ export const Command = {
   lesson: "kafka-lab:open-lesson",
   freshCopy: "kafka-lab:fresh-copy",
   path: "kafka-lab:choose-path",
+  results: "kafka-lab:save-results",
   playground: "kafka-lab:new-playground",
   replay: "kafka-lab:replay",
   compare: "kafka-lab:compare",
@@ -65,10 +66,6 @@ export function health({ phase, nodes, faults }: Status): { look: "up" | "starti
 export function onPath(course: Course): Lesson[] {
   const names = course.paths.find((path) => path.name === course.path)?.lessons ?? [];
   return names.flatMap((name) => course.lessons.filter((lesson) => lesson.name === name));
-}
-
-export function lessonTitle({ name, title }: Lesson): string {
-  return `${/^\d+/.exec(name)?.[0] ?? ""} ${title}`.trim();
 }
 
 export function runTitle({ name, summary }: Run): string {

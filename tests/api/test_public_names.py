@@ -30,7 +30,8 @@ def surface():
                 title, is_value = f"{thing.__name__}.{name}", isinstance(member, property | cached_property)
                 yield title if is_value else called(title, getattr(thing, name))
     root = typer.main.get_command(app)
-    for name, command in {"": root, **root.commands}.items():
+    nested = {f"course {name}": each for name, each in root.commands["course"].commands.items()}
+    for name, command in {"": root, **root.commands, **nested}.items():
         yield " ".join(f"kafka-lab {name}".split() + [option for each in command.params for option in each.opts])
 
 

@@ -1,11 +1,10 @@
 """The course as static pages, read from the disk with no network."""
 
 import pytest
+from built_in import COURSE
 from playwright.sync_api import expect
 from served import own_lab
 from terminal import kafka_lab
-
-from kafka_lab.course import syllabus
 
 
 @pytest.mark.slow
@@ -13,7 +12,7 @@ def test_a_recorded_lesson_replays_its_runs_offline(tab, tmp_path):
     with own_lab(home := tmp_path / "home"):
         kafka_lab("export", folder := tmp_path / "for Zoë", "00", "04")
     assert not (home / "progress.json").exists() and not (home / "histories").exists()
-    assert {page.stem for page in folder.glob("*.html")} == {"index", *(each.name for each in syllabus.notebooks())}
+    assert {page.stem for page in folder.glob("*.html")} == {"index", *(each.name for each in COURSE.notebooks)}
     asked = []
     tab.on("request", lambda request: asked.append(request.url))
     tab.context.set_offline(True)

@@ -13,12 +13,12 @@ from pathlib import Path
 import nbformat
 import psutil
 import pytest
+from built_in import material_of, progress
 from jupyter_core.paths import jupyter_path
 from playwright.sync_api import expect
 from served import own_lab, serving
 from written_history import History, leader_dies
 
-from kafka_lab.course import material, progress
 from kafka_lab.history.events import NodeChanged
 from kafka_lab.history.file import read_history
 from kafka_lab.runner import histories
@@ -245,7 +245,7 @@ def test_open_a_lesson_and_see_progress_move(lab, running):
     lab.page.keyboard.press("Shift+Enter")
     expect(lesson).to_contain_text("0 of 1")
     expect(lab.button("Continue: Groups")).to_be_visible()
-    [exercise] = material.load("10-groups").exercises.values()
+    [exercise] = material_of("10-groups").exercises.values()
     lab.run_cell("10-groups.ipynb", exercise.solution)
     expect(lesson).to_contain_text("done")
     expect(lab.sidebar).to_contain_text(re.compile(r"1 of \d+ done"))

@@ -4,10 +4,9 @@ import re
 import shutil
 
 import pytest
+from built_in import COURSE, LESSONS_FOLDER
 from playground_view import View
 from playwright.sync_api import expect
-
-from kafka_lab.course import syllabus
 
 pytestmark = pytest.mark.full
 
@@ -22,8 +21,8 @@ NOTE_TEXTS = """line => {
 @pytest.fixture
 def page(jupyter, tab):
     """The first cell has just been run with Shift+Enter. The sidebar is open, and so is a browser's own toolbar."""
-    file = syllabus.find("00").file
-    shutil.copy(syllabus.originals() / file, jupyter.root)
+    file = COURSE.find("00").file
+    shutil.copy(LESSONS_FOLDER / file, jupyter.root)
     tab.set_viewport_size({"width": 1366, "height": 660})
     tab.goto(jupyter.url(file))
     tab.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'")

@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
+from built_in import COURSE, LESSONS_FOLDER, material_of, progress
 from playwright.sync_api import expect
 
-from kafka_lab.course import material, progress, syllabus
 from kafka_lab.supervisor import client as supervisor
 
 pytestmark = pytest.mark.full
@@ -35,8 +35,8 @@ class Page:
 @pytest.fixture
 def lesson(jupyter, tab, lab_home):
     def open(number):
-        file = syllabus.find(number).file
-        shutil.copy(syllabus.originals() / file, jupyter.root)
+        file = COURSE.find(number).file
+        shutil.copy(LESSONS_FOLDER / file, jupyter.root)
         tab.goto(jupyter.url(file))
         tab.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
@@ -56,7 +56,7 @@ def press(card, name):
 
 def test_prediction_run_a_wrong_answer_and_a_right_one(lesson):
     supervisor.launch()
-    page, held = lesson("10"), material.load("10-groups")
+    page, held = lesson("10"), material_of("10-groups")
     guess = held.predictions["slow"].choices[0].text
 
     asking = page.run('lesson.predict("slow")').locator(".kl-live")

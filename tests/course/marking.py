@@ -2,12 +2,14 @@
 
 import time
 
-from kafka_lab.course import Lesson, answers, material
+from built_in import material_of
+
+from kafka_lab.course import Lesson, answers
 
 
 def check(lesson, exercise, cell):
     """The card is marking when this returns, even for an unchanged starter."""
-    answer = answers.of_cell(material.load(lesson).exercises[exercise], cell)
+    answer = answers.of_cell(material_of(lesson).exercises[exercise], cell)
     given = dict(answer.apps)
     for key, value in answer.settings.items():
         section, _, name = key.partition(".")

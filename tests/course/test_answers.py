@@ -8,15 +8,16 @@ import re
 from pathlib import Path
 
 import pytest
+from built_in import COURSE, material_of
 from course.marking import check, describe, problems
 from ruamel.yaml import YAML
 
-from kafka_lab.course import answers, material, syllabus
+from kafka_lab.course import answers
 
 WRITTEN = {
     file.stem: YAML(typ="safe").load(file) for file in sorted(Path(__file__).with_name("answers").glob("*.yaml"))
 }
-EXERCISES = [(each.name, name) for each in syllabus.notebooks() for name in material.load(each.name).exercises]
+EXERCISES = [(each.name, name) for each in COURSE.notebooks for name in material_of(each.name).exercises]
 
 
 def cell_of(exercise, answer):
@@ -42,7 +43,7 @@ def every(wrong):
 
 @pytest.mark.parametrize(("lesson", "name"), EXERCISES)
 def test_each_exercise_has_wrong_answers_and_a_right_one_of_its_own(lesson, name):
-    exercise, written = material.load(lesson).exercises[name], WRITTEN[lesson][name].values()
+    exercise, written = material_of(lesson).exercises[name], WRITTEN[lesson][name].values()
     wrong = sum("fails" in each for each in written)
     assert 3 <= wrong < len(written)
     own = [answers.of_cell(exercise, cell) for cell in (exercise.starter, exercise.solution)]

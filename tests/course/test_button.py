@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import nbformat
 import pytest
+from built_in import record_of
 from nbclient import NotebookClient
 
 import kafka_lab as kl
@@ -33,11 +34,11 @@ def price():
         display(HTML(str(number)))
     return Two()
 """
-PRESS = "card = module._newest['04-acks', 'button/price']; card.act('press', '{}'); card.wait(); print(card.note)"
+PRESS = "card = module.newest['04-acks', 'button/price']; card.act('press', '{}'); card.wait(); print(card.note)"
 
 
 def pressed(function, wait=True):
-    card = ButtonCard("04-acks", "Run it", function)
+    card = ButtonCard(record_of("04-acks"), "Run it", function)
     card.act("press", "1")
     if wait:
         card.wait()
@@ -129,7 +130,7 @@ def test_stop_cancels_the_run_and_ends_the_function(tmp_path):
             kl.compare(file, {"producer.acks": [0, 1]}, consumer_app=stuck)
         went_on.append(True)
 
-    card = ButtonCard("04-acks", "Run it", endless)
+    card = ButtonCard(record_of("04-acks"), "Run it", endless)
     card.show_status = statuses.append
     card.act("press", "1")
     wait_until("a run", lambda: bool(card._playing) or NotYet(repr(card)))

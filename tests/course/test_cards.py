@@ -7,11 +7,13 @@ from functools import partial
 from types import CodeType
 
 import pytest
+from built_in import material_of, progress
 from written_history import History, leader_dies
 
-from kafka_lab.course import Lesson, answers, app_source, material, progress
+from kafka_lab.course import Lesson, answers, app_source, material
 from kafka_lab.course.cards import markup
 from kafka_lab.course.cards.card import RunResult
+from kafka_lab.course.syllabus import Notebook
 from kafka_lab.course.trials import Answer, cite
 from kafka_lab.errors import BadInput
 from kafka_lab.history import events as ev
@@ -55,7 +57,7 @@ myths:
 @pytest.fixture
 def lesson(tmp_path, monkeypatch):
     (tmp_path / f"{NAME}.yaml").write_text(DATA)
-    monkeypatch.setattr(material, "FOLDER", tmp_path)
+    monkeypatch.setattr(Notebook, "data_file", property(lambda notebook: tmp_path / f"{notebook.name}.yaml"))
     monkeypatch.chdir(tmp_path)
     return Lesson("5")
 
@@ -113,7 +115,7 @@ def test_bad_calls_say_what_to_do(lesson):
 
 
 @pytest.mark.parametrize(
-    ("data", "message"), [("myths: a: b", "not valid YAML"), ("myths: {a: {says: b}}", r"at myths\.a\.explain")]
+    ("data", "message"), [("myths: a: b", "not valid YAML"), ("myths: {a: {says: b}}", "line 1: explain is missing")]
 )
 def test_a_mistake_in_a_data_file_is_located(lesson, tmp_path, data, message):
     (tmp_path / "06-order.yaml").write_text(data)
@@ -155,7 +157,7 @@ def test_a_run_s_tick_says_what_it_means_for_the_myth(name, verdict, label, resu
 
 
 def test_a_starter_with_a_renamed_variable_still_waits_and_one_with_another_parameter_does_not():
-    exercise = material.load("03-sending").exercises["nightly-job"]
+    exercise = material_of("03-sending").exercises["nightly-job"]
     starter = answers.of_cell(exercise, exercise.starter)
     assert "for purchase in source" in exercise.starter
     assert answers.same(starter, answers.of_cell(exercise, exercise.starter.replace("purchase", "item")))

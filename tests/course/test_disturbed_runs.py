@@ -7,11 +7,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from built_in import material_of, progress, record_of
 from typer.testing import CliRunner
 
 import kafka_lab as kl
 from kafka_lab.cli import verify
-from kafka_lab.course import Lesson, material, progress
+from kafka_lab.course import Lesson
 from kafka_lab.course.cards.prediction import Reveal
 from kafka_lab.errors import AppError
 from kafka_lab.history.events import BrokerFenced
@@ -86,7 +87,7 @@ def test_if_every_try_is_disturbed_there_is_no_mark_and_no_try_is_counted(starve
 def test_a_prediction_is_judged_by_an_undisturbed_run(starve):
     starve(1)
     name = "05-retries-and-duplicates"
-    reveal = Reveal(name, *next(iter(material.load(name).predictions.items())))
+    reveal = Reveal(record_of(name), *next(iter(material_of(name).predictions.items())))
     assert reveal.play().disturbances == reveal.surprises == []
     assert FENCED in repr(reveal) and FENCED in reveal._repr_html_()
 

@@ -1,11 +1,12 @@
 """The drill needs no cluster until somebody asks for a proof."""
 
 import pytest
+from built_in import material_of, progress
 
-from kafka_lab.course import Lesson, material, progress
+from kafka_lab.course import Lesson
 from kafka_lab.errors import BadInput
 
-QUESTIONS = material.load("19-interview-drill").questions
+QUESTIONS = material_of("19-interview-drill").questions
 
 
 def play_round(card, missing=()):

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from kafka_lab.course import material
+from built_in import material_of
+
 from kafka_lab.course.trials import cite
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -24,5 +25,5 @@ def test_each_line_of_the_checklist_links_to_a_claim_and_its_file():
 
 def test_the_instructor_verifies_the_scenarios_that_the_workshop_plays():
     (named,) = re.findall(r"`scripts/start verify ([^`]+)`", (DOCS / "instructors.md").read_text())
-    played = [cite(each.claim).scenario.name for each in material.load("workshop-90").predictions.values()]
+    played = [cite(each.claim).scenario.name for each in material_of("workshop-90").predictions.values()]
     assert named.split() == played

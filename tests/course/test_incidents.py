@@ -3,13 +3,14 @@
 import re
 
 import pytest
+from built_in import material_of, progress
 
-from kafka_lab.course import Lesson, material, progress
+from kafka_lab.course import Lesson
 from kafka_lab.course.trials import Answer
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import library
 
-ON_CALL = material.load("17-on-call")
+ON_CALL = material_of("17-on-call")
 every_incident = pytest.mark.parametrize("number", ON_CALL.incidents)
 
 
@@ -29,7 +30,7 @@ def test_it_has_good_and_bad_fixes_that_the_lab_can_play(number):
 
 
 def test_an_unknown_number_is_refused():
-    with pytest.raises(BadInput, match=r"no incident 99\. They are numbered 1 to"):
+    with pytest.raises(BadInput, match=r"no incident 99\. The incidents are 1, 2, "):
         Lesson("17").incident(99)
 
 

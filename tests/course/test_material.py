@@ -1,13 +1,14 @@
 """The cluster agrees with every lesson's data file."""
 
 import pytest
+from built_in import COURSE, material_of
 from course.marking import check, describe, problems
 
-from kafka_lab.course import answers, material, syllabus
+from kafka_lab.course import answers
 from kafka_lab.course.cards.claims import output_of
 from kafka_lab.runner.claims import figures
 
-LESSONS = {each.name: material.load(each.name) for each in syllabus.notebooks()}
+LESSONS = {each.name: material_of(each.name) for each in COURSE.notebooks}
 EXERCISES = {f"{lesson}:{name}": (lesson, name) for lesson in LESSONS for name in LESSONS[lesson].exercises}
 MYTHS = {f"{lesson}:{name}": myth for lesson in LESSONS for name, myth in LESSONS[lesson].myths.items() if myth.code}
 every_exercise = pytest.mark.parametrize(("lesson", "name"), EXERCISES.values(), ids=EXERCISES)

@@ -2,24 +2,24 @@
 
 import ast
 import re
-from pathlib import Path
 
 import nbformat
 import pytest
+from built_in import COURSE, LESSONS_FOLDER, material_of
 from IPython.core.inputtransformer2 import TransformerManager
 from nbclient import NotebookClient
 
-from kafka_lab.course import material, program_files, syllabus
+from kafka_lab.course import program_files
 from kafka_lab.course.trials import cite
 from kafka_lab.runtime import servers
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.views.cell_needs import global_names
 
-FOLDER = syllabus.originals()
+FOLDER = LESSONS_FOLDER
 LIVE_VIEWS = {"kl.playground", "kl.check"} | {
     f"lesson.{call}" for call in ("button", "check", "claims", "drill", "incident", "myth", "paths", "predict")
 }
-every_lesson = pytest.mark.parametrize("lesson", [each.name for each in syllabus.notebooks()])
+every_lesson = pytest.mark.parametrize("lesson", [each.name for each in COURSE.notebooks])
 
 
 def read(lesson):
@@ -61,8 +61,8 @@ def names(tree):
 
 
 def test_the_syllabus_lists_every_notebook_and_data_file():
-    files = [*FOLDER.glob("*.ipynb"), *material.FOLDER.glob("*.yaml")]
-    assert {file.stem for file in files} == {each.name for each in syllabus.notebooks()}
+    files = [*FOLDER.glob("*.ipynb"), *LESSONS_FOLDER.glob("*.yaml")]
+    assert {file.stem for file in files} == {each.name for each in COURSE.notebooks}
 
 
 @every_lesson
@@ -75,7 +75,7 @@ def test_it_is_committed_without_outputs(lesson):
 
 @every_lesson
 def test_it_shows_all_that_its_data_file_holds(lesson):
-    held = material.load(lesson)
+    held = material_of(lesson)
     assert set(named(lesson, "Lesson")) <= {lesson}
     assert set(named(lesson, "lesson.predict")) == set(named(lesson, "lesson.run")) == set(held.predictions)
     assert set(named(lesson, "lesson.check")) == {*held.exercises, *held.programs}
@@ -85,7 +85,7 @@ def test_it_shows_all_that_its_data_file_holds(lesson):
     sources = [cell.source for cell in read(lesson).cells]
     for name, program in held.programs.items():
         for file, text in program.starter.items():
-            assert program_files.cell(program_files.folder_of(lesson, name) / file, text) in sources
+            assert program_files.cell(program_files.folder_of(COURSE.find(lesson), name) / file, text) in sources
 
 
 @every_lesson
@@ -109,7 +109,7 @@ def test_a_cell_with_a_live_view_can_run_alone_after_a_restart(lesson):
 
 @every_lesson
 def test_the_claims_that_it_names_exist(lesson):
-    for reference in (*named(lesson, "lesson.claims"), *cited_by(material.load(lesson))):
+    for reference in (*named(lesson, "lesson.claims"), *cited_by(material_of(lesson))):
         cite(reference).plan()
 
 
@@ -118,9 +118,9 @@ def test_its_links_to_other_lessons_lead_somewhere(lesson):
     prose = "\n".join(cell.source for cell in read(lesson).cells if cell.cell_type == "markdown")
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [link for link in links if not (FOLDER / link).exists()] == []
-    data = "".join(file.read_text() for file in material.FOLDER.glob(f"{lesson}.yaml"))
+    data = "".join(file.read_text() for file in LESSONS_FOLDER.glob(f"{lesson}.yaml"))
     mentions = " ".join(re.findall(r"[Ll]essons?\s(\d\d(?:(?:,| and| to)\s\d\d)*)", prose + data))
-    assert set(re.findall(r"\d\d", mentions)) <= {each.number for each in syllabus.notebooks()}
+    assert set(re.findall(r"\d\d", mentions)) <= {each.number for each in COURSE.notebooks}
 
 
 @pytest.mark.full
@@ -129,7 +129,7 @@ def test_it_runs_from_top_to_bottom_with_no_answer_filled_in(lesson, tmp_path, m
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     (anywhere := tmp_path / "any where").mkdir()
     notebook = read(lesson)
-    if program := syllabus.find(lesson).server:
+    if program := COURSE.find(lesson).server:
         servers.find(program)
         request.addfinalizer(supervisor.down)
     NotebookClient(notebook, timeout=300, store_widget_state=False).execute(cwd=str(anywhere))
@@ -145,8 +145,8 @@ def test_it_runs_from_top_to_bottom_with_no_answer_filled_in(lesson, tmp_path, m
 
 def test_no_lesson_leaves_a_topic_that_a_trial_needs():
     """A trial refuses to start if the cluster has a topic of its service, and a learner keeps one cluster."""
-    notebooks = ["".join(cell.source for cell in read(each.name).cells) for each in syllabus.notebooks()]
-    texts = [*notebooks, *(file.read_text() for file in Path(material.__file__).with_name("lessons").glob("*.yaml"))]
+    notebooks = ["".join(cell.source for cell in read(each.name).cells) for each in COURSE.notebooks]
+    texts = [*notebooks, *(file.read_text() for file in FOLDER.glob("*.yaml"))]
     left = {name for text in texts for name in re.findall(r'create_topic\("([\w.-]+)"', text)}
     needed = {name for text in texts for name in re.findall(r"(?:[{ ]topic|dead_letters): ([\w.-]+)[,}\n]", text)}
     assert "purchases" in needed and "blocked" in left

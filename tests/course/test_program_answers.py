@@ -11,14 +11,15 @@ import time
 from pathlib import Path
 
 import pytest
+from built_in import COURSE, material_of
 from ruamel.yaml import YAML
 
-from kafka_lab.course import Lesson, material, program_files, syllabus
+from kafka_lab.course import Lesson, program_files
 from kafka_lab.services import files
 
 FILES = sorted((Path(__file__).parent / "answers" / "programs").glob("*.yaml"))
 WRITTEN = {file.stem: YAML(typ="safe").load(file) for file in FILES}
-PROGRAMS = [(each.name, name) for each in syllabus.notebooks() for name in material.load(each.name).programs]
+PROGRAMS = [(each.name, name) for each in COURSE.notebooks for name in material_of(each.name).programs]
 
 
 def files_of(program, name, answer):
@@ -47,8 +48,8 @@ def describe(card):
 @pytest.fixture
 def card(lesson, exercise, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    texts = files_of(material.load(lesson).programs[exercise], name, WRITTEN[lesson][exercise][name])
-    write(program_files.folder_of(lesson, exercise), texts)
+    texts = files_of(material_of(lesson).programs[exercise], name, WRITTEN[lesson][exercise][name])
+    write(program_files.folder_of(COURSE.find(lesson), exercise), texts)
     card = Lesson(lesson).check(exercise)
     if name == "starter":
         assert not card.busy
@@ -75,7 +76,7 @@ def every(wrong):
 
 @pytest.mark.parametrize(("lesson", "exercise"), PROGRAMS)
 def test_each_program_has_wrong_answers_and_a_right_one_of_its_own(lesson, exercise, tmp_path):
-    program, written = material.load(lesson).programs[exercise], WRITTEN[lesson][exercise]
+    program, written = material_of(lesson).programs[exercise], WRITTEN[lesson][exercise]
     assert "fails" in written["starter"] and "fails" not in written["solution"]
     others = [answer for name, answer in written.items() if name not in ("starter", "solution")]
     assert 3 <= sum("fails" in answer for answer in others) < len(others)

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from built_in import material_of, progress
 from nbclient import NotebookClient
 
-from kafka_lab.course import Lesson, material, progress
+from kafka_lab.course import Lesson, material
 from kafka_lab.errors import BadInput, LabError
 
 NAME, EXERCISE = "21-real-clients", "shutdown"
-PROGRAM = material.load(NAME).programs[EXERCISE]
+PROGRAM = material_of(NAME).programs[EXERCISE]
 STARTER, SOLUTION = PROGRAM.starter["billing.py"], PROGRAM.solution["billing.py"]
 FILE = Path("programs/21-shutdown/billing.py")
 SETUP = f"from kafka_lab.course import Lesson\nlesson = Lesson({NAME!r})"

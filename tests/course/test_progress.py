@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from built_in import progress
 from terminal import as_json, kafka_lab
 
-from kafka_lab.course import progress
 from kafka_lab.errors import BadInput, LabError
 
 ON_CALL, CAPSTONE, DRILL = "17-on-call", "18-capstone", "19-interview-drill"
@@ -89,7 +89,8 @@ def test_a_write_that_breaks_off_leaves_the_old_file(lab_home):
 
 def test_several_kernels_lose_none_of_each_other_s_marks():
     code = (
-        "import sys; from kafka_lab.course import progress\n"
+        "import sys; from kafka_lab.course import progress, syllabus\n"
+        "progress = progress.ProgressFile(syllabus.built_in())\n"
         f"for n in range(20): progress.record({DRILL!r}, f'question/{{sys.argv[1]}}{{n}}', done=True)"
     )
     kernels = [subprocess.Popen([sys.executable, "-c", code, name]) for name in "abc"]

@@ -4,9 +4,10 @@ import re
 from html import unescape
 
 import pytest
+from built_in import material_of
 from written_history import leader_dies
 
-from kafka_lab.course import Lesson, material, progress
+from kafka_lab.course import Lesson
 from kafka_lab.course.cards.card import RunResult
 
 
@@ -40,10 +41,10 @@ def press_twice(card, runs, *labels):
     def after(message):
         card.act(*message)
         card.wait()
-        return card.html(), progress.entries(card.lesson), len(runs)
+        return card.html(), card.lesson.entries(), len(runs)
 
     for label in labels:
-        before, message = (card.html(), progress.entries(card.lesson), len(runs)), button(card, label)
+        before, message = (card.html(), card.lesson.entries(), len(runs)), button(card, label)
         once = after(message)
         assert once != before, label
         assert after(message) == once, label
@@ -77,7 +78,7 @@ def test_a_drill(plays, design, last):
 
 def test_a_prediction():
     card = Lesson("04").predict("leader-dies")
-    press_twice(card, [], material.load("04-acks").predictions["leader-dies"].choices[0].text[:20])
+    press_twice(card, [], material_of("04-acks").predictions["leader-dies"].choices[0].text[:20])
     card.record(locked=True)
     press_twice(card, [], "Predict again")
 

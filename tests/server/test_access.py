@@ -26,6 +26,7 @@ CALLS = {
     ("POST", "course/paths/interview"): 200,
     ("POST", "course/lessons/00-start-here/open"): 200,
     ("POST", "course/lessons/00-start-here/fresh"): 200,
+    ("POST", "course/results?name=Ana"): 200,
     ("GET", "runs"): 200,
     ("DELETE", "runs/kept.jsonl"): 200,
     ("GET", "runs/gone.jsonl/replay"): 404,
@@ -66,7 +67,7 @@ def browser(jupyter):
 def test_the_calls_here_cover_every_route():
     methods = {"read": "GET", "act": "POST", "remove": "DELETE"}
     for pattern, handler in (*cluster.ROUTES, *lessons.ROUTES, *runs.ROUTES):
-        tried = {method for method, route in CALLS if re.fullmatch(pattern, route)}
+        tried = {method for method, route in CALLS if re.fullmatch(pattern, route.partition("?")[0])}
         assert tried == {method for name, method in methods.items() if hasattr(handler, name)}, pattern
 
 

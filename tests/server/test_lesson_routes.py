@@ -1,14 +1,14 @@
 import pytest
+from built_in import COURSE, LESSONS_FOLDER, progress, record_of
 from typer.testing import CliRunner
 
 from kafka_lab.cli.course import commands
-from kafka_lab.course import progress, syllabus
 from kafka_lab.course.cards.card import PathsCard
 from kafka_lab.course.copies import copy_lessons
 from kafka_lab.runtime import directories
 
 FIRST = "00-start-here"
-ORIGINAL = (syllabus.originals() / f"{FIRST}.ipynb").read_bytes()
+ORIGINAL = (LESSONS_FOLDER / f"{FIRST}.ipynb").read_bytes()
 
 
 def test_the_course_shows_the_progress_that_notebooks_record(server):
@@ -30,7 +30,7 @@ def test_a_path_chosen_here_is_the_path_everywhere(server):
     server.ask("POST", "course/paths/interview")
     course = server.ask("GET", "course")
     assert course["path"] == progress.overview().path == "interview"
-    assert [path["name"] for path in course["paths"]] == [path.name for path in syllabus.paths()]
+    assert [path["name"] for path in course["paths"]] == [path.name for path in COURSE.paths]
 
 
 @pytest.mark.parametrize(("path", "done", "total"), [("self-study", 1, 25), ("workshop", 2, 2), ("interview", 0, 7)])
@@ -39,7 +39,7 @@ def test_the_sidebar_the_terminal_and_the_map_count_the_same_lessons(server, pat
         progress.open_lesson(lesson, [])
     progress.choose_path(path)
     assert server.ask("GET", "course")["count"] == {"done": done, "total": total}
-    assert f"{done} of {total} done." in repr(PathsCard())
+    assert f"{done} of {total} done." in repr(PathsCard(record_of("00")))
     printed = CliRunner().invoke(commands, ["progress"]).stdout
     assert f"{done} of {total} done on the {path} path." in printed
     assert len(printed.partition("\n\nNot on this path")[0].splitlines()) == total
@@ -61,7 +61,7 @@ def test_opening_a_lesson_copies_it_once_and_keeps_the_learners_changes(server):
 
 def test_a_server_on_the_lessons_own_folder_makes_no_second_one(server):
     assert not server.ask("GET", "course")["here"]
-    copy_lessons(server.root)
+    copy_lessons(COURSE, server.root)
     assert server.ask("GET", "course")["here"]
     assert server.ask("POST", f"course/lessons/{FIRST}/open")["path"] == f"{FIRST}.ipynb"
     assert not (server.root / "kafka-lessons").exists()

@@ -145,7 +145,7 @@ def test_the_examples_and_the_docs_fit_the_schema():
 
 def test_each_cure_names_a_lesson():
     lessons = {cure.lesson for each in trial.trials().values() for cure in each.cures.values()}
-    assert lessons <= {path.stem for path in ROOT.glob("notebooks/*.ipynb")}
+    assert lessons <= {path.stem for path in ROOT.glob("course/lessons/*.ipynb")}
 
 
 @pytest.mark.parametrize(

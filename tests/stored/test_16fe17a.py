@@ -17,11 +17,12 @@ from dataclasses import asdict, is_dataclass
 from pathlib import Path
 
 import pytest
+from built_in import COURSE, material_of
 from pydantic import BaseModel
 from terminal import as_json, kafka_lab
 
 import kafka_lab as kl
-from kafka_lab.course import Lesson, material
+from kafka_lab.course import Lesson
 from kafka_lab.history.encoding import to_dict
 from kafka_lab.scenarios.conditions import Condition, Happened
 from kafka_lab.scenarios.steps import BaseStep
@@ -45,11 +46,11 @@ def load_scenario(path):
     return load(path)
 
 
-def copy_lessons(folder):
+def copy_lessons(COURSE, folder):
     """What plain `kafka-lab` does before it starts the cluster."""
     from kafka_lab.course.copies import copy_lessons
 
-    return copy_lessons(folder)
+    return copy_lessons(COURSE, folder)
 
 
 @pytest.fixture(autouse=True)
@@ -198,7 +199,7 @@ def lessons(tmp_path):
 
 
 def test_copying_leaves_the_edited_lesson_alone(lessons):
-    assert copy_lessons(lessons) == [LESSON]
+    assert copy_lessons(COURSE, lessons) == [LESSON]
     assert (lessons / LESSON).read_bytes() == (STORED / "lessons" / LESSON).read_bytes()
     assert (lessons / "00-start-here.ipynb").is_file()
 
@@ -246,6 +247,6 @@ def test_what_the_lesson_names_still_exists():
 @pytest.mark.parametrize(("lesson", "predictions"), json.loads((STORED / "choices.json").read_bytes()).items())
 def test_each_stored_prediction_is_still_the_same_choice(lesson, predictions):
     for name, texts in predictions.items():
-        choices = material.load(lesson).predictions[name].choices
+        choices = material_of(lesson).predictions[name].choices
         found = [[number for number, choice in enumerate(choices) if choice.is_stored_as(text)] for text in texts]
         assert found == [[number] for number in range(len(texts))], name

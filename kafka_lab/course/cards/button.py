@@ -9,6 +9,7 @@ from IPython.display import display
 
 from kafka_lab.course.cards.capture import Captured
 from kafka_lab.course.cards.card import Card
+from kafka_lab.course.progress import LessonRecord
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.views.cell_output import Bundle, CellOutput
 from kafka_lab.views.progress import Cancellable, watched_by
@@ -25,7 +26,7 @@ class _Interrupt(BaseException):
 class ButtonCard(Card):
     template = "button.html"
 
-    def __init__(self, lesson: str, label: str, function: Callable[[], object]) -> None:
+    def __init__(self, lesson: LessonRecord, label: str, function: Callable[[], object]) -> None:
         try:
             inspect.signature(function).bind()
         except TypeError:

@@ -11,8 +11,9 @@ from typing import Any, ClassVar
 
 import traitlets
 
-from kafka_lab.course import progress, syllabus
 from kafka_lab.course.cards import markup
+from kafka_lab.course.progress import Entry, LessonRecord
+from kafka_lab.course.syllabus import Course
 from kafka_lab.errors import LabError
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.base import BaseRun
@@ -60,7 +61,7 @@ class Card:
 
     template: ClassVar[str]
 
-    def __init__(self, lesson: str = "", item: str = "") -> None:
+    def __init__(self, lesson: LessonRecord, item: str = "") -> None:
         self.lesson, self.item = lesson, item
         self.busy = False
         self.problem = ""
@@ -73,11 +74,11 @@ class Card:
         self._lock = threading.RLock()
 
     @property
-    def entry(self) -> progress.Entry:
-        return progress.entries(self.lesson).get(self.item, {})
+    def entry(self) -> Entry:
+        return self.lesson.entries().get(self.item, {})
 
     def record(self, **facts: object) -> None:
-        progress.record(self.lesson, self.item, **facts)
+        self.lesson.record(self.item, **facts)
 
     def html(self) -> str:
         return markup.render(self.template, card=self)
@@ -168,10 +169,15 @@ class PathsCard(Card):
 
     template = "paths.html"
 
+    @property
+    def course(self) -> Course:
+        return self.lesson.file.course
+
     def on_path(self, name: str) -> None:
-        progress.choose_path(name)
+        self.lesson.file.choose_path(name)
 
     def html(self) -> str:
-        overview = progress.overview()
+        overview = self.lesson.file.overview()
         lessons = {each.notebook.name: each for each in overview.lessons}
-        return markup.render(self.template, card=self, paths=syllabus.paths(), overview=overview, lessons=lessons)
+        folder = "../" if self.lesson.notebook in self.course.others else ""
+        return markup.render(self.template, card=self, overview=overview, lessons=lessons, folder=folder)

@@ -1,4 +1,4 @@
-"""Cards that list claims of the catalogue, each with a button that runs it."""
+"""Cards that list scenarios' claims, each with a button that runs it."""
 
 import subprocess
 import sys
@@ -7,6 +7,7 @@ from functools import partial
 
 from kafka_lab.course.cards.card import Card, RunResult
 from kafka_lab.course.material import Myth
+from kafka_lab.course.progress import LessonRecord
 from kafka_lab.course.trials import cite
 from kafka_lab.errors import LabError
 from kafka_lab.runtime.releases import NeedsNewerKafka
@@ -17,7 +18,7 @@ CODE_TIMEOUT_S = 120
 class ClaimsCard(Card):
     template = "claims.html"
 
-    def __init__(self, lesson: str = "", item: str = "", references: Sequence[str] = ()) -> None:
+    def __init__(self, lesson: LessonRecord, item: str = "", references: Sequence[str] = ()) -> None:
         super().__init__(lesson, item)
         self.references = references
         self.proofs: dict[str, RunResult] = {}
@@ -54,7 +55,7 @@ class MythCard(ClaimsCard):
 
     template = "myth.html"
 
-    def __init__(self, lesson: str, name: str, myth: Myth) -> None:
+    def __init__(self, lesson: LessonRecord, name: str, myth: Myth) -> None:
         super().__init__(lesson, f"myth/{name}")
         self.myth = myth
         self.printed = ""
@@ -67,7 +68,8 @@ class MythCard(ClaimsCard):
     def on_again(self, _: str) -> None:
         if not self.busy:
             self.proofs, self.left_out, self.printed = {}, {}, ""
-            self.record(believed=None)
+            entry = self.entry
+            self.record(believed=None, first_believed=entry.get("first_believed", entry.get("believed")))
 
     def on_ask(self, _: str) -> None:
         if not self.printed:

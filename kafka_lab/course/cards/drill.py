@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Literal
 
-from kafka_lab.course import progress
 from kafka_lab.course.cards.claims import ClaimsCard
 from kafka_lab.course.material import Question
+from kafka_lab.course.progress import LessonRecord
 
 ROUND, DESIGN_ROUND = 10, 1
 ANSWER_TIME_S, DESIGN_TIME_S = 45, 300
@@ -17,7 +17,9 @@ Stage = Literal["between", "asking", "marking", "following", "followed"]
 class DrillCard(ClaimsCard):
     template = "drill.html"
 
-    def __init__(self, lesson: str, questions: Mapping[str, Question], design: bool, seconds: int | None) -> None:
+    def __init__(
+        self, lesson: LessonRecord, questions: Mapping[str, Question], design: bool, seconds: int | None
+    ) -> None:
         super().__init__(lesson, "design" if design else "drill")
         self.questions, self.design = questions, design
         self.seconds = seconds or (DESIGN_TIME_S if design else ANSWER_TIME_S)
@@ -38,7 +40,7 @@ class DrillCard(ClaimsCard):
 
     def piles(self) -> dict[str, list[str]]:
         """In the order of asking. The one that has waited longest comes first, and new ones mix the themes."""
-        entries = progress.entries(self.lesson)
+        entries = self.lesson.entries()
         seen = {name: entries.get(f"question/{name}", {}) for name in self.questions}
         piles: dict[str, list[str]] = {"missed": [], "new": [], "known": []}
         ranks = defaultdict[str, Iterator[int]](count)
@@ -71,8 +73,9 @@ class DrillCard(ClaimsCard):
         if self.stage == "marking":
             name, self.stage = self.round[self.at], "following"
             self.marks[name] = mark == "known"
-            turn = 1 + max((entry.get("turn", 0) for entry in progress.entries(self.lesson).values()), default=0)
-            progress.record(self.lesson, f"question/{name}", done=self.marks[name], turn=turn)
+            turn = 1 + max((entry.get("turn", 0) for entry in self.lesson.entries().values()), default=0)
+            missed = {} if self.marks[name] else {"missed": True}
+            self.lesson.record(f"question/{name}", done=self.marks[name], turn=turn, **missed)
 
     def on_next(self, _: str) -> None:
         if self.stage in ("following", "followed"):

@@ -11,6 +11,7 @@ from kafka_lab.course.app_source import source_with_helpers
 from kafka_lab.course.cards import markup
 from kafka_lab.course.cards.card import Card, RunResult
 from kafka_lab.course.material import Exercise
+from kafka_lab.course.progress import LessonRecord
 from kafka_lab.course.trials import Answer, CrashTrial
 from kafka_lab.errors import AppError, LabError
 from kafka_lab.runner.crashes import CrashRuns
@@ -34,9 +35,9 @@ def map_crashes(trial: CrashTrial, runs: CrashRuns) -> CrashMapResult:
 
 
 class HelpedCard(Card, ABC):
-    """What both kinds of exercise have."""
+    """What every kind of exercise has."""
 
-    def __init__(self, lesson: str, name: str, hints: Sequence[str]) -> None:
+    def __init__(self, lesson: LessonRecord, name: str, hints: Sequence[str]) -> None:
         super().__init__(lesson, f"exercise/{name}")
         self.hints = hints
         self.solution_shown = False
@@ -54,8 +55,10 @@ class HelpedCard(Card, ABC):
         return self.passed
 
     def on_hint(self, number: str) -> None:
-        if self.entry.get("hints", 0) < int(number) <= len(self.hints):
-            self.record(hints=int(number))
+        entry = self.entry
+        if (read := entry.get("hints", 0)) < int(number) <= len(self.hints):
+            before = {"hints_before_passing": entry.get("hints_before_passing", read)} if entry.get("done") else {}
+            self.record(hints=int(number), **before)
 
     def on_solution(self, wanted: str) -> None:
         self.solution_shown = wanted == "show"
@@ -63,18 +66,19 @@ class HelpedCard(Card, ABC):
             self.record(saw_solution=True)
 
     def record_try(self) -> None:
-        entry = self.entry
-        self.record(tries=entry.get("tries", 0) + 1, done=self.passed or entry.get("done", False))
+        """Experiments after a pass are not counted."""
+        if not (entry := self.entry).get("done"):
+            self.record(tries=entry.get("tries", 0) + 1, done=self.passed)
 
 
 class ExerciseCard(HelpedCard):
     template = "exercise.html"
 
-    def __init__(self, lesson: str, name: str, exercise: Exercise, answer: Answer) -> None:
+    def __init__(self, lesson: LessonRecord, name: str, exercise: Exercise, answer: Answer) -> None:
         super().__init__(lesson, name, exercise.hints)
         self.exercise, self.answer = exercise, answer
         self.allowed = answers.allowed(exercise)
-        self.untouched = answers.same(answer, answers.of_cell(exercise, exercise.starter))
+        self.untouched = answers.is_starter(exercise, answer)
         self.results: list[RunResult] = []
         self.crash_map: CrashMapResult | None = None
         self.saved: Path | None = None
@@ -121,7 +125,11 @@ class ExerciseCard(HelpedCard):
                         return
                     self._crash_runs = CrashRuns(self._crash_plan, lambda text, _: self.show_status(text))
                 self.crash_map = map_crashes(self.exercise.crash_map, self._crash_runs)
+        except AppError:
+            if not self._stopping:
+                self.record_try()
+            raise
         except LabError as error:
-            self._no_verdict = None if isinstance(error, AppError) or self._stopping else error
+            self._no_verdict = None if self._stopping else error
             raise
         self.record_try()

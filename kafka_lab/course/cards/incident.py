@@ -5,6 +5,7 @@ from functools import partial
 
 from kafka_lab.course.cards.card import Card, RunResult
 from kafka_lab.course.material import Cause, Incident
+from kafka_lab.course.progress import LessonRecord
 from kafka_lab.course.trials import Answer
 from kafka_lab.errors import LabError
 
@@ -13,7 +14,7 @@ class IncidentCard(Card):
     template = "incident.html"
     tools = ("Checkout's log", "Billing's log", "The cluster's log", "Graphs", "The topic", "Settings", "Code")
 
-    def __init__(self, lesson: str, number: int, incident: Incident, causes: Mapping[str, Cause]) -> None:
+    def __init__(self, lesson: LessonRecord, number: int, incident: Incident, causes: Mapping[str, Cause]) -> None:
         super().__init__(lesson, f"incident/{number}")
         self.number, self.incident, self.causes = number, incident, causes
         self.happened: RunResult | None = None
@@ -41,10 +42,12 @@ class IncidentCard(Card):
 
     def on_hint(self, _: str) -> None:
         self.hinted = True
+        self._count(hints=1)
 
     def on_cause(self, name: str) -> None:
         if not self.diagnosed and name not in self.named:
             self.named.append(name)
+            self._count(wrong_causes=self.entry.get("wrong_causes", 0) + (not self.diagnosed))
 
     def on_fix(self, number: str) -> None:
         if int(number) not in self.tried:
@@ -74,5 +77,9 @@ class IncidentCard(Card):
             self.tried[number] = self.play(trial.plan(Answer(), f"incident-{self.number}-fix"), trial.problems)
         finally:
             self.trying = None
-        if self.resolved:
-            self.record(done=True)
+        self._count(tries=self.entry.get("tries", 0) + 1, done=self.resolved)
+
+    def _count(self, **facts: object) -> None:
+        """Experiments after it was resolved are not counted."""
+        if not self.entry.get("done"):
+            self.record(**facts)

@@ -1,9 +1,9 @@
 """A prediction: recorded before the run, then set beside what the cluster did."""
 
-from kafka_lab.course import progress
 from kafka_lab.course.cards import markup
 from kafka_lab.course.cards.card import Card
 from kafka_lab.course.material import Choice, Prediction
+from kafka_lab.course.progress import LessonRecord
 from kafka_lab.course.trials import cite
 from kafka_lab.runner.run import Run
 from kafka_lab.runner.undisturbed import play_undisturbed
@@ -14,7 +14,7 @@ from kafka_lab.views.report import Report
 class PredictionCard(Card):
     template = "prediction.html"
 
-    def __init__(self, lesson: str, name: str, prediction: Prediction) -> None:
+    def __init__(self, lesson: LessonRecord, name: str, prediction: Prediction) -> None:
         super().__init__(lesson, f"prediction/{name}")
         self.prediction = prediction
 
@@ -24,15 +24,18 @@ class PredictionCard(Card):
             self.record(chose=self.prediction.choices[int(number)].text)
 
     def on_again(self, _: str) -> None:
-        self.record(chose="", locked=False)
+        """The first vote is kept for the room's page, since the learner has now seen the result."""
+        if (entry := self.entry).get("locked"):
+            first = entry.get("first") or {key: entry.get(key) for key in ("chose", "right", "happened")}
+            self.record(chose="", locked=False, first=first)
 
 
 class Reveal:
     """Made before the run, so that a choice made during it does not count."""
 
-    def __init__(self, lesson: str, name: str, prediction: Prediction) -> None:
+    def __init__(self, lesson: LessonRecord, name: str, prediction: Prediction) -> None:
         self._lesson, self._item, self.prediction = lesson, f"prediction/{name}", prediction
-        text = progress.entries(lesson).get(self._item, {}).get("chose")
+        text = lesson.entries().get(self._item, {}).get("chose")
         self.chosen = next((choice for choice in prediction.choices if choice.is_stored_as(text)), None)
         self.happened: list[Choice] = []
         self.surprises: list[str] = []
@@ -48,8 +51,10 @@ class Reveal:
         self.happened = [choice for choice in self.prediction.choices if not choice.problems(ledger)]
         self.surprises = cited.problems(ledger)
         if self.chosen:
-            right = self.chosen in self.happened
-            progress.record(self._lesson, self._item, chose=self.chosen.text, locked=True, right=right, done=True)
+            as_expected = len(self.happened) == 1 and not self.surprises
+            right, happened = (self.chosen in self.happened, self.happened[0].text) if as_expected else (None, "")
+            facts = {"chose": self.chosen.text, "right": right, "happened": happened}
+            self._lesson.record(self._item, locked=True, done=True, **facts)
         return Report(ledger, run.history)
 
     def __repr__(self) -> str:

@@ -15,7 +15,7 @@ from kafka_lab.course.cards.card import Card, RunResult
 from kafka_lab.course.cards.claims import output_of
 from kafka_lab.course.cards.exercise import CrashMapResult, map_crashes
 from kafka_lab.course.cards.prediction import Reveal
-from kafka_lab.course.program_marking import marks
+from kafka_lab.course.program_marking import marks, service_marks
 from kafka_lab.course.recording.pages import REPLAYS
 from kafka_lab.course.trials import Answer, CitedClaim, CrashTrial
 from kafka_lab.history.file import read_history
@@ -108,5 +108,5 @@ def _save_replay(ledger: Ledger) -> str:
 def _render(template: str, **values: object) -> str:
     """The templates play the runs that they show."""
     values |= {"play": _play, "play_claim": _play_claim, "play_crashes": _play_crashes, "save_replay": _save_replay}
-    values |= {"answers": answers, "output_of": output_of, "unchanged": Answer(), "paths": syllabus.paths()}
-    return markup.render(f"recorded/{template}.html", marks=marks, **values)
+    values |= {"answers": answers, "output_of": output_of, "unchanged": Answer(), "course": syllabus.current()}
+    return markup.render(f"recorded/{template}.html", marks=marks, service_marks=service_marks, **values)

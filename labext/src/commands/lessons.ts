@@ -1,11 +1,11 @@
-import type { ISessionContext } from "@jupyterlab/apputils";
+import { InputDialog, type ISessionContext } from "@jupyterlab/apputils";
 import type { IDocumentWidget } from "@jupyterlab/docregistry";
 
 import type { Course } from "../answers";
 import { courseIcon, labIcon } from "../icons";
-import { Command, lessonTitle } from "../names";
+import { Command } from "../names";
 import { request, route } from "../request";
-import { pick, type Registrar } from "./registrar";
+import { download, pick, type Registrar } from "./registrar";
 
 const PLAYGROUND = {
   nbformat: 4,
@@ -28,7 +28,7 @@ export function addLessonCommands(registrar: Registrar): void {
   const course = () => request<Course>("course");
 
   async function open(how: "open" | "fresh", title: string, lesson?: string): Promise<unknown> {
-    lesson ??= (await pick(title, (await course()).lessons, lessonTitle))?.name;
+    lesson ??= (await pick(title, (await course()).lessons, ({ heading }) => heading))?.name;
     if (lesson) {
       const { path } = await request<{ path: string }>(route`course/lessons/${lesson}/${how}`, "POST");
       return commands.execute("docmanager:open", { path });
@@ -62,6 +62,18 @@ export function addLessonCommands(registrar: Registrar): void {
       path ??= (await pick("Choose a path", (await course()).paths, ({ title }) => title))?.name;
       if (path) {
         await request(route`course/paths/${path}`, "POST");
+      }
+    },
+  });
+
+  registrar.add<{ name?: string | null }>(Command.results, {
+    label: "Save My Results…",
+    run: async ({ name }) => {
+      const label = "Your name. The file has your votes, tries and hints, and none of your code.";
+      name ??= (await InputDialog.getText({ title: "Save my results", label, okLabel: "Save", required: true })).value;
+      if (name !== null) {
+        const { text } = await request<{ text: string }>(route`course/results?name=${name}`, "POST");
+        download(`results-${name.trim().replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")}.json`, text, "application/json");
       }
     },
   });

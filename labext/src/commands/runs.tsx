@@ -6,7 +6,7 @@ import { request, route } from "../request";
 import { ComparisonViewer } from "../viewers/comparison";
 import { ReplayViewer } from "../viewers/replay";
 import { copy } from "./cluster";
-import { confirm, pick, type Registrar } from "./registrar";
+import { confirm, download, pick, type Registrar } from "./registrar";
 
 async function pickRun(title: string, except?: string) {
   const runs = (await request<Runs>("runs?limit=50")).runs.filter(({ name, playing }) => name !== except && !playing);
@@ -36,9 +36,7 @@ export function addRunCommands(registrar: Registrar): void {
 
   addForOneRun(Command.export, "Export a Run as HTML", async (run) => {
     const { html } = await request<{ html: string }>(route`runs/${run}/replay`);
-    const href = URL.createObjectURL(new Blob([html], { type: "text/html" }));
-    Object.assign(document.createElement("a"), { href, download: `${runName(run)}.html` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    download(`${runName(run)}.html`, html, "text/html");
   });
 
   addForOneRun(Command.delete, "Delete a Run", async (run) => {

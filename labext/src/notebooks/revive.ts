@@ -6,7 +6,7 @@ import { KernelMessage } from "@jupyterlab/services";
 
 const KEY = "kafka-lab";
 const IMPORT = /^import kafka_lab as kl$/m;
-const LESSON = /^lesson = Lesson\("([\w-]+)"\)$/m;
+const LESSON = /^lesson *= *Lesson\(["']([\p{L}\p{N}_-]+)["']\) *(#.*)?$/mu;
 
 export function reviveViews(notebooks: INotebookTracker): void {
   notebooks.widgetAdded.connect((_, panel) => {

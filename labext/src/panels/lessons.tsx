@@ -3,7 +3,7 @@ import * as React from "react";
 
 import type { Lesson } from "../answers";
 import { feeds } from "../feed";
-import { Command, lessonTitle, onPath } from "../names";
+import { Command, onPath } from "../names";
 import { Button, Missing, useCommand, useFeed } from "../view";
 
 export function LessonsPanel() {
@@ -20,6 +20,7 @@ export function LessonsPanel() {
   return (
     <>
       {course.notice && <Missing problem={course.notice} />}
+      {course.title && <h3>{course.title}</h3>}
       <select
         className="klab-field"
         aria-label="Your path through the course"
@@ -50,6 +51,9 @@ export function LessonsPanel() {
           <Lessons label="Other lessons" lessons={others} next={next} />
         </details>
       )}
+      <Button command={Command.results} className="klab-button klab-wide" title="Download a file for your instructor">
+        Save my results…
+      </Button>
     </>
   );
 }
@@ -60,7 +64,7 @@ function Lessons({ label, lessons, next }: { label: string; lessons: Lesson[]; n
       {lessons.map((lesson) => (
         <li key={lesson.name} className="klab-lesson" aria-current={lesson === next ? "step" : undefined}>
           <Button command={Command.lesson} args={{ lesson: lesson.name }} className="klab-item" title={lesson.covers}>
-            <span className={`klab-grow klab-lesson-${lesson.state}`}>{lessonTitle(lesson)}</span>
+            <span className={`klab-grow klab-lesson-${lesson.state}`}>{lesson.heading}</span>
             <span className="klab-muted">{standing(lesson)}</span>
           </Button>
           <Button

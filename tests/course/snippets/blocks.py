@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
-
-from kafka_lab.course import material, syllabus
+from built_in import COURSE, LESSONS_FOLDER
 
 CHECKLIST = Path(__file__).parents[3] / "docs" / "checklist.md"
 PROGRAMS = ("python", "java")
@@ -52,7 +51,7 @@ def in_markdown(page, markdown):
 
 
 def pages():
-    return [*(notebook.number for notebook in syllabus.notebooks()), "checklist"]
+    return [*(notebook.number for notebook in COURSE.notebooks), "checklist"]
 
 
 def on_page(page):
@@ -60,7 +59,7 @@ def on_page(page):
 
 
 def cells(page, kind):
-    notebook = json.loads((syllabus.originals() / syllabus.find(page).file).read_text(encoding="utf-8"))
+    notebook = json.loads((LESSONS_FOLDER / COURSE.find(page).file).read_text(encoding="utf-8"))
     return ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == kind]
 
 
@@ -73,7 +72,7 @@ def snippet(page, name):
 def _markdown_of(page):
     if page == "checklist":
         return [CHECKLIST.read_text(encoding="utf-8")]
-    files = material.FOLDER.glob(f"{syllabus.find(page).name}.yaml")
+    files = LESSONS_FOLDER.glob(f"{COURSE.find(page).name}.yaml")
     data = [yaml.load(file.read_text(encoding="utf-8"), yaml.CSafeLoader) for file in files]
     return [*cells(page, "markdown"), *_texts(data)]
 

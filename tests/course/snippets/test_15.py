@@ -12,12 +12,12 @@ from types import SimpleNamespace
 
 import pika
 import pytest
+from built_in import material_of
 from course.snippets.bare_apps import VALUES, Source
 from course.snippets.blocks import cells, snippet
 from course.snippets.python_runs import Stop
 from pika.exceptions import AMQPError, StreamLostError, UnroutableError
 
-from kafka_lab.course import material
 from kafka_lab.course.app_source import source_of
 from kafka_lab.runner.plan import make_plan
 from kafka_lab.runtime import directories
@@ -189,7 +189,7 @@ def test_a_long_job_in_a_thread_keeps_its_connection(bare):
 
 @pytest.mark.parametrize("cell", ["starter", "solution"])
 def test_the_exercise_s_settings_work(cell, bare, run_python):
-    given, exercise = {}, material.load("15-rabbitmq").exercises["end-to-end"]
+    given, exercise = {}, material_of("15-rabbitmq").exercises["end-to-end"]
     run_python(getattr(exercise, cell), lesson=SimpleNamespace(check=lambda _, **sections: given.update(sections)))
     settings = {f"{section}.{key}": value for section, values in given.items() for key, value in values.items()}
     setup, sending = make_plan("rabbit-ack", settings).setup, given["producer"]

@@ -4,11 +4,11 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from built_in import COURSE, material_of
 from confluent_kafka import KafkaException, ShareConsumer
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic, ResourceType
 from course.snippets.bare_apps import PURCHASES, VALUES, BareApps, purchases
 
-from kafka_lab.course import material, syllabus
 from kafka_lab.course.app_source import source_of
 from kafka_lab.scenarios.apps import CONSUMER_APPS, PRODUCER_APPS, SHARE_APPS, STAGE_APPS, TRANSACTIONAL_APPS
 
@@ -41,11 +41,11 @@ def producer_settings(name):
 
 
 def exercises():
-    lessons = [each for each in syllabus.notebooks() if each.number not in OTHER_EXERCISES]
+    lessons = [each for each in COURSE.notebooks if each.number not in OTHER_EXERCISES]
     return [
         pytest.param(exercise, id=f"{lesson.number}-{name}")
         for lesson in lessons
-        for name, exercise in material.load(lesson.name).exercises.items()
+        for name, exercise in material_of(lesson.name).exercises.items()
     ]
 
 

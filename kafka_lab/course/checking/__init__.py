@@ -1,0 +1,1 @@
+"""`kafka-lab course check`: runs a course, and proves what its files state."""
