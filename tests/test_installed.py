@@ -96,6 +96,8 @@ def test_the_wheel_works_with_no_network_in_a_path_with_spaces_and_accents(tmp_p
 
         lessons = there("python", "-c", "from kafka_lab.course.syllabus import BUILT_IN; print(BUILT_IN / 'lessons')")
         assert Path(lessons.strip(), "00-start-here.ipynb").resolve(strict=True).is_relative_to(place)
+        there("kafka-lab", "course", "new", "our course")
+        assert "no mistake" in there("kafka-lab", "course", "check", "our course", "--dry-run")
         try:
             assert str(place) in there("kafka-lab", "fetch", "--load", "stick.zip")
             report = json.loads(there("kafka-lab", "run", "leader-dies", "--html", "résumé.html", "--json"))

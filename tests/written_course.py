@@ -1,4 +1,4 @@
-"""Writes small courses, and a learner's work in them."""
+"""Writes small courses, and changes their files."""
 
 import json
 from textwrap import dedent
@@ -37,3 +37,11 @@ def course(folder, files=(), lessons=("intro",), name="team", id="a1", paths="")
     manifest = f"name: {name}\nid: {id}\nlessons:\n{entries}{paths}"
     notebooks = {f"lessons/{each}.ipynb": notebook(f"# {each}") for each in lessons}
     return syllabus.load(write(folder, {MANIFEST: manifest} | notebooks | dict(files)))
+
+
+def change(file, old, new):
+    """Returns the number of the line at which the change begins."""
+    text = file.read_text(encoding="utf-8")
+    assert old in text
+    file.write_text(text.replace(old, new, 1), encoding="utf-8")
+    return text[: text.index(old)].count("\n") + 1

@@ -10,6 +10,7 @@ from kafka_lab.cli.output import AsJson, CourseFolder, answer
 from kafka_lab.errors import BadInput
 from kafka_lab.runtime import course_folder
 from kafka_lab.runtime.output_files import check_output
+from kafka_lab.text import counted
 from kafka_lab.views.page_file import check_page_path
 
 commands = typer.Typer()
@@ -49,4 +50,5 @@ def results(
             text.append(f"\n\nSaved {data[key]}" if key == "html" or not html else f"\nSaved {data[key]}")
     answer(as_json, data, text)
     if left_out:
-        print(f"\nLeft out:\n{reasons}", file=sys.stderr)
+        why = " Without --no-names, the lab says which, and why." if no_names else f"\n{reasons}"
+        print(f"\n{counted(len(left_out), 'file')} left out.{why}", file=sys.stderr)

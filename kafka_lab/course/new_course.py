@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from string import Template
 
 from kafka_lab.course import tracked_files
 from kafka_lab.course.manifest import new_id
@@ -17,9 +18,9 @@ def write(folder: Path) -> None:
     title = " ".join(folder.resolve().name.split())[:200]
     name = "-".join(re.findall(r"\w+", title.lower()))[:60] or "course"
     files = tracked_files.contents(_TEMPLATE)
-    manifest = files[MANIFEST].data.decode().replace("$name", name).replace("$id", new_id())
-    quoted = title if re.fullmatch(r"[^\W\d][\w -]*", title) and title.lower() != "null" else json.dumps(title)
-    files[MANIFEST] = Content(manifest.replace("$title", quoted).encode())
+    values = {"name": name, "id": new_id(), "title": title}
+    quoted = {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
+    files[MANIFEST] = Content(Template(files[MANIFEST].data.decode()).substitute(quoted).encode(errors="replace"))
     files[".gitignore"] = Content(f"/{name}-lessons/\n/lessons/programs/\n.ipynb_checkpoints/\n".encode())
     try:
         if folder.exists() and any(each.name != ".git" for each in folder.iterdir()):

@@ -107,6 +107,8 @@ class Course:
         wanted = Path(given).name.lower().removesuffix(".ipynb")
         if "/" in given or (given.lower().endswith(".ipynb") and Path(given).is_file()):
             self._check_holds(given)
+        if wanted not in [each.name.lower() for each in self.own] and wanted in map(str.lower, _stems(self.folder)):
+            raise BadInput(f"{given} is a draft. To open it, list it under `lessons` in {self.folder / MANIFEST}.")
         for among in (self.notebooks, self.others):
             named = [each for each in among if wanted == each.name.lower()]
             if len(found := named or [each for each in among if wanted.zfill(2) == each.number.lower()]) > 1:
@@ -128,8 +130,6 @@ class Course:
             )
 
     def _hint(self, wanted: str) -> str:
-        if not self.built_in and (self.folder / LESSONS / f"{wanted}.ipynb").is_file():
-            return f" Its notebook exists, so list it under `lessons` in {self.folder / MANIFEST}."
         hint = did_you_mean(wanted, [each.name for each in self.notebooks]) or " `kafka-lab progress` lists them."
         return hint + (" A team's own lesson needs `kafka-lab --course FOLDER`." if self.built_in else "")
 

@@ -19,6 +19,7 @@ from playwright.sync_api import expect
 from served import own_lab, serving
 from written_history import History, leader_dies
 
+from kafka_lab.course.room import results
 from kafka_lab.history.events import NodeChanged
 from kafka_lab.history.file import read_history
 from kafka_lab.runner import histories
@@ -253,6 +254,14 @@ def test_open_a_lesson_and_see_progress_move(lab, running):
 
     lab.button("Fresh copy of Groups").click()
     expect(lab.page.get_by_role("tab", name="10-groups-fresh.ipynb")).to_be_visible()
+
+    lab.button("Save my results…").click()
+    lab.dialog.get_by_role("textbox").fill("Zoë & Ana/B")
+    with lab.page.expect_download() as download:
+        lab.answer("Save")
+    saved = results.read(download.value.path())
+    assert (download.value.suggested_filename, saved.name) == ("results-Zoë-Ana-B.json", "Zoë & Ana/B")
+    assert saved.lessons[-1].exercises[0].summary == "✓ 1 try"
 
 
 def test_stop_asks_first_and_a_command_that_fails_says_why(lab, running):

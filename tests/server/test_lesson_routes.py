@@ -1,10 +1,12 @@
 import pytest
+import written_course
 from built_in import COURSE, LESSONS_FOLDER, progress, record_of
 from typer.testing import CliRunner
 
 from kafka_lab.cli.course import commands
 from kafka_lab.course.cards.card import PathsCard
 from kafka_lab.course.copies import copy_lessons
+from kafka_lab.course.room import results
 from kafka_lab.runtime import directories
 
 FIRST = "00-start-here"
@@ -85,3 +87,21 @@ def test_damaged_progress_leaves_the_course_with_a_notice(server):
     (directories.home() / "progress.json").write_text("{")
     course = server.ask("GET", "course")
     assert "was damaged" in course["notice"] and course["next"] == FIRST
+
+
+def test_the_results_are_those_of_the_command(server, tmp_path):
+    progress.record("04-acks", "exercise/keep-every-order", tries=2)
+    (file := tmp_path / "mine.json").write_text(server.ask("POST", "course/results?name=Zo%C3%AB%20a%2Fb")["text"])
+    saved = results.read(file)
+    assert (saved.name, saved.lessons[0].exercises[0].summary) == ("Zoë a/b", "✗ 2 tries")
+    assert "A name is" in server.refusal("POST", "course/results?name=%20", 400)
+
+
+def test_a_server_on_the_copies_of_a_team_s_course_shows_it_and_keeps_them_up_to_date(server, tmp_path):
+    copy_lessons(written_course.course(tmp_path, paths="paths: {week: [04-acks, intro]}"), server.root)
+    course = server.ask("GET", "course")
+    assert (course["title"], course["here"], course["paths"][0]["lessons"]) == ("team", True, ["04-acks", "intro"])
+    written_course.change(tmp_path / "lessons/intro.ipynb", "# intro", "# A newer text")
+    assert "A newer text" in (server.root / server.ask("POST", "course/lessons/intro/open")["path"]).read_text()
+    line = written_course.change(tmp_path / written_course.MANIFEST, "04-acks", "04-aks")
+    assert f"kafka-course.yaml, line {line}" in server.refusal("GET", "course", 400)
