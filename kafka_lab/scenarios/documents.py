@@ -97,6 +97,8 @@ def _parse(path: Path, content: bytes, kind: str, typed: Collection[str] | None)
             problem = "YAML is indented with spaces, and this line has a tab"
         elif "character '`'" in problem:
             problem = "remove Markdown's ``` lines, and put quotes around a value that begins with `"
+        elif problem == "mapping values are not allowed here":
+            problem += ". Check the indentation, and put quotes around text that has a colon and a space"
         elif kind == "service" and problem.startswith("found duplicate key"):
             problem = problem.partition(" with value ")[0]  # The value may be a secret.
         elif kind == "service" and problem.endswith("but got '{'"):

@@ -27,7 +27,7 @@ WRONG = """
         may_change: [producer, consumer_app]
         trials: [{claim: lost-ack/harm}]
         hints: None.
-        solution: lesson.check("backwards", producer={"retries": 5}, consumer_app=read)
+        solution: lesson.check("backwards", producer=dict(retries=5), consumer_app=read)
         explain: It is the wrong way round.
     myths:
       sums: {says: One and one make three., explain: They do not., code: print(1 + 1), prints: "3"}

@@ -66,10 +66,9 @@ class MythCard(ClaimsCard):
             self.begin(self._settle)
 
     def on_again(self, _: str) -> None:
-        if not self.busy:
+        if not self.busy and (believed := self.entry.get("believed")) is not None:
             self.proofs, self.left_out, self.printed = {}, {}, ""
-            entry = self.entry
-            self.record(believed=None, first_believed=entry.get("first_believed", entry.get("believed")))
+            self.record(believed=None, first_believed=self.entry.get("first_believed", believed))
 
     def on_ask(self, _: str) -> None:
         if not self.printed:
