@@ -4,11 +4,13 @@ import ast
 import linecache
 import traceback
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from types import CodeType, SimpleNamespace
+from types import CodeType, FunctionType, SimpleNamespace
 from typing import Any
 
+import cloudpickle
 from IPython.core.getipython import get_ipython
 
 from kafka_lab.clients.serialization import App
@@ -20,6 +22,7 @@ from kafka_lab.scenarios.values import flat
 from kafka_lab.text import listing
 
 _reading = ContextVar("reading", default=False)
+_starters: dict[str, object] = {}
 
 
 def checked(exercise: Exercise, settings: Mapping[str, str], **given: App | None) -> Answer:
@@ -43,22 +46,58 @@ class _HandedIn(BaseException):
 
 
 def hand_in(name: str, **given: Any) -> None:
-    """Does nothing, unless `of_cell` is running the cell that calls it."""
+    """Does nothing, unless this module is running the cell that calls it."""
     if _reading.get():
         settings = flat(**{section: given.pop(section, None) for section in SECTIONS})
         raise _HandedIn(settings, given)
 
 
 def of_cell(exercise: Exercise, cell: str) -> Answer:
-    """What the exercise's own starter or solution hands in. It may use the notebook's names, and changes none.
+    """What the exercise's own starter or solution hands in. Its apps keep the helpers that they have at that time."""
+    with _run(exercise, cell) as answer:
+        apps = dict(answer.apps)
+        with suppress(Exception):  # Planning a run says why an app cannot be copied.
+            apps = cloudpickle.loads(cloudpickle.dumps(apps)) if get_ipython() else apps
+    return Answer(answer.settings, apps)
+
+
+def is_starter(exercise: Exercise, answer: Answer) -> bool:
+    """The starter is run once in a kernel, so a later change to a helper in another cell counts as an answer."""
+    if exercise.starter not in _starters:
+        try:
+            with _run(exercise, exercise.starter) as starter:
+                _starters[exercise.starter] = _essence(starter)
+        except BadInput:  # It needs a cell that has not run, so it is not what the learner has just run.
+            return False
+    return _essence(answer) == _starters[exercise.starter]
+
+
+def same(one: Answer, other: Answer) -> bool:
+    """Comments, layout and the names of local variables make no difference."""
+    return _essence(one) == _essence(other)
+
+
+@contextmanager
+def _run(exercise: Exercise, cell: str) -> Iterator[Answer]:
+    """Among the notebook's names, which it may replace until the block ends.
 
     A statement at a time, as IPython does it: a call on a module compiles differently beside that module's import.
     """
     shell: Any = get_ipython()
-    names = {"__name__": "__main__", "lesson": SimpleNamespace(check=hand_in)} | (shell.user_ns if shell else {})
-    cell = shell.transform_cell(cell) if shell else cell
+    names = shell.user_ns if shell else {"__name__": "__main__"}
+    before, cell = dict(names), shell.transform_cell(cell) if shell else cell
     file = f"<exercise {zlib.crc32(cell.encode()):x}>"
     linecache.cache[file] = (len(cell), None, cell.splitlines(keepends=True), file)
+    names.setdefault("lesson", SimpleNamespace(check=hand_in))
+    try:
+        yield _handed_in(exercise, cell, file, names)
+    finally:
+        for name in names.keys() - before.keys() if shell else ():
+            del names[name]
+        names.update(before)
+
+
+def _handed_in(exercise: Exercise, cell: str, file: str, names: dict[str, Any]) -> Answer:
     token = _reading.set(True)
     try:
         for statement in ast.parse(cell).body:
@@ -72,24 +111,26 @@ def of_cell(exercise: Exercise, cell: str) -> Answer:
     raise BadInput("It never calls lesson.check.")
 
 
-def is_starter(exercise: Exercise, answer: Answer) -> bool:
-    """A starter that needs a cell which has not run cannot be what the learner has just run."""
-    try:
-        return same(answer, of_cell(exercise, exercise.starter))
-    except BadInput:
-        return False
+def _essence(answer: Answer) -> object:
+    return dict(answer.settings), {name: fingerprint(app) for name, app in answer.apps.items()}
 
 
-def same(one: Answer, other: Answer) -> bool:
-    """Comments, layout and the names of local variables make no difference."""
-    first, second = ({name: fingerprint(app) for name, app in answer.apps.items()} for answer in (one, other))
-    return one.settings == other.settings and first == second
-
-
-def fingerprint(thing: object) -> object:
+def fingerprint(thing: object, seen: frozenset[object] = frozenset()) -> object:
+    """That of a function covers the notebook's helpers and constants that it uses."""
     if isinstance(thing, CodeType):
         parameters = thing.co_varnames[: thing.co_argcount + thing.co_kwonlyargcount]  # The lab fills them by name.
         return thing.co_code, thing.co_names, parameters, tuple(map(fingerprint, thing.co_consts))
-    if code := getattr(thing, "__code__", None):
-        return fingerprint(code), getattr(thing, "__defaults__", None)
-    return repr(thing)
+    if not isinstance(thing, FunctionType):
+        return repr(thing)
+    used = ((name, thing.__globals__.get(name)) for name in _names_in(thing.__code__) if thing not in seen)
+    helpers = {
+        name: fingerprint(value, seen | {thing})
+        for name, value in used
+        if isinstance(value, int | float | str | tuple | list | dict)
+        or (isinstance(value, FunctionType) and value.__globals__ is thing.__globals__)
+    }
+    return fingerprint(thing.__code__), thing.__defaults__, helpers
+
+
+def _names_in(code: CodeType) -> set[str]:
+    return set(code.co_names).union(*(_names_in(each) for each in code.co_consts if isinstance(each, CodeType)))

@@ -13,7 +13,7 @@ from kafka_lab.runtime.course_folder import COPIED, MANIFEST, ORIGIN, origin_of
 
 OTHERS = "more-lessons"
 """Holds the built-in lessons that a team's course leaves out, so that links to them work."""
-_LINK = re.compile(r"(?<=\]\()[\w-]+\.ipynb")
+_DATA = re.compile(rb"^(\xef\xbb\xbf)?(predictions|exercises|programs|myths|incidents|questions):|^ +solution:", re.M)
 
 
 def lessons_folder(course: Course, here: Path | None = None) -> Path:
@@ -32,15 +32,13 @@ def place_of(notebook: Notebook, course: Course) -> Path:
 
 def copy_lessons(course: Course, target: Path) -> list[str]:
     """Returns the files that were left alone although the course has a newer version of them."""
-    contents = _other_files(course) | {
+    contents = other_files(course) | {
         place_of(notebook, course).as_posix(): _content(notebook, course)
         for notebook in (*course.notebooks, *course.others)
     }
     try:
-        if not course.built_in:
-            origin = json.dumps({"key": course.key, "folder": str(course.folder)})
-            tracked_files.write(target / ORIGIN, Content(origin.encode()))
-        return tracked_files.update(target, contents, target / COPIED, restore=True)
+        _note_origin(course, target)
+        return tracked_files.update(target, contents, target / COPIED, restore=contents)
     except OSError as error:
         raise LabError(
             f"Cannot copy the lessons to {target}: {error.strerror}. Start kafka-lab in a writable directory."
@@ -58,6 +56,7 @@ def fresh_copy(course: Course, notebook: Notebook, target: Path) -> Path:
     suffixes = ("" if number == 0 else "-fresh" if number == 1 else f"-fresh-{number}" for number in count())
     copy = next(path for suffix in suffixes if not (path := (target / place).with_stem(place.stem + suffix)).exists())
     try:
+        _note_origin(course, target)
         tracked_files.write(copy, content)
         tracked_files.mark_seen(target, place.as_posix(), content, target / COPIED)
     except OSError as error:
@@ -74,12 +73,25 @@ def _holder(folder: Path) -> str | None:
     return syllabus.built_in().key if folder.name == "kafka-lessons" or (folder / COPIED).exists() else None
 
 
-def _other_files(course: Course) -> dict[str, Content]:
-    """Pictures and the like. A data file has the solutions, and a notebook that is not listed may be a draft."""
-    stems = {each.stem for each in course.folder.glob(f"{LESSONS}/*.ipynb")}
-    private = {f"{stem}.{ending}" for stem in stems for ending in ("ipynb", "yaml", "yml")}
-    found = tracked_files.contents(course.folder / LESSONS) if (course.folder / LESSONS).is_dir() else {}
-    return {name: each for name, each in found.items() if name not in private and not name.startswith("programs/")}
+def other_files(course: Course) -> dict[str, Content]:
+    """Pictures and the like. Drafts, data files, and the backups that editors make of them have the answers."""
+    folder = course.folder / LESSONS
+    data_files = [each.data_file for each in course.own]
+    return {
+        name: each
+        for name, each in (tracked_files.contents(folder) if folder.is_dir() else {}).items()
+        if not (re.search(r"^programs/|(^|/)\.|\.ipynb", name) or folder / name in data_files or is_data(name, each))
+    }
+
+
+def is_data(name: str, content: Content) -> bool:
+    return bool(re.search(r"\.ya?ml", name) and _DATA.search(content.data))
+
+
+def _note_origin(course: Course, target: Path) -> None:
+    if not course.built_in:
+        origin = json.dumps({"key": course.key, "folder": str(course.folder)})
+        tracked_files.write(target / ORIGIN, Content(origin.encode()))
 
 
 def _content(notebook: Notebook, course: Course) -> Content:
@@ -87,9 +99,9 @@ def _content(notebook: Notebook, course: Course) -> Content:
     folder = places[notebook.file].parent
 
     def moved(link: re.Match[str]) -> str:
-        there = places.get(link[0])
+        there = places.get(f"{link[2]}.ipynb")
         if not there or there.parent == folder:
             return link[0]
-        return f"../{there}" if folder.name else there.as_posix()
+        return f"{link[1]}{'../' if folder.name else ''}{there.as_posix()}"
 
-    return Content(_LINK.sub(moved, notebook_file.text(notebook.original)).encode(errors="replace"))
+    return Content(notebook_file.LESSON_LINK.sub(moved, notebook_file.text(notebook.original)).encode(errors="replace"))

@@ -48,7 +48,12 @@ class Lesson:
         self._record.file.open_lesson(self._name, self._material.needs)
         program_files.guard_cells(program_files.folder_of(self._notebook, each) for each in self._material.programs)
         for exercise, service in self._material.services.items():
-            ServiceFiles(self._notebook.folder, service).supply(program_files.folder_of(self._notebook, exercise))
+            folder = program_files.folder_of(self._notebook, exercise)
+            if outdated := ServiceFiles(self._notebook.folder, service).supply(folder):
+                print(
+                    f"The course has a newer version of {listing(outdated)}, which you have changed. "
+                    f"To get it, rename the folder {folder}, and run this cell again."
+                )
         called.add((self._name, ""))
         if notice := self._record.file.notice():
             print(notice)

@@ -2,9 +2,9 @@
 
 import re
 from functools import lru_cache
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from kafka_lab.course import notebook_file
 from kafka_lab.course.manifest import Name
@@ -117,6 +117,12 @@ class Question(Model):
     claims: Names = Field(min_length=1)
 
 
+def _number(key: object) -> object:
+    if not str(key).isdecimal():
+        raise BadInput(f"An incident has a number, such as 1, and not {key!r}.")
+    return key
+
+
 class Material(Model):
     format: int = Field(default=FORMAT, ge=1)
     predictions: dict[str, Prediction] = Field(default={})
@@ -125,7 +131,7 @@ class Material(Model):
     services: dict[Name, ServiceExercise] = Field(default={})
     myths: dict[str, Myth] = Field(default={})
     causes: dict[str, Cause] = Field(default={})
-    incidents: dict[int, Incident] = Field(default={})
+    incidents: dict[Annotated[int, BeforeValidator(_number)], Incident] = Field(default={})
     questions: dict[str, Question] = Field(default={})
 
     @model_validator(mode="after")
@@ -182,9 +188,12 @@ def _read(notebook: Notebook, *_changed: int) -> tuple[Material, Any]:
         return documents.validate(Material, data, FORMAT), data
 
 
+def exercises_checked_in(cell: str) -> list[str]:
+    return re.findall(r"""(?m)^[^#\n]*?(?<!\bkl)\.check\(\s*(?:name\s*=\s*)?["']([^"']+)""", cell)
+
+
 def _cell_that_checks(name: object, notebook: Notebook) -> str:
-    call = re.compile(rf"""^[^#\n]*\.check\(\s*(name\s*=\s*)?["']{re.escape(str(name))}["']""", re.MULTILINE)
     for source in notebook_file.sources(notebook.original, "code").values():
-        if call.search(source):
+        if str(name) in exercises_checked_in(source):
             return source
     raise Misplaced(["exercises", name], f'{notebook.file} has no cell that calls lesson.check("{name}", ...).')

@@ -1,17 +1,20 @@
 """Finds what is wrong in a course without running any of it. Each message names a file and a line."""
 
 import ast
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from pathlib import Path
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from kafka_lab.course import material, notebook_file, program_files, words
+from kafka_lab.course import copies, material, notebook_file, program_files, words
 from kafka_lab.course.material import Exercise, Incident, Material, Prediction
 from kafka_lab.course.programs import ServiceExercise
 from kafka_lab.course.service_files import ServiceFiles
 from kafka_lab.course.syllabus import LESSONS, Course, Notebook
+from kafka_lab.course.tracked_files import Content
 from kafka_lab.course.trials import Answer, Trial, cite
 from kafka_lab.errors import BadInput, did_you_mean
 from kafka_lab.history.brokers import KAFKA
@@ -22,8 +25,7 @@ from kafka_lab.scenarios.settings import SECTIONS
 from kafka_lab.scenarios.values import find
 from kafka_lab.services.files import read_service
 
-_KEYS = {"predictions", "exercises", "programs", "myths", "incidents", "questions"}
-"""Those that show a YAML file to be a data file. A Compose file has `services` too."""
+_PICTURE = re.compile(rb"!\[[^\]]*\]\((?!https?:|data:)")
 Place = list[object]
 Check = tuple[Place, Callable[[], object]]
 """It raises BadInput for a mistake at that place, or Misplaced for one at a place under it."""
@@ -32,9 +34,10 @@ Check = tuple[Place, Callable[[], object]]
 def in_course(course: Course) -> list[str]:
     """The course has to be the one in use."""
     found = list(_in_other_files(course))
+    copied = {*copies.other_files(course), *(each.file for each in (*course.notebooks, *course.others))}
     for notebook in course.own:
         try:
-            found += [*_in_links(course, notebook), *in_data_file(notebook)]
+            found += [*_in_links(course, notebook, copied), *in_data_file(notebook)]
         except BadInput as error:
             found.append(str(error))
     # A scenario that cannot be read is named once, and not again for each citation.
@@ -61,27 +64,26 @@ def _in_other_files(course: Course) -> Iterator[str]:
         except BadInput as error:
             yield str(error)
     names = [each.name for each in course.own]
-    for path in sorted(course.folder.glob(f"{LESSONS}/[!.]*.y*ml")):
-        with suppress(BadInput):
-            data = None if path.with_suffix(".ipynb").exists() else documents.read(path, "lesson")
-            if isinstance(data, dict) and data.keys() & _KEYS:
-                hint = did_you_mean(path.stem, names)
-                yield f"{path}, line 1: no notebook has this data file's name, so learners would get it.{hint}"
+    for path in filter(Path.is_file, sorted(course.folder.glob(f"{LESSONS}/[!.]*.y*ml"))):
+        content = Content(path.read_bytes())
+        if not path.with_suffix(".ipynb").exists() and copies.is_data(path.name, content):
+            yield f"{path}, line 1: no notebook has this data file's name.{did_you_mean(path.stem, names)}"
+        for number, line in enumerate(content.data.splitlines() if path.stem in names else (), 1):
+            if _PICTURE.search(line):
+                yield f"{path}, line {number}: a card cannot show a picture from a file. Put it in the notebook's text."
 
 
-def _in_links(course: Course, notebook: Notebook) -> Iterator[str]:
+def _in_links(course: Course, notebook: Notebook, copied: Collection[str]) -> Iterator[str]:
     """A link into `programs` is followed once the notebook has run, since its cells write the files there."""
-    lessons, folder = {each.file for each in (*course.notebooks, *course.others)}, course.folder / LESSONS
     for cell, line, link in notebook_file.links(notebook.original):
-        file, where = (folder / link).resolve(), f"{notebook.original}, cell {cell}, line {line}"
-        if link.removeprefix("./") in lessons or file.is_relative_to(folder.resolve() / program_files.ROOT):
+        file, where = posixpath.normpath(link), f"{notebook.original}, cell {cell}, line {line}"
+        if file.startswith(f"{program_files.ROOT}/") or any(f"{each}/".startswith(f"{file}/") for each in copied):
             continue
-        if ".." in link.split("/"):
-            yield f"{where}: a learner gets no copy of {link}. Put it in the folder {LESSONS}."
-        elif not file.exists():
-            yield f"{where}: there is no {LESSONS}/{link}.{did_you_mean(link, lessons) * link.endswith('.ipynb')}"
-        elif file.suffix == ".ipynb" and file.parent == folder.resolve():
-            yield f"{where}: a learner gets no copy of {link}. List it under `lessons` in {MANIFEST}."
+        if file.startswith("..") or (course.folder / LESSONS / file).exists():
+            advice = f"List it in {MANIFEST}." if file.endswith(".ipynb") else f"Put it in the folder {LESSONS}."
+            yield f"{where}: a learner gets no copy of {link}. {advice}"
+        else:
+            yield f"{where}: there is no {LESSONS}/{file}.{did_you_mean(file, copied)}"
 
 
 def _checks(held: Material, notebook: Notebook) -> Iterator[Check]:
@@ -89,7 +91,7 @@ def _checks(held: Material, notebook: Notebook) -> Iterator[Check]:
         yield ["predictions", name, "claim"], partial(_plays, prediction.claim)
         yield ["predictions", name, "choices"], partial(_choices, prediction)
     for name, exercise in held.exercises.items():
-        yield ["exercises", name], partial(_exercise, exercise)
+        yield ["exercises", name], partial(_exercise, name, exercise)
         for index, trial in enumerate(exercise.trials):
             yield ["exercises", name, "trials", index, "claim"], partial(_trial, trial)
     for name, service in held.services.items():
@@ -119,7 +121,7 @@ def _choices(prediction: Prediction) -> None:
             raise Misplaced([index], "every run would match this choice. Add, for example, `expect: {lost: 0}`.")
 
 
-def _exercise(exercise: Exercise) -> None:
+def _exercise(name: str, exercise: Exercise) -> None:
     for index, key in enumerate(exercise.may_change):
         try:
             if key not in (*SECTIONS, "producer_app", "consumer_app") and find(key).key != key:
@@ -131,6 +133,8 @@ def _exercise(exercise: Exercise) -> None:
             ast.parse(TransformerManager().transform_cell(cell))  # type: ignore[no-untyped-call]
         except (SyntaxError, ValueError) as error:
             raise Misplaced([key], f"the {key} is not valid Python: {error}.".replace("<unknown>, ", "its ")) from None
+        if (checked := material.exercises_checked_in(cell)) and name not in checked:
+            raise Misplaced([key], f'the {key} checks {checked[0]}. It has to call lesson.check("{name}", ...).')
 
 
 def _service(notebook: Notebook, exercise: ServiceExercise) -> None:
@@ -145,6 +149,11 @@ def _service(notebook: Notebook, exercise: ServiceExercise) -> None:
         files.solution_folder
     ):
         raise Misplaced(["solution"], "put the solution in a folder of its own, such as one in solutions.")
+    in_the_course = files.solution_folder.is_relative_to(notebook.folder)  # A course inside a service is not copied.
+    if files.solution_folder.is_relative_to(folder := files.file.parent) and not (
+        in_the_course and notebook.folder.is_relative_to(folder)
+    ):
+        raise Misplaced(["solution"], "a learner gets a copy of the service's whole folder, so move this out of it.")
     if not files.solution:
         raise Misplaced(["solution"], f"no file in {exercise.solution} differs from the service's.")
     for index, name in enumerate(exercise.given):

@@ -12,6 +12,8 @@ from markdown_it import MarkdownIt
 from kafka_lab.errors import BadInput
 
 _HTML_LINK = re.compile(r"""\b(?:href|src)=["']([^"']+)""")
+LESSON_LINK = re.compile(r"""(\]\(|\]: *|href=\\?["'])(?:\./)?([\w-]+)\.ipynb""")
+"""What comes before it, and the lesson's name. It matches in a cell's text, and in the notebook's JSON."""
 _FILE = re.compile(r"(?![\w+.-]+:|/)[^#?]+")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from kafka_lab.course.syllabus import Notebook
+from kafka_lab.course.syllabus import Notebook, built_in
 from kafka_lab.errors import BadInput
 
 ROOT = "programs"
@@ -19,7 +19,8 @@ _WRITES = re.compile(rf"\s*%%writefile[ \t]+({ROOT}/\S+)[ \t]*\n(.*)", re.DOTALL
 
 def folder_of(lesson: Notebook, exercise: str) -> Path:
     """From the notebook's folder. Each exercise has its own, or Run All would leave only the last one's files."""
-    return Path(ROOT, f"{lesson.number if lesson.built_in else lesson.name}-{exercise}")
+    numbered = lesson.name in [each.name for each in built_in().notebooks]  # A team's copy of one has its cells.
+    return Path(ROOT, f"{lesson.number if numbered else lesson.name}-{exercise}")
 
 
 def cell(path: Path, text: str) -> str:

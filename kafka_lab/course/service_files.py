@@ -23,10 +23,7 @@ class ServiceFiles:
 
     @cached_property
     def starter(self) -> dict[str, Content]:
-        every = tracked_files.contents(self.file.parent).items()
-        return {
-            name: each for name, each in every if not (self.file.parent / name).is_relative_to(self.solution_folder)
-        }
+        return tracked_files.contents(self.file.parent)
 
     @cached_property
     def solution(self) -> dict[str, Content]:
@@ -46,13 +43,10 @@ class ServiceFiles:
         before = _data(self.starter)
         return {name: _diff(before.get(name, b""), each.data) for name, each in self.solution.items()}
 
-    def supply(self, folder: Path) -> None:
-        """Makes the learner's copy, or updates the files in it that they have not changed."""
+    def supply(self, folder: Path) -> list[str]:
+        """Makes or updates the learner's copy. Returns the files that they have changed, and that are outdated."""
         try:
-            tracked_files.update(folder, self.starter, folder / _RECORD, restore=False)
-            tracked_files.update(
-                folder, {name: self.starter[name] for name in self.fixed}, folder / _RECORD, restore=True
-            )
+            return tracked_files.update(folder, self.starter, folder / _RECORD, restore=self.fixed)
         except OSError as error:
             raise LabError(f"Cannot copy the service to {folder.absolute()}: {error.strerror}.") from None
 

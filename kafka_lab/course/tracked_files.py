@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,15 +41,18 @@ def contents(folder: Path) -> dict[str, Content]:
         raise BadInput(f"Cannot read {error.filename}: {error.strerror}.") from None
 
 
-def update(target: Path, newest: Mapping[str, Content], record: Path, *, restore: bool) -> list[str]:
+def update(target: Path, newest: Mapping[str, Content], record: Path, restore: Collection[str]) -> list[str]:
     """Returns the files that the learner has changed, and that have a newer version.
 
-    `restore` says whether a file that the learner has deleted comes back.
+    `restore` names those that come back if the learner has deleted them.
     """
     copied, outdated = _read_record(record), []
+    for name in copied.keys() - newest.keys():
+        if (target / name).resolve().is_relative_to(target.resolve()) and _checksum(target / name) == copied.pop(name):
+            (target / name).unlink()
     for name, content in newest.items():
         theirs = _checksum(target / name)
-        if theirs in (copied.get(name), content.checksum) or (restore and theirs is None):
+        if theirs in (copied.get(name), content.checksum) or (name in restore and theirs is None):
             if theirs != content.checksum:
                 write(target / name, content)
             copied[name] = content.checksum

@@ -93,17 +93,23 @@ def test_a_learner_gets_the_pictures_but_no_data_file_draft_or_output(tmp_path, 
     saved = json.loads(notebook("lesson.run('x')", metadata={"kernelspec": {"name": "conda-ours"}, "widgets": {}}))
     saved["cells"][0] |= {"execution_count": 3, "outputs": [{"output_type": "stream", "text": "the answer"}]}
     files = {"intro.ipynb": json.dumps(saved), "intro.yaml": "", "img/a b.svg": "<svg/>", "settings.yaml": "a: 1"}
-    files |= {"draft.ipynb": notebook(), "draft.yml": "", "programs/intro-x/solved.py": "", ".ipynb_checkpoints/a": ""}
+    files |= {"draft.ipynb": notebook(), "programs/intro-x/solved.py": "", ".ipynb_checkpoints/a": ""}
+    backups = ("intro.yaml~", "intro.yaml.orig", "intro copy.yaml", ".intro.yaml.swp", "old/intro.yml", "draft.yml")
+    files |= dict.fromkeys(backups, "exercises: {}") | {"old/intro.ipynb": notebook(), "intro.ipynb.bak": ""}
     course = written_course.course(tmp_path / "course", {f"lessons/{name}": text for name, text in files.items()})
     copies.copy_lessons(course, target)
     got = {path.relative_to(target).as_posix() for path in target.rglob("[!.]*.*") if path.parent.name != copies.OTHERS}
-    assert got == {"intro.ipynb", "img/a b.svg", "settings.yaml"}
+    assert got == {"intro.ipynb", "img/a b.svg", "settings.yaml"} and not list(target.glob("*.swp"))
     copy = (target / "intro.ipynb").read_text()
     assert "the answer" not in copy and "conda-ours" not in copy and "widgets" not in copy
 
 
 def test_every_link_between_lessons_works_in_a_team_s_course(tmp_path, target):
-    files = {"lessons/intro.ipynb": notebook("# See [acks](04-acks.ipynb) and [order](06-order.ipynb#keys)")}
+    files = {
+        "lessons/intro.ipynb": notebook(
+            "# See [acks](04-acks.ipynb) and [order](./06-order.ipynb#keys) [a][r]\n\n[r]: 09-commits.ipynb"
+        )
+    }
     course = written_course.course(tmp_path / "course", files, paths="paths: {all: [intro, 04-acks]}")
     copies.copy_lessons(course, target)
     assert {file.name for file in target.glob("*.ipynb")} == {"intro.ipynb", ACKS}

@@ -84,7 +84,7 @@ def test_each_false_statement_fails_at_its_line(tmp_path):
         """,
         "lessons/wrong.yaml": WRONG,
         "lessons/wrong.ipynb": notebook(OPEN.format("wrong"), READ, shown, starter, "lesson.incident(7)"),
-        "lessons/copied.ipynb": notebook(OPEN.format("04-acks")),
+        "lessons/copied.ipynb": notebook(OPEN.format("04-acks"), "@lesson.button('Go')\ndef go(): 1 / 0"),
         "lessons/broken.ipynb": notebook("# Text", OPEN.format("broken") + "\nlesson.words('nonsense')"),
     }
     folder = written_course.course(tmp_path / "my course", files, ["wrong", "copied", "broken"]).folder
@@ -100,10 +100,48 @@ def test_each_false_statement_fails_at_its_line(tmp_path):
         ("wrong", "incident 7: fix 1 works"): "line 29: 10 messages were processed more than once",
         ("wrong", "incident 7: fix 2 does not work"): "line 30: This fix works",
         ("copied", "the notebook shows all of the lesson"): 'never calls Lesson("copied"), only Lesson("04-acks")',
+        ("copied", "its buttons work"): "Go: ZeroDivisionError",
         ("broken", "the notebook runs from top to bottom"): "broken.ipynb, cell 2",
     }
     assert failed.keys() == expected.keys()
     assert {key: said for key, said in failed.items() if expected[key] not in said} == {}
+
+
+@pytest.mark.slow
+def test_an_answer_sees_the_notebook_s_names_as_its_cell_does(tmp_path):
+    data = """
+        exercises:
+          order:
+            goal: Lose nothing.
+            may_change: [consumer_app, consumer]
+            trials: [{claim: consumer-crash/harm, expect: {duplicated: 0..}}]
+            hints: None.
+            solution: |
+              def handle(consumer, process, batch):
+                  list(map(process, batch))
+                  consumer.commit(asynchronous=False)
+
+              lesson.check("order", consumer=settings, consumer_app=loop)
+            explain: The commit comes last.
+    """
+    loop = """
+        settings = {"enable.auto.commit": False}
+
+        def loop(consumer, process):
+            while True:
+                if batch := consumer.consume(20, timeout=0.1):
+                    handle(consumer, process, batch)
+    """
+    starter = """
+        def handle(consumer, process, batch):
+            consumer.commit(asynchronous=False)
+            list(map(process, batch))
+
+        lesson.check("order", consumer=settings, consumer_app=loop)
+    """
+    cells = notebook(OPEN.format("intro"), loop, starter, "settings = loop = handle = None")
+    course = written_course.course(tmp_path, {"lessons/intro.yaml": data, "lessons/intro.ipynb": cells})
+    assert len(checked(course.folder, status=0)) == 4
 
 
 @pytest.mark.slow

@@ -6,13 +6,15 @@ import re
 import shutil
 from pathlib import Path
 
+import nbformat
 import pytest
 import written_course
 from built_in import COURSE, progress
+from nbclient import NotebookClient
 from terminal import as_json, kafka_lab
 from written_course import MANIFEST, change, notebook
 
-from kafka_lab.course import Lesson, copies, mistakes, new_course, syllabus
+from kafka_lab.course import Lesson, copies, mistakes, new_course, program_files, syllabus
 from kafka_lab.course.progress import ProgressFile
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios import library
@@ -153,6 +155,13 @@ MISTAKES = [
             ("text: Some refunds are paid twice.", "text: Every refund is paid once.", "two choices"),
             ("may_change: [consumer_app]", "may_change: [acks]", "needs a section"),
             ("solution: |\n      def refunds(", "solution: |\n      def refunds((", "not valid Python"),
+            (
+                "solution: |\n",
+                "solution: |\n      lesson.check('other')\n    starter: |\n",
+                "the solution checks other",
+            ),
+            ("ask: The service", "ask: See ![](a.png). The service", "cannot show a picture"),
+            ("questions:", "incidents: {first: {}}\nquestions:", "An incident has a number"),
             ("  move-the-commit:", "  move-it:", 'no cell that calls lesson.check("move-it"'),
             ("service: services/refunds/service.yaml", "service: services/refunds", "there is no file"),
             ("solution: solutions/refunds", "solution: services/refunds", "a folder of its own"),
@@ -214,3 +223,25 @@ def test_a_starter_may_be_in_any_style(team):
     names = {"__name__": "__main__"}
     exec(json.loads(notebook(cell))["cells"][0]["source"], names)
     assert names["card"].untouched and not names["passed"]
+
+
+def test_a_copy_of_a_built_in_lesson_reads_the_files_that_its_cells_write(tmp_path):
+    files = {f"lessons/{file.name}": file.read_text() for file in COURSE.folder.glob("lessons/21-*")}
+    course = written_course.course(tmp_path, files, ["21-real-clients"])
+    assert program_files.folder_of(course.find("21"), "shutdown") == Path("programs/21-shutdown")
+
+
+def test_a_helper_in_another_cell_is_part_of_the_answer(team):
+    helper = "def handle(message, process):\n    {}"
+    loop = "def loop(consumer, process):\n    handle(consumer.poll(), process)"
+    check = 'print(lesson.check("move-the-commit", consumer_app=loop).untouched)'
+    (team / "lessons/lost-refunds.ipynb").write_text(notebook(check))
+    setup = """
+        from kafka_lab.course import Lesson
+        from kafka_lab.course.cards.exercise import ExerciseCard
+        ExerciseCard.on_check = lambda card, value: None  # Only whether it would be marked matters here.
+        lesson = Lesson("lost-refunds")
+    """
+    cells = (setup, helper.format("pass"), loop, check, check, helper.format("process(message)"), check)
+    executed = NotebookClient(nbformat.reads(notebook(*cells), 4), kernel_name="python3").execute()
+    assert "".join(each.text for cell in executed.cells for each in cell.outputs).split() == ["True", "True", "False"]

@@ -173,6 +173,7 @@ def test_namesakes_and_a_pair_at_one_laptop_are_all_shown(learner):
     files = [learner("Ana"), learner("Ana"), Path("pair.json")]
     results_of(progress, "Ben").save(files[2])
     assert [each.name for each in room_of(files).people] == ["Ana", "Ana (2)", "Ben"]
+    assert "and Ben saved their results from one lab" in output.in_words(room_of(files)).plain
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -233,7 +234,7 @@ def test_no_other_file_is_overwritten(four):
         ):
             kafka_lab(*arguments, file, status=2)
     assert (Path("notes.txt").read_text(), four[0].read_bytes()) == ("mine", before)
-    assert as_json("progress", "--export", four[3], "--name", "Chen Li")["file"] == str(four[3].absolute())
+    assert as_json("progress", "--export", four[3], "--name", "chen")["file"] == str(four[3].absolute())
 
 
 @pytest.mark.parametrize("name", ["", "  ", "x" * 101, "a\x1bb", "\udcff"])

@@ -21,8 +21,6 @@ def check():
 def test_the_learner_gets_the_service_s_whole_folder_and_not_its_solution(team):
     service = written_course.write(team / "services/refunds", {"bin/run": "", ".env": "", ".git/HEAD": ""})
     (service / "bin/run").chmod(0o555)
-    shutil.move(team / "solutions/refunds", service / "solved")
-    change(team / "lessons/lost-refunds.yaml", "solution: solutions/refunds", "solution: services/refunds/solved")
     card = check()
     assert set(tracked_files.contents(MINE)) == {"bin/run", ".env", "refunds.py", "service.yaml"}
     assert os.access(MINE / "bin/run", os.X_OK) and (MINE / "bin/run").stat().st_mode & 0o200
@@ -39,14 +37,24 @@ def test_a_course_inside_the_service_s_repository_is_not_copied_with_it(team, tm
     assert check().untouched and set(tracked_files.contents(MINE)) == {"refunds.py", "service.yaml"}
 
 
-def test_an_update_keeps_what_the_learner_changed_or_deleted(team):
-    service = written_course.write(team / "services/refunds", {"a.py": "old", "b.py": "old", "c.py": "old"})
+def test_an_update_keeps_what_the_learner_changed_or_deleted(team, capsys):
+    service = written_course.write(team / "services/refunds", {"a.py": "old", "b.py": "old", "c.py": "old", "e.py": ""})
     Lesson("lost-refunds")
     (MINE / "a.py").write_text("mine")
     (MINE / "b.py").unlink()
+    (service / "e.py").unlink()
     written_course.write(service, {"a.py": "new", "b.py": "new", "c.py": "new", "d.py": "new"})
     Lesson("lost-refunds")
     assert {file.name: file.read_text() for file in MINE.glob("?.py")} == {"a.py": "mine", "c.py": "new", "d.py": "new"}
+    assert "a newer version of a.py and b.py" in capsys.readouterr().out
+
+
+def test_a_solution_inside_the_service_s_folder_is_refused(team):
+    shutil.move(team / "solutions/refunds", team / "services/refunds/solved")
+    change(team / "lessons/lost-refunds.yaml", "solution: solutions/refunds", "solution: services/refunds/solved")
+    with pytest.raises(BadInput, match="move this out of it"):
+        Lesson("lost-refunds")
+    assert not MINE.exists()
 
 
 def test_a_changed_service_file_is_refused_and_comes_back_once_deleted(team):

@@ -57,7 +57,7 @@ def _of_lesson(notebook: Notebook, workdir: Path, progress: Progress) -> Iterato
     if notebook.server in servers.missing():
         yield Verdict(_RUNS, "unknown", servers.advice(notebook.server), str(notebook.original))
         return
-    client = private_lab.client_for(notebook)
+    client = private_lab.client_for(notebook, f"--ext={proofs.__name__}")
     client.timeout = CELL_TIMEOUT_S
     client.reset_execution_trackers()
     with client.setup_kernel(cwd=str(workdir), cleanup_kc=True):

@@ -7,9 +7,10 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Any, Literal
 
 from kafka_lab.course import answers, lesson, material, notebook_file, program_files, syllabus
+from kafka_lab.course.cards.button import ButtonCard
 from kafka_lab.course.cards.claims import output_of
 from kafka_lab.course.cards.exercise import ExerciseCard, HelpedCard
 from kafka_lab.course.cards.program import ProgramCard, ServiceCard, TriedCard
@@ -28,6 +29,7 @@ from kafka_lab.scenarios import documents
 from kafka_lab.text import listing
 
 AnyExercise = Exercise | Program | ServiceExercise
+_solutions: dict[tuple[str, str], Answer | BadInput] = {}
 
 
 class Refuted(Exception):
@@ -60,6 +62,20 @@ class Proof:
             return Verdict(self.what, "unknown", str(error), self.where)
 
 
+def load_ipython_extension(shell: Any) -> None:
+    shell.events.register("post_run_cell", _keep_solutions)
+
+
+def _keep_solutions(_: object) -> None:
+    """A solution takes the place of its starter's cell, so it has to see the notebook's names as that cell did."""
+    for key, card in lesson.newest.items():
+        if isinstance(card, ExerciseCard) and key not in _solutions:
+            try:
+                _solutions[key] = answers.of_cell(card.exercise, card.exercise.solution)
+            except BadInput as error:
+                _solutions[key] = error
+
+
 def print_verdict(name: str, index: int) -> None:
     """What the check asks the kernel for."""
     verdict = list(of_lesson(syllabus.current().find(name)))[index].verdict()
@@ -73,6 +89,8 @@ def of_lesson(notebook: Notebook) -> Iterator[Proof]:
         return documents.where(notebook.data_file, data, place)
 
     yield Proof("the notebook shows all of the lesson", str(notebook.original), partial(_is_shown, notebook, held))
+    if any(".button(" in source for source in notebook_file.sources(notebook.original, "code").values()):
+        yield Proof("its buttons work", str(notebook.original), _buttons_work)
     for name, prediction in held.predictions.items():
         yield Proof(f"{name}: exactly one choice happens", at("predictions", name), partial(_one_choice, prediction))
     for name, exercise in held.all_exercises.items():
@@ -120,11 +138,18 @@ def _is_shown(notebook: Notebook, held: Material) -> None:
         card = lesson.newest.get((name, f"exercise/{each}"))
         if isinstance(card, ExerciseCard | TriedCard) and (card.problem or not card.untouched):
             problems.append(card.problem or f"What it hands to {each} is not the starter in the data file.")
-            card.act("stop")
     for cell, _, link in notebook_file.links(notebook.original):
         if program_files.ROOT in Path(link).parts[:1] and not Path(link).exists():
             problems.append(f"Cell {cell} links to {link}, which does not exist after the notebook has run.")
     refute(problems)
+
+
+def _buttons_work() -> None:
+    buttons = [card for card in lesson.newest.values() if isinstance(card, ButtonCard)]
+    for button in buttons:
+        button.act("press", str(button.presses + 1))
+        button.wait()
+    refute([f"{button.label}: {button.error}" for button in buttons if button.error])
 
 
 def _one_choice(prediction: Prediction) -> str:
@@ -142,8 +167,13 @@ def _marked(notebook: Notebook, name: str, exercise: AnyExercise, solved: bool) 
     """Whether the learner's own card passes the starter or the solution, and what it says of each failed trial."""
     record = LessonRecord(ProgressFile(syllabus.current()), notebook)
     if isinstance(exercise, Exercise):
-        answer = answers.of_cell(exercise, exercise.solution if solved else exercise.starter)
-        passed = _passed(card := ExerciseCard(record, name, exercise, answer))
+        if not isinstance(card := lesson.newest.get(key := (notebook.name, f"exercise/{name}")), ExerciseCard):
+            raise Refuted("The notebook does not show this exercise.")
+        if solved:
+            if isinstance(solution := _solutions[key], BadInput):
+                raise solution
+            card = ExerciseCard(record, name, exercise, solution)
+        passed = _passed(card)
         return passed, [" ".join(each.problems) for each in card.outcomes if each.problems]
     with TemporaryDirectory(prefix="kafka-lab-") as temporary, chdir(temporary):
         (folder := program_files.folder_of(notebook, name)).mkdir(parents=True)
@@ -158,7 +188,7 @@ def _marked(notebook: Notebook, name: str, exercise: AnyExercise, solved: bool) 
         passed = _passed(tried)
     failed = (each for each in tried.marks if each.problems)
     said = [f"In {each.trial.name}: {' '.join(each.problems)}\n{each.cause}".strip() for each in failed]
-    if not solved and tried.marks[0].problems and not tried.marks[0].result:
+    if isinstance(tried, ServiceCard) and not solved and tried.marks[0].problems and not tried.marks[0].result:
         raise Refuted(f"It does not run, so no trial shows a harm. {said[0]}")
     return passed, said
 

@@ -1,6 +1,5 @@
 """A notebook's cells, and what they showed, as one HTML page."""
 
-import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
@@ -11,11 +10,11 @@ from markupsafe import Markup, escape
 from rich.text import Text
 
 from kafka_lab.course.cards import markup
+from kafka_lab.course.notebook_file import LESSON_LINK
 from kafka_lab.course.syllabus import Course, Notebook
 
 REPLAYS = "replays"
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
-_LINK = re.compile(r"(\]\((?:\./)?[\w-]+)\.ipynb")
 
 
 def index(course: Course) -> str:
@@ -38,7 +37,7 @@ def lesson(course: Course, notebook: Notebook, cells: Sequence[Any], recorded: b
 
 def _markdown(text: str, attachments: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
     """A picture that was pasted into a cell is one of its attachments."""
-    html = _MARKDOWN.render(_LINK.sub(r"\1.html", text))
+    html = _MARKDOWN.render(LESSON_LINK.sub(r"\1\2.html", text))
     for name, data in (attachments or {}).items():
         html = html.replace(f'"attachment:{_MARKDOWN.normalizeLink(name)}"', f'"{escape(_picture(data))}"')
     return Markup(html)

@@ -70,9 +70,14 @@ def _copy_linked_files(notebook: Notebook, workdir: Path, folder: Path) -> None:
 def _executed(notebook: Notebook, workdir: Path) -> list[Any]:
     client = private_lab.client_for(notebook, "--ext=kafka_lab.course.recording.kernel")
     try:
-        return list(client.execute(cwd=str(workdir)).cells)
+        cells = list(client.execute(cwd=str(workdir)).cells)
     except CellExecutionError as error:
         raise LabError(f"{notebook.name} could not be recorded. {error.ename}: {error.evalue}") from None
+    for cell in cells:  # IPython only shows an error that happens while it displays something, such as a button.
+        for each in cell.get("outputs", []):
+            if each.output_type == "error" and "raises-exception" not in cell.metadata.get("tags", []):
+                raise LabError(f"{notebook.name} could not be recorded. {each.ename}: {each.evalue}")
+    return cells
 
 
 def _without_paths(html: str, workdir: Path, course: Course) -> str:

@@ -63,6 +63,7 @@ def save_table(room: Room, path: Path) -> Path:
 
 def in_words(room: Room) -> Text:
     text = Text.assemble((printable(room.title), "bold"), f": the results of {counted(len(room.people), 'learner')}")
+    text.append("".join(f"\n{printable(note)}" for note in room.notes), "dim")
     for lesson in room.lessons:
         if lines := [*_exercises(room, lesson), *(line for each in lesson.voted for line in _votes(each))]:
             text.append(f"\n\n{printable(lesson.title)}", "bold").append(

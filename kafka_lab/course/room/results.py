@@ -100,8 +100,10 @@ class Results(BaseModel):
     def save(self, path: Path) -> None:
         with open_output(path, _FILE) as file:
             earlier = read(path) if path.is_file() and path.stat().st_size else self
-            if earlier.progress_id != self.progress_id:
-                raise BadInput(f"{path} holds the results of another learner or course. Give your file another name.")
+            if earlier.learner != self.learner:
+                raise BadInput(
+                    f"{path} holds other results, with the name {earlier.name}. Give your file another name."
+                )
             file.write(self.text.encode())
 
 

@@ -1,6 +1,6 @@
 """Several learners' results, side by side."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 from kafka_lab.course.room import results
 from kafka_lab.course.room.results import Exercise, Results, Vote
 from kafka_lab.errors import BadInput
+from kafka_lab.text import listing
 
 MOST_FILES = 2000
 
@@ -91,6 +92,14 @@ class Room:
             Person(label, _passed(each), sum(lesson.done for lesson in each.lessons))
             for label, each in zip(labels, ordered, strict=True)
         ]
+        labs = defaultdict[str, list[str]](list)
+        for person, each in zip(self.people, ordered, strict=True):
+            labs[each.progress_id].append(person.name)
+        self.notes = [
+            f"{listing(pair)} saved their results from one lab. Each of them is counted."
+            for pair in labs.values()
+            if len(pair) > 1
+        ]
         lessons: dict[str, LessonColumns] = {}
         # The newest file comes first, so the texts are those of the newest version of the course.
         for row, each in sorted(enumerate(ordered), key=lambda pair: pair[1].saved, reverse=True):
@@ -124,6 +133,7 @@ class Room:
                 for each in lesson.voted
             ],
             "missed": [about(*pair) | {"missed": pair[1].missed, "of": len(pair[1].by_person)} for pair in self.missed],
+            "notes": self.notes,
             "left_out": self.left_out if self.names else len(self.left_out),
         }
 
