@@ -8,6 +8,7 @@ from pika.frame import Body, Header, Method, decode_frame
 
 from kafka_lab.history.events import Dispatched, Published
 from kafka_lab.history.message_ids import Headers, id_of
+from kafka_lab.proxy import amqp_access
 from kafka_lab.proxy.kafka_frames import RequestHeader, worker_of
 from kafka_lab.proxy.links import Ends
 from kafka_lab.proxy.server import Connection, Flow, Frame, Proxy
@@ -48,6 +49,8 @@ class _Assembly:
 class AmqpConnection(Connection):
     """The lab's workers use one channel on each connection."""
 
+    refusal = staticmethod(amqp_access.refusal)
+
     def __init__(self, proxy: Proxy, ends: Ends, port: int) -> None:
         super().__init__(proxy, ends, port)
         self._passed_on, self._delivered = _Assembly(), _Assembly()
@@ -59,6 +62,14 @@ class AmqpConnection(Connection):
         if len(buffer) < 8:
             return 0
         return 8 if buffer.startswith(_PROTOCOL_HEADER) else 8 + int.from_bytes(buffer[3:7])
+
+    def arrived(self, flow: Flow, data: bytes) -> None:
+        if flow is self.requests and "Connect" not in self.carried:
+            try:
+                data = amqp_access.with_password(data, self._proxy.password)
+            except AMQPError as error:
+                raise LookupError("This is no AMQP table.") from error
+        super().arrived(flow, data)
 
     def _note_request(self, data: bytes) -> RequestHeader:
         method: Any = getattr(_decoded(data), "method", None)

@@ -1,4 +1,7 @@
-"""Every connection to a node passes through here, frame by frame. The proxy never forges or changes one."""
+"""Every connection to a node passes through here, frame by frame.
+
+Only the lab's owner is let in, and the proxy signs in to the node for them. It forges or changes no other frame.
+"""
 
 import asyncio
 import struct
@@ -14,7 +17,7 @@ from kafka_lab.history.events import Direction, Event, Intercepted
 from kafka_lab.proxy import kafka_frames
 from kafka_lab.proxy.links import Ends, Link, Rule
 from kafka_lab.proxy.service import ServiceWire
-from kafka_lab.runtime.ports import HOST, Listener
+from kafka_lab.runtime import ports
 
 LARGEST_FRAME = 128 << 20
 _ROUTINE_REQUESTS = {
@@ -29,8 +32,10 @@ _ROUTINE_REQUESTS = {
 
 
 class Proxy:
-    def __init__(self, emit: Callable[[Event], None], protocol: "type[Connection]") -> None:
+    def __init__(self, emit: Callable[[Event], None], protocol: "type[Connection]", password: str) -> None:
         self.emit = emit
+        self.password = password
+        """What the nodes ask of every caller."""
         self._protocol = protocol
         self.rules: list[Rule] = []
         self.isolated: set[int] = set()
@@ -39,17 +44,22 @@ class Proxy:
         self.connections: set[Connection] = set()
         self.last_used = time.monotonic()
         """When a client last sent a request."""
-        self.listeners: dict[tuple[int, str], Listener] = {}
+        self.listeners: dict[tuple[int, str], ports.Listener] = {}
         """By node, and by the name of the node's own listener."""
         self.service: ServiceWire | None = None
         """Set while a user's service is being tried."""
 
-    async def listen(self, node: int, listener: str, port: int) -> int:
-        """Returns the port that stands in for one of a node's own."""
-        ours = Listener(lambda: self._protocol(self, Ends(listener, node), port).requests)
+    async def listen(self, node: int, listener: str, port: int, any_user: bool = False) -> int:
+        """Returns the port that stands in for one of a node's own. `any_user` suits callers that sign in themselves."""
+        refusal = None if any_user else self._protocol.refusal
+        ours = ports.Listener(lambda: self._protocol(self, Ends(listener, node), port).requests, refusal)
         self.listeners[node, listener] = ours
         await ours.accept()
         return ours.port
+
+    def reservations(self) -> list[int]:
+        """File descriptors. While any process has them, no other user can listen on the proxy's ports."""
+        return [number for each in self.listeners.values() if (number := each.reservation.fileno()) >= 0]
 
     def has_clients(self) -> bool:
         return any(each.ends.listener == "CLIENT" and not each.requests.ended for each in self.connections)
@@ -192,6 +202,11 @@ class Connection(ABC):
         self._port = port
         self._connecting: asyncio.Task[None] | None = None
 
+    @staticmethod
+    @abstractmethod
+    def refusal(data: bytes) -> bytes:
+        """See `ports.Refusal`."""
+
     @abstractmethod
     def frame_size(self, buffer: bytearray) -> int:
         """Of the frame at the start of the buffer, or 0 until enough of it has come to tell."""
@@ -227,7 +242,8 @@ class Connection(ABC):
     async def _connect(self) -> None:
         while True:
             try:
-                await asyncio.get_running_loop().create_connection(lambda: self.responses, HOST, self._port)
+                line = await ports.connect(self._port)
+                await asyncio.get_running_loop().create_connection(lambda: self.responses, sock=line)
                 return
             except OSError:
                 if self.requests.ended or self.ends.server not in self._proxy.awaited:

@@ -23,11 +23,18 @@ class Program:
         """None while it is not running."""
         return self._process.pid if self._process and self._process.returncode is None else None
 
-    async def start(self, command: Sequence[object], environment: Mapping[str, str] | None = None) -> None:
+    async def start(
+        self, command: Sequence[object], environment: Mapping[str, str] | None = None, inherited: Sequence[int] = ()
+    ) -> None:
         try:
             with self._log.open("a") as log:
                 self._process = await asyncio.create_subprocess_exec(
-                    *map(str, command), cwd=self._log.parent, env=environment, stdout=log, stderr=log
+                    *map(str, command),
+                    cwd=self._log.parent,
+                    env=environment,
+                    stdout=log,
+                    stderr=log,
+                    pass_fds=inherited,
                 )
         except OSError as error:
             raise LabError(f"Cannot start {self._title}: {command[0]}: {error.strerror}.") from None

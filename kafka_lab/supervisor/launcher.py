@@ -21,7 +21,7 @@ from filelock import FileLock
 
 from kafka_lab.brokers.kafka import nodes
 from kafka_lab.errors import BadInput
-from kafka_lab.runtime import directories, processes, releases
+from kafka_lab.runtime import directories, owners, processes, releases
 from kafka_lab.runtime.ports import HOST
 from kafka_lab.runtime.waiting import Met, NotYet, TimedOut, wait_until
 from kafka_lab.supervisor.protocol import VERSION
@@ -59,6 +59,7 @@ def find_or_start(new: NewCluster) -> Address:
         if not _take(alive):
             return _read_address(folder)
         _clean_up(folder)
+        owners.check_kernel()
         (folder / "stop-reason").unlink(missing_ok=True)
         with socket.create_server((HOST, 0), backlog=128) as listener:
             token = secrets.token_hex(32)
@@ -103,7 +104,7 @@ def why_it_ended() -> str | None:
 
 def _clean_up(folder: Path) -> bool:
     """Ends what a supervisor left behind, and says whether there was any."""
-    return processes.end_all(folder) | nodes.remove_containers(folder)
+    return nodes.remove_containers(folder) | processes.end_all(folder)  # In this order: see `Node.keep_reserved`.
 
 
 def _read_address(folder: Path) -> Address:

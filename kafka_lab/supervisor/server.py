@@ -29,7 +29,7 @@ from kafka_lab.history.brokers import BROKERS, KAFKA
 from kafka_lab.history.events import Event, WorkerEvent
 from kafka_lab.history.participants import parse_id
 from kafka_lab.proxy import links
-from kafka_lab.runtime import directories, jars, java, processes
+from kafka_lab.runtime import directories, jars, java, owners, processes
 from kafka_lab.supervisor import launcher, protocol
 from kafka_lab.supervisor.sessions import RunQueue, Session
 from kafka_lab.supervisor.survey import survey
@@ -151,9 +151,10 @@ class Supervisor:
 
     async def _handle_connection(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         session = Session(writer)
-        writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        accepted = writer.get_extra_info("socket")
+        accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         try:
-            if secrets.compare_digest(await reader.readline(), self._token):
+            if owners.admits(accepted) and secrets.compare_digest(await reader.readline(), self._token):
                 self._sessions.add(session)
                 async for line in reader:
                     call = asyncio.create_task(self._answer(session, **json.loads(line)))

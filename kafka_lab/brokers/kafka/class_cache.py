@@ -1,11 +1,14 @@
 """Builds the class caches that shorten a JVM's start-up, by putting a throwaway node and clients to work."""
 
+import asyncio
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from confluent_kafka import Consumer, KafkaException, Producer
@@ -14,8 +17,10 @@ from filelock import FileLock, Timeout
 from kafka_lab.brokers.kafka import properties
 from kafka_lab.errors import LabError
 from kafka_lab.history.brokers import KAFKA
-from kafka_lab.runtime import jars, java, releases
-from kafka_lab.runtime.ports import HOST, reserve_port
+from kafka_lab.proxy.kafka import KafkaConnection
+from kafka_lab.proxy.server import Proxy
+from kafka_lab.runtime import jars, java, owners, passwords, releases
+from kafka_lab.runtime.ports import HOST, ServerPort
 from kafka_lab.runtime.programs import end_of_log
 from kafka_lab.runtime.waiting import Met, NotYet, wait_until
 
@@ -39,7 +44,8 @@ def build(release: releases.Release = releases.LATEST, wait: bool = True) -> Non
             return
         scratch = folder / "scratch"
         shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir()
+        scratch.mkdir(mode=0o700)
+        owners.check_kernel()
         try:
             _train(class_path, scratch, wanted)
         except (subprocess.SubprocessError, KafkaException) as error:
@@ -56,8 +62,39 @@ def build(release: releases.Release = releases.LATEST, wait: bool = True) -> Non
 
 
 def _train(class_path: Sequence[Path], scratch: Path, wanted: list[str]) -> None:
-    reserved = {listener: reserve_port() for listener in ("CLIENT", "REPLICATION", "CONTROLLER")}
-    ports = {listener: port for listener, (port, _) in reserved.items()}
+    """The node has a password and a proxy, as in a cluster: it loads the same classes, and is as closed to others."""
+    with ExitStack() as stack:
+        listeners = ("CLIENT", "REPLICATION", "CONTROLLER")
+        ports = {listener: stack.enter_context(closing(ServerPort())).number for listener in listeners}
+        password = passwords.new()
+        properties.write_login(scratch, password)
+        front = stack.enter_context(_proxy(ports["CLIENT"], password))
+        _run_node(class_path, scratch, wanted, ports, front)
+
+
+@contextmanager
+def _proxy(port: int, password: str) -> Iterator[int]:
+    """Runs in a thread, and gives its own port."""
+    front: Future[int] = Future()
+    done = threading.Event()
+
+    async def serve() -> None:
+        proxy = Proxy(lambda event: None, KafkaConnection, password)
+        front.set_result(await proxy.listen(1, "CLIENT", port))
+        await asyncio.to_thread(done.wait)
+        proxy.sever(1)
+        proxy.listeners[1, "CLIENT"].close()
+
+    thread = threading.Thread(target=asyncio.run, args=[serve()])
+    thread.start()
+    try:
+        yield front.result(BUILD_TIMEOUT_S)
+    finally:
+        done.set()
+        thread.join()
+
+
+def _run_node(class_path: Sequence[Path], scratch: Path, wanted: list[str], ports: dict[str, int], front: int) -> None:
     alone = {
         "process.roles": "broker,controller",
         "node.id": KAFKA.cluster.controller,
@@ -66,10 +103,15 @@ def _train(class_path: Sequence[Path], scratch: Path, wanted: list[str]) -> None
         "offsets.topic.replication.factor": 1,
         "transaction.state.log.replication.factor": 1,
     }
-    settings = properties.for_node(1, KAFKA.cluster.controller, ports, ports, ports["CONTROLLER"]) | alone
+    advertised = ports | {"CLIENT": front}
+    settings = properties.for_node(1, KAFKA.cluster.controller, ports, advertised, ports["CONTROLLER"]) | alone
     properties.write(scratch / "server.properties", settings)
-    flags = ["-Djava.io.tmpdir=.", *([f"-XX:AOTCacheOutput={_NODES}"] if _NODES in wanted else [])]
-    address = f"{HOST}:{ports['CLIENT']}"
+    flags = [
+        "-Djava.io.tmpdir=.",
+        properties.LOGIN_FLAG,
+        *([f"-XX:AOTCacheOutput={_NODES}"] if _NODES in wanted else []),
+    ]
+    address = f"{HOST}:{front}"
     with (scratch / "kafka.log").open("w") as log:
         formatting = java.command_line(class_path, *properties.FORMAT)
         subprocess.run(formatting, cwd=scratch, stdout=log, stderr=log, check=True)
@@ -85,8 +127,6 @@ def _train(class_path: Sequence[Path], scratch: Path, wanted: list[str]) -> None
         finally:
             node.kill()
             node.wait()
-            for _, reservation in reserved.values():
-                reservation.close()
     if not all((scratch / name).exists() for name in wanted):
         raise subprocess.SubprocessError("Java wrote none")
 

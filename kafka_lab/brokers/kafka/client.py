@@ -9,7 +9,8 @@ from kafka.protocol.api_header import ResponseClassRegistry
 
 from kafka_lab.errors import LabError
 from kafka_lab.history.brokers import ClusterSpec
-from kafka_lab.runtime.ports import HOST
+from kafka_lab.proxy import kafka_access
+from kafka_lab.runtime.ports import connect
 
 Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
@@ -21,8 +22,9 @@ class Unreachable(LabError):
 class BrokerClient:
     """A node answers one request at a time on a connection, so each request in flight has one to itself."""
 
-    def __init__(self, spec: ClusterSpec, ports: Mapping[int, int]) -> None:
+    def __init__(self, spec: ClusterSpec, ports: Mapping[int, int], password: str) -> None:
         self._spec, self._ports = spec, ports
+        self._sign_in = kafka_access.sign_in(password)
         self._idle: dict[int, list[Connection]] = defaultdict(list)
         self._open: dict[int, set[asyncio.StreamWriter]] = defaultdict(set)
         self._silent: set[int] = set()
@@ -50,7 +52,8 @@ class BrokerClient:
         if node in self._silent:  # Connections would fill a frozen node's backlog, and the next one would hang.
             raise ConnectionAbortedError
         idle = self._idle[node]
-        reader, writer = idle.pop() if idle else await asyncio.open_connection(HOST, self._ports[node])
+        is_new = not idle
+        reader, writer = await asyncio.open_connection(sock=await connect(self._ports[node])) if is_new else idle.pop()
         self._open[node].add(writer)
         try:
             if node in self._silent:  # It fell silent while this was connecting.
@@ -58,8 +61,9 @@ class BrokerClient:
             if reader.at_eof():  # Kafka closes a connection that has been idle for ten minutes.
                 self._drop(node, writer)
                 return await self._exchange(node, frame)
-            writer.write(frame)
-            answer = await reader.readexactly(int.from_bytes(await reader.readexactly(4)))
+            writer.write(self._sign_in + frame if is_new else frame)
+            for _ in range(kafka_access.SIGN_IN_ANSWERS + 1 if is_new else 1):
+                answer = await reader.readexactly(int.from_bytes(await reader.readexactly(4)))
         except BaseException:
             self._drop(node, writer)
             raise

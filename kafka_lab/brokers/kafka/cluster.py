@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from kafka.protocol.metadata import MetadataRequest
 
-from kafka_lab.brokers.kafka import damage
+from kafka_lab.brokers.kafka import damage, properties
 from kafka_lab.brokers.kafka.admin import Admin
 from kafka_lab.brokers.kafka.client import BrokerClient, Unreachable
 from kafka_lab.brokers.kafka.metadata_log import MetadataLog
@@ -29,6 +29,7 @@ from kafka_lab.history.events import (
 from kafka_lab.proxy import links
 from kafka_lab.proxy.kafka import KafkaConnection
 from kafka_lab.proxy.server import Proxy
+from kafka_lab.runtime import passwords
 from kafka_lab.runtime.ports import HOST
 from kafka_lab.runtime.waiting import Met, NotYet, TimedOut, async_wait_until
 
@@ -59,11 +60,13 @@ class KafkaCluster:
         self.handles = {node.id: NodeHandle(node) for node in nodes}
         self.data = {id: handle.node.data for id, handle in self.handles.items()}
         self.emit = emit
-        self.proxy = Proxy(emit, KafkaConnection)
+        self.proxy = Proxy(emit, KafkaConnection, passwords.new())
         self.metadata = MetadataLog(
             self.data[self.controller], self._on_partition_state, lambda id: emit(BrokerFenced(node=id))
         )
-        self.client = BrokerClient(spec, {node.id: next(iter(node.ports.values())) for node in nodes})
+        self.client = BrokerClient(
+            spec, {node.id: next(iter(node.ports.values())) for node in nodes}, self.proxy.password
+        )
         self.admin = Admin(self.client, self.controller, self.in_touch)
         self.observers: list[Observer] = []
         self.bootstrap_servers = ""
@@ -74,8 +77,12 @@ class KafkaCluster:
 
     async def listen(self) -> None:
         for id, handle in self.handles.items():
-            ports = handle.node.ports
-            self._advertised[id] = {name: await self.proxy.listen(id, name, port) for name, port in ports.items()}
+            # The socket of a node on another network has no owner here. That node still needs the password.
+            elsewhere = handle.node.hosts != properties.ON_LOOPBACK
+            self._advertised[id] = {
+                name: await self.proxy.listen(id, name, port, any_user=elsewhere and name != "CLIENT")
+                for name, port in handle.node.ports.items()
+            }
             self._refuse_clients(id)
         self.bootstrap_servers = ",".join(
             f"{HOST}:{self._advertised[broker]['CLIENT']}" for broker in self.spec.brokers
@@ -83,10 +90,11 @@ class KafkaCluster:
 
     async def boot(self, jars: Sequence[Path]) -> None:
         self.proxy.awaited.add(self.controller)
+        controller_port = self._advertised[self.controller]["CONTROLLER"]
         for id in (self.controller, *self.spec.brokers):
-            await self.handles[id].node.prepare(
-                jars, self._advertised[id], self._advertised[self.controller]["CONTROLLER"]
-            )
+            node = self.handles[id].node
+            await node.keep_reserved(self.proxy.reservations())
+            await node.prepare(jars, self._advertised[id], controller_port, self.proxy.password)
             await self._start(id)
         await self.until_up(self.spec.nodes)
         self.proxy.awaited.clear()
@@ -217,6 +225,7 @@ class KafkaCluster:
         handle = self.handles[id]
         starting = self.in_background(self._await_serving(id))
         status = await handle.node.exited()
+        handle.node.lock_ports()
         starting.cancel()
         handle.listening = False
         self._refuse_clients(id)

@@ -4,15 +4,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from kafka_lab.runtime import passwords
 from kafka_lab.runtime.ports import HOST
 
 CLUSTER_ID = "a2Fma2EtbGFiLWNsdXN0ZQ"
 FORMAT = ("kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", "server.properties")
 SERVE = ("kafka.Kafka", "server.properties")
+_LOGIN_FILE = "jaas.conf"
+LOGIN_FLAG = f"-Djava.security.auth.login.config={_LOGIN_FILE}"
 
 EVERY_NODE = {
     "controller.listener.names": "CONTROLLER",
-    "listener.security.protocol.map": "CLIENT:PLAINTEXT,REPLICATION:PLAINTEXT,CONTROLLER:PLAINTEXT",
+    "listener.security.protocol.map": "CLIENT:SASL_PLAINTEXT,REPLICATION:SASL_PLAINTEXT,CONTROLLER:SASL_PLAINTEXT",
+    "sasl.enabled.mechanisms": "PLAIN",
+    "sasl.mechanism.controller.protocol": "PLAIN",
+    "sasl.mechanism.inter.broker.protocol": "PLAIN",
     "broker.session.timeout.ms": 2000,
     "broker.heartbeat.interval.ms": 400,
     "controller.quorum.append.linger.ms": 1,
@@ -103,3 +109,10 @@ def for_node(
 
 def write(path: Path, properties: Mapping[str, object]) -> None:
     path.write_text("".join(f"{key}={value}\n" for key, value in properties.items()), encoding="ascii")
+
+
+def write_login(folder: Path, password: str) -> None:
+    """The node asks its callers for this password, and gives it to the nodes that it calls."""
+    user, module = passwords.USER, "org.apache.kafka.common.security.plain.PlainLoginModule"
+    options = f'username="{user}" password="{password}" user_{user}="{password}"'
+    passwords.write(folder / _LOGIN_FILE, f"KafkaServer {{ {module} required {options}; }};\n")

@@ -1,4 +1,4 @@
-"""RabbitMQ as a process. Its files, ports, name and epmd are all its own, so it never meets the user's RabbitMQ."""
+"""RabbitMQ as a process. Its files and its one port are its own, and it joins no cluster, so it never meets another."""
 
 import os
 import re
@@ -7,13 +7,18 @@ import tempfile
 from pathlib import Path
 from string import Template
 
-from kafka_lab.runtime.ports import HOST, reserve_port
+from kafka_lab.runtime import owners, passwords
+from kafka_lab.runtime.ports import HOST, ServerPort
 from kafka_lab.runtime.programs import Program
 from kafka_lab.runtime.waiting import Met, NotYet
 
 _ERLANG = "+S 2:2 +sbwt none +sbwtdcpu none +sbwtdio none"
 """Two schedulers, which sleep when they have no work."""
+_NAME = "kafka-lab@localhost"
+_ALONE = f"-sname {_NAME} -dist_listen false -start_epmd false"
+"""No port for Erlang distribution. RabbitMQ needs no epmd if Erlang has named the node, and is told the node's port."""
 _SETTINGS = Template("""[{rabbit, [
+    {default_pass, <<"$password">>},
     {tcp_listeners, [{"$host", $port}]},
     {permit_deprecated_features, #{transient_nonexcl_queues => true}},
     {log, [{console, [{enabled, true}, {level, warning}]}, {file, [{file, false}]}]}
@@ -27,28 +32,36 @@ _DEBIAN_WRAPPER, _DEBIAN_SCRIPT = Path("/usr/sbin/rabbitmq-server"), Path("/usr/
 class RabbitMQNode:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._reserved = {name: reserve_port() for name in ("amqp", "distribution", "epmd")}
-        self.ports = {name: port for name, (port, _) in self._reserved.items()}
+        self.port, self.password = ServerPort(), passwords.new()
+        self._nowhere = ServerPort()
+        """Stands for the ports of epmd and of distribution. Nothing can listen on it."""
+        self._nowhere.lock()
         self.log = folder / "rabbitmq.log"
         self.server = Program("RabbitMQ", self.log)
-        self._epmd = Program("epmd", folder / "epmd.log")
         self._script = Path()
         self._environment: dict[str, str] = {}
 
-    async def prepare(self, script: Path) -> None:
-        """Leaves it with empty storage, and its epmd running."""
-        await self._epmd.end()
+    def prepare(self, script: Path) -> None:
+        """Leaves it with empty storage."""
         shutil.rmtree(self.folder, ignore_errors=True)
-        self.folder.mkdir()
-        (self.folder / "advanced.config").write_text(_SETTINGS.substitute(host=HOST, port=self.ports["amqp"]))
+        self.folder.mkdir(mode=0o700)
+        settings = _SETTINGS.substitute(host=HOST, port=self.port.number, password=self.password)
+        passwords.write(self.folder / "advanced.config", settings)
         (self.folder / "plugins").write_text("[].\n")
         (self.folder / "env.conf").touch()
         self._script = _DEBIAN_SCRIPT if script == _DEBIAN_WRAPPER and _DEBIAN_SCRIPT.exists() else script
         self._environment = self._make_environment(script.parent)
-        await self._epmd.start(["epmd"], self._environment)
 
     async def start(self) -> None:
+        self.port.unlock()
         await self.server.start([self._script], self._environment)
+
+    def has_its_port(self) -> bool:
+        """If so, no other user can listen there until the next start, and the password may be sent."""
+        if owners.listener(self.port.number):
+            self.port.lock()
+            return bool(owners.listener(self.port.number))
+        return False
 
     async def has_recorded(self, quorum_queue: str) -> Met:
         """A new quorum queue's name reaches the disk a second late. A kill before that loses the queue for good."""
@@ -72,11 +85,10 @@ class RabbitMQNode:
         return {name: str(folder / place) for name, place in places.items()} | {
             "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
             "LANG": "C.UTF-8",
-            "RABBITMQ_NODENAME": "kafka-lab@localhost",
-            "RABBITMQ_DIST_PORT": str(self.ports["distribution"]),
-            "ERL_EPMD_PORT": str(self.ports["epmd"]),
-            "ERL_EPMD_ADDRESS": HOST,
-            "ERL_FLAGS": f"{_ERLANG} -start_epmd false -kernel inet_dist_use_interface {{127,0,0,1}}",
+            "RABBITMQ_NODENAME": _NAME,
+            "ERL_EPMD_PORT": str(self._nowhere.number),
+            "ERL_FLAGS": _ERLANG,
+            "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": f"{_ALONE} -erl_epmd_port {self._nowhere.number}",
         }
 
 

@@ -18,6 +18,7 @@ from kafka_lab.history.brokers import BROKERS
 from kafka_lab.history.events import NodeChanged, NodeFault, NodeState, QueueDepth
 from kafka_lab.history.message_ids import END_MARKER
 from kafka_lab.proxy.amqp import AmqpConnection
+from kafka_lab.proxy.amqp_access import GUEST
 from kafka_lab.proxy.links import LINKS, Link, check_choice
 from kafka_lab.proxy.server import Proxy
 from kafka_lab.runtime.ports import HOST
@@ -40,7 +41,7 @@ class RabbitMQServer(BrokerServer):
 
     def __init__(self, folder: Path, emit: Emit) -> None:
         self.node = RabbitMQNode(folder / "rabbitmq")
-        self.proxy = Proxy(emit, AmqpConnection)
+        self.proxy = Proxy(emit, AmqpConnection, self.node.password)
         self.state: NodeState = "down"
         self.address = ""
         self._emit = emit
@@ -57,8 +58,8 @@ class RabbitMQServer(BrokerServer):
         queue, settings = topic(), run.settings
         async with self._lock:
             if not self.address:
-                await self.node.prepare(Path(run.program))
-                self.address = f"{HOST}:{await self.proxy.listen(_NODE, 'CLIENT', self.node.ports['amqp'])}"
+                self.node.prepare(Path(run.program))
+                self.address = f"{HOST}:{await self.proxy.listen(_NODE, 'CLIENT', self.node.port.number)}"
             await self._start()
             self._missed_heartbeats.skip()
             if self._queue:
@@ -125,8 +126,11 @@ class RabbitMQServer(BrokerServer):
     async def _connect(self) -> Met:
         """Workers are let in only after this, so the first depth is that of the queue as the restart left it."""
         self.node.server.check()
+        if not self.node.has_its_port():
+            return NotYet("it does not listen")
         try:
-            where = pika.ConnectionParameters(HOST, self.node.ports["amqp"], heartbeat=0)
+            login = pika.PlainCredentials(GUEST, self.node.password)
+            where = pika.ConnectionParameters(HOST, self.node.port.number, credentials=login, heartbeat=0)
             self._connection = await asyncio.to_thread(pika.Connection, where)
             self._channel = await asyncio.to_thread(self._connection.channel)
             await self._measure()

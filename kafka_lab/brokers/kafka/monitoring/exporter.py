@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import Collection, Iterator, Sequence
 
-from prometheus_client import CollectorRegistry, Counter, start_http_server
+from prometheus_client import CollectorRegistry, Counter, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from kafka_lab.brokers.kafka import groups
 from kafka_lab.brokers.kafka.cluster import KafkaCluster
+from kafka_lab.brokers.kafka.monitoring import gateway
 from kafka_lab.brokers.kafka.observer import EARLIEST, LATEST
 from kafka_lab.clients.registry import KAFKA_CLIENTS
-from kafka_lab.runtime.ports import HOST
 
 _TIMEOUT_S = 0.3
 """Seconds for each request. A broker that is silent for longer is left out of that scrape."""
@@ -35,14 +35,14 @@ class Exporter(Collector):
         self._retries = Counter("kafka_producer_record_retry", "Record retries", ["client"], registry=registry)
         for client in KAFKA_CLIENTS:
             self.count(client, 0, 0)  # `increase` cannot see a counter's first value.
-        self.port = start_http_server(0, HOST, registry)[0].server_port
+        self.listener = gateway.to_page("text/plain; version=0.0.4", lambda: generate_latest(registry))
 
     def count(self, client: str, errors: int, retries: int) -> None:
         self._errors.labels(client).inc(errors)
         self._retries.labels(client).inc(retries)
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        """Runs in a thread of the HTTP server."""
+        """Runs in a thread."""
         yield from asyncio.run_coroutine_threadsafe(self._offsets(), self._loop).result()
 
     async def _offsets(self) -> list[GaugeMetricFamily]:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from kafka_lab.brokers.kafka.nodes import engine
 from kafka_lab.brokers.kafka.nodes.node import FLAGS, Node
 from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.runtime import java, releases
+from kafka_lab.runtime.programs import Program
 
 _JAVA = (
     "-XX:+IgnoreUnrecognizedVMOptions",  # The image's Java may be older than the lab's.
@@ -45,6 +47,7 @@ class ContainerNode(Node):
         self._container: Container | None = None
         self._end: asyncio.Future[int] | None = None
         self._threads = ThreadPoolExecutor(2)
+        self._keeper = Program("sleep", folder / "sleep.log")
 
     @property
     def alive(self) -> bool:
@@ -56,6 +59,11 @@ class ContainerNode(Node):
 
     async def exited(self) -> int:
         return await asyncio.shield(self._end) if self._end else 0
+
+    async def keep_reserved(self, reservations: Sequence[int]) -> None:
+        """A container inherits no sockets. So one idle process has them, which is ended after the containers."""
+        if reservations and self.id == self._controller:
+            await self._keeper.start(["sleep", 2**31 - 1], inherited=reservations)
 
     def _signal(self, number: signal.Signals) -> None:
         """The engine answers a kill only after tidying up. A stop takes hold at once, so the kill can follow."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from kafka_lab.brokers.kafka import properties
 from kafka_lab.errors import LabError
 from kafka_lab.history.brokers import ClusterSpec
-from kafka_lab.runtime.ports import reserve_port
+from kafka_lab.runtime.ports import ServerPort
 from kafka_lab.runtime.programs import end_of_log
 
 MOST_LOG_BYTES = 2 << 20
@@ -27,6 +27,7 @@ _INFO_LOGGERS = (
 
 FLAGS = (
     "-XX:+ExitOnOutOfMemoryError",
+    properties.LOGIN_FLAG,
     "-Djava.io.tmpdir=.",  # Compression libraries unpack themselves there, and the next start removes them.
     *(f"-Dorg.slf4j.simpleLogger.log.{logger}=info" for logger in _INFO_LOGGERS),
     "-Dorg.slf4j.simpleLogger.showShortLogName=true",
@@ -46,8 +47,8 @@ class Node(ABC):
         self.data = self._folder / "data"
         self.log = self._folder / "kafka.log"
         listeners = ["CONTROLLER"] if id == self._controller else ["CLIENT", "REPLICATION"]
-        self._reserved = {listener: reserve_port() for listener in listeners}
-        self.ports = {listener: port for listener, (port, _) in self._reserved.items()}
+        self._reserved = {listener: ServerPort() for listener in listeners}
+        self.ports = {listener: port.number for listener, port in self._reserved.items()}
         self._jars: Sequence[Path] = ()
 
     @property
@@ -74,12 +75,19 @@ class Node(ABC):
     async def _run(self, main: str, *arguments: str) -> None:
         """Starts a JVM in the node's folder."""
 
-    async def prepare(self, jars: Sequence[Path], advertised: Mapping[str, int], controller_port: int) -> None:
+    @abstractmethod
+    async def keep_reserved(self, reservations: Sequence[int]) -> None:
+        """A node outlives a killed supervisor, and would give its password to whoever took the proxy's ports."""
+
+    async def prepare(
+        self, jars: Sequence[Path], advertised: Mapping[str, int], controller_port: int, password: str
+    ) -> None:
         """Writes the configuration, and leaves the node with empty storage."""
         self._jars = jars
         self._folder.mkdir(parents=True)
         settings = properties.for_node(self.id, self._controller, self.ports, advertised, controller_port, self.hosts)
         properties.write(self._folder / "server.properties", settings)
+        properties.write_login(self._folder, password)
         if self.id == self._controller:
             await self._format()
         else:
@@ -90,12 +98,21 @@ class Node(ABC):
     async def start(self) -> None:
         for unpacked in self._folder.glob("*lib*"):
             unpacked.unlink()
+        for port in self._reserved.values():
+            port.unlock()
         await self._run(*properties.SERVE)
 
+    def lock_ports(self) -> None:
+        """Until the next start."""
+        for port in self._reserved.values():
+            port.lock()
+
     def kill(self) -> None:
+        self.lock_ports()
         self._signal(signal.SIGKILL)
 
     def terminate(self) -> None:
+        self.lock_ports()
         self._signal(signal.SIGTERM)
 
     def freeze(self) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import signal
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE, STDOUT
@@ -10,7 +11,7 @@ from zipfile import BadZipFile
 
 from kafka_lab.brokers.kafka.nodes.node import FLAGS, Node
 from kafka_lab.history.brokers import ClusterSpec
-from kafka_lab.runtime import directories, java, processes
+from kafka_lab.runtime import directories, java, passwords, processes
 
 
 class ProcessNode(Node):
@@ -19,6 +20,7 @@ class ProcessNode(Node):
         self._notes = folder
         self._process: asyncio.subprocess.Process | None = None
         self._attached = asyncio.Lock()
+        self._reservations: Sequence[int] = ()
 
     @property
     def pid(self) -> int | None:
@@ -36,10 +38,13 @@ class ProcessNode(Node):
         processes.forget(self._notes, process.pid)
         return status
 
-    async def load_agent(self, jar: Path, address: str, settings: Path) -> str:
+    async def keep_reserved(self, reservations: Sequence[int]) -> None:
+        self._reservations = reservations
+
+    async def load_agent(self, jar: Path, address: str, settings: str) -> str:
         """Loads the JMX exporter into the running JVM, and returns what went wrong, if anything did."""
-        for file, name in ((jar, "agent.jar"), (settings, "agent.yml")):
-            shutil.copy(file, self._folder / name)  # jcmd would split a path at its spaces.
+        shutil.copy(jar, self._folder / "agent.jar")  # jcmd would split a path at its spaces.
+        passwords.write(self._folder / "agent.yml", settings)
         output = await self._jcmd("JVMTI.agent_load", "agent.jar", f"{address}:agent.yml")
         return "" if "return code: 0" in output else " ".join(output.split())[:300] or "jcmd printed nothing"
 
@@ -75,6 +80,7 @@ class ProcessNode(Node):
                 cwd=self._folder,
                 stdout=log,
                 stderr=log,
+                pass_fds=self._reservations,
                 # Linux can divide the processor between sessions first (autogroup). In one session, four nodes and the
                 # proxy would get the share of one busy loop together, and a starting node would starve the others.
                 start_new_session=True,
