@@ -12,7 +12,7 @@ import psutil
 from jupyter_core.paths import jupyter_path
 
 from kafka_lab.errors import LabError
-from kafka_lab.runtime import directories, jars, java, servers
+from kafka_lab.runtime import directories, jars, java, owners, servers
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.views.progress import progress_display
 
@@ -38,7 +38,13 @@ def examine() -> Iterator[Diagnosis]:
     if system.state == "failed":
         return
     needs = []
-    for name, check in {"memory": _memory, "disk": _disk, "Java": _java, "jars": _jars}.items():
+    for name, check in {
+        "memory": _memory,
+        "disk": _disk,
+        "Java": _java,
+        "jars": _jars,
+        "other users": _other_users,
+    }.items():
         needs.append(_try(name, check))
         yield needs[-1]
     yield _try("widgets", _widgets)
@@ -107,6 +113,14 @@ def _java() -> str:
 def _jars() -> str:
     with progress_display() as progress:
         return f"{len(jars.fetch(supervisor.release().node_jars, progress))} files, each with the right checksum"
+
+
+def _other_users() -> str:
+    owners.check_kernel()
+    if owners.are_checked():
+        return "a cluster that starts now admits only you and root"
+    cause = f"{owners.ANY_USER} is 1" if sys.platform == "linux" else "only Linux lets the lab check who connects"
+    return f"any user of this machine can use your cluster, because {cause}"
 
 
 def _widgets() -> str:

@@ -24,6 +24,8 @@ def refusal(data: bytes) -> bytes:
     key, version, correlation = struct.unpack_from(">hhi", data, 4)
     if key != _API_VERSIONS:
         return b""
+    if b"kafka-python" in data:  # It reads every answer that has an error as version 0.
+        version = 0
     no_apis, throttle = bytes(4), bytes(4 if version else 0)
     rest = b"\x01" + throttle + b"\0" if version >= _FIRST_FLEXIBLE_API_VERSIONS else no_apis + throttle
     return _sized(struct.pack(">ih", correlation, _CLUSTER_AUTHORIZATION_FAILED) + rest)

@@ -49,12 +49,12 @@ class Proxy:
         self.service: ServiceWire | None = None
         """Set while a user's service is being tried."""
 
-    async def listen(self, node: int, listener: str, port: int, any_user: bool = False) -> int:
+    def listen(self, node: int, listener: str, port: int, any_user: bool = False) -> int:
         """Returns the port that stands in for one of a node's own. `any_user` suits callers that sign in themselves."""
         refusal = None if any_user else self._protocol.refusal
         ours = ports.Listener(lambda: self._protocol(self, Ends(listener, node), port).requests, refusal)
         self.listeners[node, listener] = ours
-        await ours.accept()
+        ours.accept()
         return ours.port
 
     def reservations(self) -> list[int]:

@@ -3,15 +3,20 @@
 import asyncio
 import socket
 import sys
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import cast
 
 from kafka_lab.runtime import owners
 from kafka_lab.runtime.owners import HOST as HOST
 
 NOT_YOURS = "This kafka-lab belongs to another user. `kafka-lab status` shows the addresses of your own."
-_REFUSED_FOR_S = 2
+_MOST_WAITING = 512
+_MOST_REFUSED = 16
+"""So many are told why at a time, on each port. More could use up the supervisor's file descriptors."""
+_REFUSED_FOR_S = 1
 """How long a refused caller has to ask, and to read the answer."""
 
 Refusal = Callable[[bytes], bytes]
@@ -70,49 +75,68 @@ class Listener:
     """A port that can refuse connections for a while, as a dead server's does, and then accept them again."""
 
     def __init__(self, protocol: Callable[[], asyncio.Protocol], refusal: Refusal | None) -> None:
-        """Without a `refusal`, other users are let in too."""
+        """`protocol` never hears of another user's connection, unless there is no `refusal`."""
         # Linux shares such a port only among the sockets of one user.
         self.port, self.reservation = reserve_port(socket.SO_REUSEPORT)
-        self._protocol = (lambda: _Gate(protocol, refusal)) if refusal else protocol
-        self._server: asyncio.Server | None = None
+        self._protocol, self._refusal = protocol, refusal
+        self._loop = asyncio.get_running_loop()
+        self._listening: socket.socket | None = None
+        self._accepted: deque[tuple[Callable[[], asyncio.Protocol], socket.socket]] = deque()
+        self._refused: list[socket.socket] = []
+        self._handing_over: asyncio.Task[None] | None = None
 
-    async def accept(self) -> None:
-        if self._server is None:
-            listening = socket.create_server((HOST, self.port), reuse_port=sys.platform == "linux")
-            # Given a socket and told not to start, this never yields, so no `refuse` can come in between.
-            loop = asyncio.get_running_loop()
-            self._server = await loop.create_server(self._protocol, sock=listening, start_serving=False)
-            await self._server.start_serving()
+    def accept(self) -> None:
+        if self._listening is None:
+            self._listening = socket.create_server((HOST, self.port), reuse_port=sys.platform == "linux")
+            self._listening.setblocking(False)
+            self._loop.add_reader(self._listening, self._take_connections, self._listening)
 
     def refuse(self) -> None:
         """Connections that were accepted stay open."""
-        if self._server:
-            self._server.close()
-            self._server = None
+        if self._listening:
+            self._loop.remove_reader(self._listening)
+            self._listening.close()
+            self._listening = None
 
     def close(self) -> None:
         self.refuse()
         self.reservation.close()
 
+    def _take_connections(self, listening: socket.socket) -> None:
+        """A caller may send and close at once, and the kernel then soon forgets its user. So all else has to wait."""
+        with suppress(OSError):  # No more are waiting.
+            for _ in range(_MOST_WAITING - len(self._accepted)):
+                self._sort(listening.accept()[0])
+        if not self._handing_over or self._handing_over.done():
+            self._handing_over = self._loop.create_task(self._hand_over())
 
-class _Gate(asyncio.Protocol):
-    """Hands the owner's connection to the real protocol, which never hears of anybody else's."""
+    def _sort(self, accepted: socket.socket) -> None:
+        if not self._refusal or owners.admits(accepted):
+            self._accepted.append((self._protocol, accepted))
+            return
+        self._refused = [each for each in self._refused if each.fileno() >= 0]
+        if len(self._refused) < _MOST_REFUSED:
+            self._refused.append(accepted)
+            self._accepted.append((partial(_Refused, self._refusal), accepted))
+        else:
+            accepted.close()
 
-    def __init__(self, protocol: Callable[[], asyncio.Protocol], refusal: Refusal) -> None:
-        self._protocol, self._refusal = protocol, refusal
-        self._answered = False
+    async def _hand_over(self) -> None:
+        """One at a time, so that a burst of connections does not keep the next ones from being looked up."""
+        while self._accepted:
+            with suppress(OSError):  # The caller has gone.
+                await self._loop.connect_accepted_socket(*self._accepted.popleft())
+
+
+class _Refused(asyncio.Protocol):
+    def __init__(self, refusal: Refusal) -> None:
+        self._refusal, self._answered = refusal, False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        if owners.admits(transport.get_extra_info("socket")):
-            transport.set_protocol(protocol := self._protocol())
-            protocol.connection_made(transport)
-        else:
-            asyncio.get_running_loop().call_later(_REFUSED_FOR_S, self._transport.abort)
+        asyncio.get_running_loop().call_later(_REFUSED_FOR_S, self._transport.abort)
 
     def data_received(self, data: bytes) -> None:
         if not self._answered:
             self._answered = True
             self._transport.write(self._refusal(data))
-            with suppress(OSError):  # The caller has gone.
-                self._transport.write_eof()

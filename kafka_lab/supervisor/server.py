@@ -74,7 +74,7 @@ class Supervisor:
 
     async def serve(self, listener: socket.socket) -> None:
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._stop, launcher.STOPPED)
-        await self._cluster.listen()
+        self._cluster.listen()
         await asyncio.start_server(self._handle_connection, sock=listener)
         self._cluster.in_background(self._boot())
         self._cluster.in_background(self._stop_when_idle())

@@ -68,7 +68,7 @@ def test_it_keeps_to_loopback_and_its_home_and_ends_with_the_lab(odd_home, tmp_p
     assert kl.run("rabbit-publish", claim="mandatory").counts.failed == 10
     family = psutil.Process(supervisor.status()["supervisor_pid"]).children(recursive=True)
     erlang = [each for each in family if processes.is_alive(each) and each.name() in ("beam.smp", "epmd")]
-    assert sorted(each.name() for each in erlang) == ["beam.smp", "epmd"]
+    assert sorted(each.name() for each in erlang) == ["beam.smp"]
     listening = [one.laddr for each in erlang for one in each.net_connections() if one.status == psutil.CONN_LISTEN]
     assert listening and all(ipaddress.ip_address(address.ip).is_loopback for address in listening)
     assert {address.port for address in listening}.isdisjoint({4369, 5672, 25672})

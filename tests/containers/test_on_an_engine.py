@@ -2,12 +2,16 @@
 
 import os
 import re
-import signal
 import sys
+from collections import Counter
 from pathlib import Path
 
+import psutil
 import pytest
+import users
 from terminal import COMMAND_TIMEOUT_S, as_json, begin, kafka_lab
+
+from kafka_lab.runtime import processes
 
 pytestmark = [pytest.mark.full, pytest.mark.usefixtures("lab")]
 
@@ -44,10 +48,22 @@ def test_no_port_is_open_to_the_lan(engine):
     assert engine.neighbour.run(sys.executable, "-c", KNOCK, "192.0.2.1", *ports).split() == []
 
 
+def test_no_port_is_open_to_another_user(engine):
+    up()
+    ports = [line.split()[3].rpartition(":")[2] for line in engine.host.run("ss", "-Hltn").splitlines()]
+    with users.user(users.STRANGER) as stranger:
+        found = Counter(stranger.probe(ports, enter=engine.host.enter()).values())
+    assert found == {"hangs up": 1, "Kafka: CLUSTER_AUTHORIZATION_FAILED": 7, "Kafka: only its API versions": 7}
+
+
 def test_what_a_killed_supervisor_left_is_removed_and_so_is_all_at_the_end(engine):
     status = up()
     assert "kafka-lab down" in kafka_lab("up", "--nodes", "process", status=1).stderr
-    os.kill(status["supervisor_pid"], signal.SIGKILL)
+    processes.kill([psutil.Process(status["supervisor_pid"])])
+    port = status["bootstrap_servers"].rpartition(":")[2]
+    assert f"127.0.0.1:{port} " not in engine.host.run("ss", "-Hltn")
+    with users.user(users.STRANGER) as stranger:
+        assert stranger.take([port], enter=engine.host.enter()) == []
     up()
     assert len(engine.client.containers.list(all=True)) == 4
     kafka_lab("down")

@@ -16,11 +16,11 @@ def test_only_the_caller_of_an_awaited_node_is_kept_until_it_listens():
     port, keeper = reserve_port()
 
     async def call():
-        proxy = Proxy(lambda event: None, KafkaConnection)
+        proxy = Proxy(lambda event: None, KafkaConnection, "password")
         proxy.awaited.add(CONTROLLER)
-        _, kept = await asyncio.open_connection(HOST, await proxy.listen(CONTROLLER, "CONTROLLER", port))
+        _, kept = await asyncio.open_connection(HOST, proxy.listen(CONTROLLER, "CONTROLLER", port))
         kept.write(frame)
-        answer, refused = await asyncio.open_connection(HOST, await proxy.listen(1, "CLIENT", port))
+        answer, refused = await asyncio.open_connection(HOST, proxy.listen(1, "CLIENT", port))
         assert await answer.read() == b""
         callers = asyncio.Queue()
         server = await asyncio.start_server(lambda *ends: callers.put_nowait(ends), HOST, port)

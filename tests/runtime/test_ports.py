@@ -16,9 +16,10 @@ class Greeter(asyncio.Protocol):
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux keeps a port that refuses.")
 def test_a_port_that_refuses_is_kept_from_others_and_accepts_again():
     async def play():
-        listener = Listener(Greeter)
+        listener = Listener(Greeter, lambda data: b"")
         for _ in range(3):
-            await asyncio.gather(listener.accept(), listener.accept())
+            listener.accept()
+            listener.accept()
             reader, writer = await asyncio.open_connection(HOST, listener.port)
             assert await reader.read() == b"hello"
             writer.close()

@@ -80,7 +80,7 @@ def _proxy(port: int, password: str) -> Iterator[int]:
 
     async def serve() -> None:
         proxy = Proxy(lambda event: None, KafkaConnection, password)
-        front.set_result(await proxy.listen(1, "CLIENT", port))
+        front.set_result(proxy.listen(1, "CLIENT", port))
         await asyncio.to_thread(done.wait)
         proxy.sever(1)
         proxy.listeners[1, "CLIENT"].close()

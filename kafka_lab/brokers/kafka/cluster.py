@@ -75,12 +75,12 @@ class KafkaCluster:
         """Called each time that a node's new process has come up."""
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def listen(self) -> None:
+    def listen(self) -> None:
         for id, handle in self.handles.items():
             # The socket of a node on another network has no owner here. That node still needs the password.
             elsewhere = handle.node.hosts != properties.ON_LOOPBACK
             self._advertised[id] = {
-                name: await self.proxy.listen(id, name, port, any_user=elsewhere and name != "CLIENT")
+                name: self.proxy.listen(id, name, port, any_user=elsewhere and name != "CLIENT")
                 for name, port in handle.node.ports.items()
             }
             self._refuse_clients(id)
@@ -211,7 +211,7 @@ class KafkaCluster:
             self._thaw(id)
             self.proxy.isolated.discard(id)
             self._announce(id, "reconnected")
-            await self._accept_clients(id)
+            self._accept_clients(id)
             return
         self.proxy.isolated.discard(id)
         await handle.node.start()
@@ -245,16 +245,16 @@ class KafkaCluster:
                 self.handles[id].listening = True
             except Unreachable:
                 await asyncio.sleep(0.05)
-        await self._accept_clients(id)
+        self._accept_clients(id)
         while not await self._serves(id):
             await asyncio.sleep(0.05)
         self.handles[id].serving = True
         self._announce(id, "started")
         self.on_serving(id)
 
-    async def _accept_clients(self, id: int) -> None:
+    def _accept_clients(self, id: int) -> None:
         if self.handles[id].listening and id not in self.proxy.isolated:
-            await self.proxy.listeners[id, "CLIENT"].accept()
+            self.proxy.listeners[id, "CLIENT"].accept()
 
     def _refuse_clients(self, id: int) -> None:
         """Some clients try the next bootstrap address only if a connection is refused, and not if it is closed."""

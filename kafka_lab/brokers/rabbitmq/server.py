@@ -59,7 +59,7 @@ class RabbitMQServer(BrokerServer):
         async with self._lock:
             if not self.address:
                 self.node.prepare(Path(run.program))
-                self.address = f"{HOST}:{await self.proxy.listen(_NODE, 'CLIENT', self.node.port.number)}"
+                self.address = f"{HOST}:{self.proxy.listen(_NODE, 'CLIENT', self.node.port.number)}"
             await self._start()
             self._missed_heartbeats.skip()
             if self._queue:

@@ -56,7 +56,7 @@ class Monitoring:
         async with self._starting:
             if not self._server.pid:
                 for listener in (self._gateway, self.exporter.listener, *self._targets.values()):
-                    await listener.accept()
+                    listener.accept()
                 self._configure()
                 web = [f"--web.listen-address={HOST}:{self._port.number}", "--web.config.file=web.yml"]
                 storage = ["--storage.tsdb.path=data", f"--storage.tsdb.retention.time={_KEPT}"]
