@@ -11,7 +11,7 @@ FLAGS = (
 """Those of kafka-server-start.sh and kafka-run-class.sh."""
 
 NEEDED = ("listener", "sasl.", ".topic.num.partitions", ".log.num.partitions", "min.session.timeout.ms")
-"""Parts of the settings without which the same clients could not run: listeners, SASL and the internal topics' sizes."""
+"""Parts of the settings that the same clients need: listeners, SASL and the internal topics' sizes."""
 
 if "kafka_lab.brokers.kafka.class_cache" in sys.orig_argv:
     os._exit(0)

@@ -82,6 +82,7 @@ def test_the_owner_s_closed_socket_is_admitted_while_the_kernel_knows_its_user(o
 def test_a_reset_connection_does_not_pass_for_a_later_one_from_the_same_port():
     with socket.create_server((HOST, 0)) as server, socket_of(OWNER) as later:
         with socket_of(STRANGER) as caller:
+            caller.bind((HOST, 0))  # A port that no other connection has.
             caller.connect(server.getsockname())
             accepted, address = server.accept()
             caller.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
