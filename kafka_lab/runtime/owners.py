@@ -90,6 +90,7 @@ def _closing_sockets_have_owners() -> bool:
     with suppress(OSError), socket.create_server((HOST, 0)) as server:
         with socket.create_connection(server.getsockname()) as caller:
             ends = caller.getsockname(), caller.getpeername()
+            caller.send(bytes(1 << 20), socket.MSG_DONTWAIT)  # Nobody reads it, so its end is not acknowledged.
             if os.geteuid() == _ROOT:
                 os.fchown(caller.fileno(), _ROOT + 1, -1)
         found = _find(*ends)

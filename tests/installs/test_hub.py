@@ -25,8 +25,8 @@ import kafka_lab as kl
 print("lost:", kl.run("leader-dies", producer={"acks": %r}).counts.lost)
 """
 ASK_A_SUPERVISOR = """
-import socket, sys
-with socket.create_connection(("127.0.0.1", int(sys.argv[1]))) as line:
+import contextlib, socket, sys
+with socket.create_connection(("127.0.0.1", int(sys.argv[1]))) as line, contextlib.suppress(ConnectionError):
     line.sendall(sys.argv[2].encode() + b'\\n{"id": 1, "call": "status", "arguments": {}}\\n')
     print(line.recv(10).decode(), end="")
 """

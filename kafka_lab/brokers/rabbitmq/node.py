@@ -15,8 +15,8 @@ from kafka_lab.runtime.waiting import Met, NotYet
 _ERLANG = "+S 2:2 +sbwt none +sbwtdcpu none +sbwtdio none"
 """Two schedulers, which sleep when they have no work."""
 _NAME = "kafka-lab@localhost"
-_ALONE = f"-sname {_NAME} -dist_listen false -start_epmd false"
-"""No port for Erlang distribution. RabbitMQ needs no epmd if Erlang has named the node, and is told the node's port."""
+_ALONE = "-dist_listen false -start_epmd false"
+"""No port for Erlang distribution. RabbitMQ does without epmd if it has `-sname` and `-erl_epmd_port`."""
 _SETTINGS = Template("""[{rabbit, [
     {default_pass, <<"$password">>},
     {tcp_listeners, [{"$host", $port}]},
@@ -87,8 +87,8 @@ class RabbitMQNode:
             "LANG": "C.UTF-8",
             "RABBITMQ_NODENAME": _NAME,
             "ERL_EPMD_PORT": str(self._nowhere.number),
-            "ERL_FLAGS": _ERLANG,
-            "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": f"{_ALONE} -erl_epmd_port {self._nowhere.number}",
+            "ERL_FLAGS": f"{_ERLANG} {_ALONE}",
+            "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": f"-sname {_NAME} -erl_epmd_port {self._nowhere.number}",
         }
 
 
