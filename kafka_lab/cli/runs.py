@@ -55,7 +55,10 @@ def run(
         typer.Option("--set", metavar="KEY=VALUE", help="A setting with its section, as in producer.acks=all."),
     ] = None,
     client: Annotated[
-        str | None, typer.Option(metavar="librdkafka|java", help="Kafka's client library. The default is librdkafka.")
+        str | None,
+        typer.Option(
+            metavar="librdkafka|java", help="Kafka's client library. The default is the scenario's, or librdkafka."
+        ),
     ] = None,
     claim: Annotated[str | None, typer.Option(metavar="NAME", help="Use one claim's settings and steps.")] = None,
     course: CourseFolder = None,
@@ -108,6 +111,20 @@ def report(
     if html:
         check_page_path(html.expanduser())
     _show(Report.load(history, effect), html, as_json, why)
+
+
+@commands.command()
+def save_scenario(
+    history: Annotated[Path, typer.Argument(help="A run of free play. `kafka-lab runs` lists the histories.")],
+    file: Annotated[Path, typer.Argument(help="The scenario file to write, such as incident.yaml.")],
+    as_json: AsJson = False,
+) -> None:
+    """Turn a run of free play into a scenario file. Exits with 1 if its replays show other harm."""
+    from kafka_lab.views.report import Report
+
+    saved = Report.load(history).save_scenario(file)
+    answer(as_json, asdict(saved) | {"file": str(saved.file)}, saved.summary)
+    raise typer.Exit(0 if saved.same_harm else 1)
 
 
 @commands.command()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeVar, dataclass_transform
+from typing import Any, Literal, NamedTuple, TypeVar, dataclass_transform
 
 from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.history.participants import ANYONE, ParticipantId
@@ -115,6 +115,17 @@ class Pressed(Event):
 
     label: str
     active: bool
+
+
+@_tagged("Stepped")
+class StepBegan(Event):
+    """One of the steps that a click in free play sets off."""
+
+    step: dict[str, Any]
+    """As a scenario file has it."""
+    number: int = 0
+    """Its place among the steps of that click."""
+    button: str = ""
 
 
 @_tagged("FaultChanged")

@@ -11,7 +11,7 @@ from kafka_lab.clients.fork_server import ForkServer
 from kafka_lab.clients.process import WorkerProcess
 from kafka_lab.clients.registry import PROFILES
 from kafka_lab.errors import LabError
-from kafka_lab.history.events import RunEnded, RunStarted
+from kafka_lab.history.events import RunEnded, RunStarted, StepBegan
 from kafka_lab.runner import histories, worker_steps
 from kafka_lab.runner.base import BaseRun
 from kafka_lab.runner.context import Interrupted, RunContext
@@ -27,6 +27,7 @@ from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.steps import Step
 from kafka_lab.scenarios.validation import validate_steps
 from kafka_lab.scenarios.values import clean_client
+from kafka_lab.scenarios.writing import written
 from kafka_lab.supervisor import protocol
 
 
@@ -63,7 +64,9 @@ class Run(BaseRun):
         with self._turn() as context:
             validate_steps(steps, context.workers.setup)
             with context.recorder.pressed(button):
-                for step in steps:
+                for number, step in enumerate(steps):
+                    if not self.finishing:
+                        context.recorder.record(StepBegan(step=written(step), number=number, button=button))
                     self._step(step, context)
                 if button:
                     await_traffic(context)

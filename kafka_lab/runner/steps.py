@@ -115,6 +115,8 @@ def _play(step: steps.Step, context: RunContext) -> None:
                 context.supervisor.call(protocol.HealAll() if step.what == "all" else protocol.HealLinks())
         case steps.Set():
             worker_steps.change(context, step.settings)
+        case steps.SwitchClient():
+            worker_steps.change(context, {}, step.client)
         case steps.Say():
             context.recorder.record(Caption(text=step.text))
         case _:

@@ -9,7 +9,7 @@ from kafka_lab.scenarios import documents
 from kafka_lab.scenarios.documents import Misplaced
 from kafka_lab.scenarios.model import FORMAT, Scenario
 from kafka_lab.scenarios.setup import resolve
-from kafka_lab.scenarios.steps import Set, StartStep
+from kafka_lab.scenarios.steps import Set, StartStep, SwitchClient
 from kafka_lab.scenarios.validation import BadStep, validate_steps
 from kafka_lab.scenarios.values import clean_client
 
@@ -59,7 +59,9 @@ def _check_claims(scenario: Scenario) -> None:
                 setup = resolve(chosen, clean_client(client, scenario.clients), to_play=False)
                 steps = scenario.steps_of(claim)
                 if room > 0:
-                    room -= sum(_STEPS_PER_CHANGE if isinstance(step, Set | StartStep) else 1 for step in steps)
+                    room -= sum(
+                        _STEPS_PER_CHANGE if isinstance(step, Set | StartStep | SwitchClient) else 1 for step in steps
+                    )
                 if room > 0:
                     validate_steps(steps, setup)
             except BadInput as error:

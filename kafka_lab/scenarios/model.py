@@ -25,7 +25,7 @@ from kafka_lab.runtime.releases import Feature
 from kafka_lab.scenarios.conditions import Events
 from kafka_lab.scenarios.fields import AtKey, Model, Settings, json_schema, listed, one_of, one_or_more, settings_field
 from kafka_lab.scenarios.setup import rules_of
-from kafka_lab.scenarios.steps import Step, Steps
+from kafka_lab.scenarios.steps import KafkaClient, Step, Steps
 from kafka_lab.scenarios.values import find
 
 FORMAT = 1
@@ -154,6 +154,8 @@ class Scenario(Model):
         default=KAFKA.name, json_schema_extra={"enum": list(BROKERS)}
     )
     """What it runs on: `kafka` or `rabbitmq`."""
+    client: KafkaClient | None = None
+    """On Kafka, the client that it plays on unless you choose one: `librdkafka` (the default) or `java`."""
     producer: Annotated[dict[str, str], *settings_field("producer")] = Field(default={})
     """The producers' settings."""
     consumer: Annotated[dict[str, str], *settings_field("consumer")] = Field(default={})
@@ -182,7 +184,7 @@ class Scenario(Model):
     @property
     def clients(self) -> tuple[str, ...]:
         """Those that it can run on, the default first."""
-        return clients_of(self.broker)
+        return tuple(sorted(clients_of(self.broker), key=lambda client: client != self.client))
 
     @property
     def free_play(self) -> bool:
@@ -218,6 +220,8 @@ class Scenario(Model):
         if self.buttons and not rules_of(self.broker).has_free_play:
             title = BROKERS[self.broker].title
             raise AtKey("buttons", f"Free play with buttons needs Kafka. A scenario on {title} must have steps.")
+        if self.client and self.client not in self.clients:
+            raise AtKey("client", f"{self.client} is a client of Kafka, and not of {BROKERS[self.broker].title}.")
         if not self.steps and not self.buttons:
             raise BadInput("A scenario needs steps, such as `steps: [send: 100]`.")
         return self

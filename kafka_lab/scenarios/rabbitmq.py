@@ -47,7 +47,7 @@ class RabbitMQRules(BrokerRules):
 
 def _for_kafka_only(step: steps.Step) -> Iterator[object]:
     match step:
-        case steps.DiskFault() | steps.Tombstone() | steps.AgeOffsets():
+        case steps.DiskFault() | steps.Tombstone() | steps.AgeOffsets() | steps.SwitchClient():
             yield step.action
         case steps.Wait():
             yield from (keyword for keyword in map(keyword_of, step.conditions) if keyword in _ABOUT_LOGS)

@@ -16,9 +16,11 @@ from kafka_lab.scenarios.fields import Model, Nodes, Settings, Targets, Worker, 
 from kafka_lab.scenarios.progress_words import doing_to, doing_to_link, waiting_for
 from kafka_lab.scenarios.settings import MAX_MESSAGES
 
+MOST_STEPS = 1000
 Point = Literal["before-effect", "after-effect", "before-send", "before-commit"]
 Healing = Literal["all", "links", "workers"]
 Id = Annotated[int, Field(ge=0, lt=MAX_MESSAGES)]
+KafkaClient = Annotated[str, one_of("client", KAFKA_CLIENTS), Field(json_schema_extra={"enum": list(KAFKA_CLIENTS)})]
 
 
 class BaseStep(Model):
@@ -167,9 +169,7 @@ class StartStep(ProcessStep):
     has_options = True
     rewind: int = Field(default=0, ge=0, le=MAX_MESSAGES)
     """Give a producer the last n messages again, like a source that restarts from an older position."""
-    client: (
-        Annotated[str, one_of("client", KAFKA_CLIENTS), Field(json_schema_extra={"enum": list(KAFKA_CLIENTS)})] | None
-    ) = None
+    client: KafkaClient | None = None
     """Run this worker on another client than the rest: `librdkafka` or `java`."""
     with_: Settings = Field(default={}, alias="with")
     """Settings for this worker alone."""
@@ -276,6 +276,16 @@ class Set(BaseStep, action="set"):
         return "Changing settings"
 
 
+class SwitchClient(BaseStep, action="switch-client"):
+    """Replace every worker with one on `librdkafka` or `java`. Settings that this client lacks are dropped."""
+
+    short, has_options = "client", False
+    client: KafkaClient
+
+    def describe(self) -> str:
+        return f"Switching to the {self.client} client"
+
+
 class Say(BaseStep, action="say"):
     """Add a caption to the history."""
 
@@ -289,7 +299,7 @@ class Say(BaseStep, action="say"):
 # fmt: off
 Step = (
     Send | Tombstone | Wait | Hold | Delay | Drop | Cut | Kill | Stop | Freeze | Isolate | Start | Restart
-    | CutPower | LoseDisk | Tear | Stall | Slow | Fail | AgeOffsets | Heal | Set | Say
+    | CutPower | LoseDisk | Tear | Stall | Slow | Fail | AgeOffsets | Heal | Set | SwitchClient | Say
 )
 # fmt: on
 STEPS: dict[str, type[Step]] = {kind.action: kind for kind in get_args(Step)}
@@ -327,5 +337,5 @@ def _the_action(written: Model) -> Step:
 _WRITTEN = Annotated[WrittenStep, AfterValidator(_the_action)]  # type: ignore[valid-type]  # It is made at run time.
 Steps = Annotated[
     tuple[Annotated[Step, GetPydanticSchema(lambda _, handler: handler.generate_schema(_WRITTEN))], ...],
-    Field(max_length=1000),
+    Field(max_length=MOST_STEPS),
 ]

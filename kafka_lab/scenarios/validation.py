@@ -6,7 +6,7 @@ from math import ceil
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios.settings import MAX_MESSAGES
 from kafka_lab.scenarios.setup import Setup, rules_of
-from kafka_lab.scenarios.steps import Fail, Send, Set, Slow, Stall, StartStep, Step
+from kafka_lab.scenarios.steps import Fail, Send, Set, Slow, Stall, StartStep, Step, SwitchClient
 
 MAX_BYTES = 200_000_000
 FIXED_FOR_A_RUN = ("topic.replication.factor", "app.stage", "app.group", "app.order", "queue.type", "queue.durable")
@@ -28,6 +28,8 @@ def validate_steps(steps: Iterable[Step], setup: Setup) -> list[Setup]:
             match step:
                 case Set():
                     setups.append(setup := change(setup, step.settings))
+                case SwitchClient():
+                    setups.append(setup := change(setup, {}, step.client))
                 case StartStep():
                     setups.append(setup.changed(step.with_, step.client))
                 case Send() as send:

@@ -20,10 +20,13 @@ from kafka_lab.ledger.measures import Measures, measure
 from kafka_lab.text import escape_controls, listing
 from kafka_lab.views import grid, series, summary
 from kafka_lab.views.page_file import write_page
+from kafka_lab.views.progress import progress_display, stoppable
 from kafka_lab.views.rendering import printable, render
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
+
+    from kafka_lab.views.saved_scenario.saving import SavedScenario
 
 _FATES = get_args(Fate)
 _PLOTS = {
@@ -115,6 +118,14 @@ class Report:
             if path.samefile(self.history):
                 raise BadInput(f"{path} is the run's history. Give the page a name of its own, such as report.html.")
         return write_page(path, page(self._ledger))
+
+    def save_scenario(self, file: str | PathLike[str]) -> "SavedScenario":
+        """Turns a run of free play into a new scenario file. It plays the scenario on the cluster to get its claim."""
+        from kafka_lab.views.saved_scenario.saving import Saving  # Reading a report needs no runner.
+
+        saving = Saving(self._ledger)
+        with progress_display() as progress, stoppable(saving):
+            return saving.save(Path(file).expanduser, progress)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -9,8 +9,8 @@ STORED_TAGS = """
     Answered Appended Assigned Began BrokerFenced Closing CommitCalled Committed Configured Depth Disconnected
     Dispatched EffectRemoved Ended Failed FailingSent FaultChanged Fetched GaveUp HandlerFailed Inserted Intercepted Led
     NodeChanged Noticed OffsetDeleted OffsetsAged PoisonSent Pressed Printed Processed Produced Published Received
-    Refused Removed Reported Requested Said Sent ServiceSeen Settling Sought StopRequested TransactionEnded Watermark
-    WorkerChanged
+    Refused Removed Reported Requested Said Sent ServiceSeen Settling Sought Stepped StopRequested TransactionEnded
+    Watermark WorkerChanged
 """
 
 

@@ -125,9 +125,10 @@ export interface Button {
 export interface Controls {
   question: string;
   status: string;
-  phase: "idle" | "running" | "live" | "counting";
+  phase: "idle" | "running" | "live" | "counting" | "saving";
   start: string;
   paused: boolean;
+  savable: boolean;
   buttons: Button[];
   busy: string;
   waiting: string;

@@ -18,8 +18,11 @@ export function header(act, others) {
   const [question, status] = [h("b.question"), h("span.status")];
   const pause = button("", () => act(pause.value), { "data-tip": "Stops the traffic. Kafka's timeouts keep running." });
   const stop = button("Stop", () => act("cancel"), { "data-tip": "Ends the run at once, with no final counts." });
+  const save = button("Save as a scenario", () => act("save"), {
+    "data-tip": "Finishes the run, replays its faults, and writes a scenario file with the counts as a claim.",
+  });
   const main = button("", () => act(main.value), { class: "kl-main" });
-  const buttons = h(".run-buttons", { role: "toolbar", "aria-label": "The run" }, others, pause, stop, main);
+  const buttons = h(".run-buttons", { role: "toolbar", "aria-label": "The run" }, others, save, pause, stop, main);
   const arrange = oneTabStop(buttons);
   return {
     element: h(".header", {}, question, status, buttons),
@@ -29,7 +32,13 @@ export function header(act, others) {
      */
     update({ phase, paused, busy, start, ...controls }, connected) {
       const focused = buttons.matches(":focus-within");
-      const labels = { idle: start, running: "Running…", live: "Finish and count", counting: "Counting…" };
+      const labels = {
+        idle: start,
+        running: "Running…",
+        live: "Finish and count",
+        counting: "Counting…",
+        saving: "Saving…",
+      };
       setText(question, controls.question);
       setText(status, connected || phase === "idle" ? controls.status : "no kernel");
       setText(pause, paused ? "Resume" : "Pause");
@@ -37,6 +46,8 @@ export function header(act, others) {
       [pause.value, main.value] = [paused ? "resume" : "pause", phase === "idle" ? "run" : "finish"];
       pause.hidden = !connected || phase !== "live";
       stop.hidden = !connected || phase === "live" || phase === "idle";
+      save.hidden = !connected || !(controls.savable || phase === "live");
+      enable(save, controls.savable);
       enable(pause, !busy);
       enable(main, connected && (phase === "idle" || phase === "live"));
       arrange();

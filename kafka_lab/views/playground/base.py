@@ -8,6 +8,7 @@ from typing import Any, Generic
 
 from IPython.core.getipython import get_ipython
 
+from kafka_lab.errors import BadInput
 from kafka_lab.history.brokers import Broker
 from kafka_lab.history.events import RunStarted
 from kafka_lab.ledger.ledger import Ledger
@@ -16,6 +17,7 @@ from kafka_lab.views.playground.canvas import Canvas, CanvasUpdater
 from kafka_lab.views.playground.player import Player, R
 from kafka_lab.views.playground.protocol import Button, Controls, Phase, Switches, Tally
 from kafka_lab.views.playground.result import result_html, result_text
+from kafka_lab.views.playground.saver import Saver
 from kafka_lab.views.playground.snapshot import snapshot
 
 SAVE_SECONDS, SAVE_HARM_SECONDS = 5, 1
@@ -46,6 +48,7 @@ class RunView(ABC, Generic[R]):
         self._player: Player[R] | None = None
         self._last_player: Player[R] | None = None
         self._updater: CanvasUpdater | None = None
+        self._saver: Saver | None = None
         self._notice = ""
         self._saved = (0.0, 0)
         self._closed = False
@@ -93,6 +96,8 @@ class RunView(ABC, Generic[R]):
             if not self._closed:
                 self._save_result()
             self._last_player, self._player, self._closed = self._player or self._last_player, None, True
+            if self._saver:
+                self._saver.cancel()
         if self._last_player:
             self._last_player.run.cancel()
         self._canvas.close()
@@ -121,7 +126,11 @@ class RunView(ABC, Generic[R]):
             elif action == "run" and phase == "idle":
                 self._start()
             elif action == "cancel" and self._player:
+                if self._saver:
+                    self._saver.cancel()
                 self._player.run.cancel()
+            elif action == "save" and self._player and self._savable():
+                self._save_scenario(self._player)
             elif phase == "live" and self._player:
                 self._steer(self._player.run, action, value)
             self._refresh()
@@ -133,6 +142,27 @@ class RunView(ABC, Generic[R]):
             run.pause(action == "pause")
         elif action in ("press", "heal", *BROKER_BUTTONS):
             self._break(run, action, value)
+
+    def _savable(self) -> bool:
+        """A click that is still at work would be cut short."""
+        player = self._player
+        ready = self._free_play and self._phase() in ("live", "idle")
+        return bool(ready and player and player.run.ledger and (player.over.is_set() or not player.queued))
+
+    def _save_scenario(self, player: Player[R]) -> None:
+        try:
+            self._saver, self._notice = Saver(player, self._saver_changed), ""
+        except BadInput as error:
+            self._notice = str(error)
+        else:
+            self._saver.thread.start()
+
+    def _saver_changed(self) -> None:
+        with self._lock:
+            if self._saver and self._saver.result:
+                self._notice, self._saver = self._saver.result, None
+            if not self._closed:
+                self._refresh()
 
     def _start(self) -> None:
         with self._lock:
@@ -209,6 +239,8 @@ class RunView(ABC, Generic[R]):
             )
 
     def _phase(self) -> Phase:
+        if self._saver:
+            return "saving"
         if self._player is None or self._player.over.is_set():
             return "idle"
         run = self._player.run
@@ -226,6 +258,7 @@ class RunView(ABC, Generic[R]):
             "phase": phase,
             "start": self._start_label(),
             "paused": bool(player and player.run.paused),
+            "savable": self._savable(),
             "buttons": self._buttons(),
             "busy": next(iter(queued), ""),
             "waiting": self._waiting(player.run, queued) if player and phase != "idle" else "",
@@ -236,6 +269,8 @@ class RunView(ABC, Generic[R]):
         self._canvas.controls = controls
 
     def _waiting(self, run: R, queued: list[str]) -> str:
+        if self._saver:
+            return run.status or self._saver.status
         if not queued:
             return "" if self._phase() == "live" else run.status or "Starting"
         doing = f"{queued[0]}: {run.status[0].lower()}{run.status[1:]}" if run.status else queued[0]

@@ -11,7 +11,7 @@ Stretch = tuple[int, int, Fate, str, int]
 """Neighbouring messages that look alike: the first id, how many, their fate, a mark, and the times processed."""
 Span = tuple[int, int, str]
 """From an offset, up to another, and what lies there."""
-Phase = Literal["idle", "running", "live", "counting"]
+Phase = Literal["idle", "running", "live", "counting", "saving"]
 """Faults can be made only while a playground is `live`."""
 
 
@@ -140,6 +140,8 @@ class Controls(TypedDict):
     start: str
     """The label of the button that starts a run."""
     paused: bool
+    savable: bool
+    """There is a run of free play to save as a scenario."""
     buttons: list[Button]
     busy: str
     """The action under way."""

@@ -81,7 +81,7 @@ class Playground(RunView[Run]):
     def _apply(self, key: str) -> None:
         """In free play a switch acts at once. A scenario takes it with its next run."""
         player = self._player
-        if player is None or player.over.is_set() or not self._scenario.free_play or player.run.phase == "settling":
+        if player is None or not self._scenario.free_play or self._phase() in ("idle", "counting", "saving"):
             return
         settings = {} if key == CLIENT else {key: self._choices.settings[key]}
         if player.run.phase != "playing":

@@ -1,0 +1,1 @@
+"""Turns a run of free play into a scenario file whose claim the cluster has confirmed."""
