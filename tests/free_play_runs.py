@@ -38,3 +38,12 @@ class Person:
         self.click("finish")
         assert self.view.wait(300)
         return self.run.history
+
+    def save(self):
+        self.click("save")
+        return self.saved()
+
+    def saved(self):
+        """What the view says in the end."""
+        wait_until("the file", lambda: self.view._canvas.controls["phase"] != "saving" or NotYet("saving"), 900)
+        return self.view._canvas.controls["notice"]

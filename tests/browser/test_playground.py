@@ -83,6 +83,21 @@ def test_dropped_requests_are_lost_under_acks_0_and_sent_again_by_either_client_
         expect(view.config(f"{client}, acks=1")).not_to_contain_text(LOST)
 
 
+@pytest.mark.full
+def test_one_button_saves_the_run_as_a_scenario_beside_the_notebook(play, jupyter, tab):
+    (mine := jupyter.root / "incident.yaml").write_text("mine")
+    tab.set_viewport_size({"width": 1366, "height": 768})
+    view = play().flowing()
+    expect(view.root.locator(".kl-charts")).to_be_in_viewport(ratio=0.99)
+    view.press("Lose an ack")
+    view.button("Save as a scenario").click()
+    expect(view.root.locator(".kl-waiting")).to_contain_text("Replay")
+    expect(view.notice).to_contain_text("10 are duplicated by the producer")
+    expect(view.notice).to_contain_text("incident-2.yaml")
+    expect(view.button("Start")).to_be_enabled()
+    assert "  # Lose an ack\n" in (jupyter.root / "incident-2.yaml").read_text() and mine.read_text() == "mine"
+
+
 @pytest.mark.slow
 def test_a_stranded_leader_loses_under_acks_all_unless_min_isr_is_2(play):
     view = play("producer={'acks': 'all'}, topic={'min.insync.replicas': 1}").flowing()
@@ -143,6 +158,8 @@ def test_the_buttons_hit_a_users_service(play):
     view = play('service="python-http"').flowing()
     expect(view.button("Send poison")).to_have_count(0)
     view.press("Crash it")
+    view.button("Save as a scenario").click()
+    expect(view.notice).to_contain_text("a scenario file cannot start one")
     view.button("announced").click()
     expect(view.count("lost")).to_have_text(SOME)
     view.finish()

@@ -23,7 +23,7 @@ from kafka_lab.views.saved_scenario.text import DIFFERS, run_in_words, scenario_
 from kafka_lab.views.saved_scenario.verdict import OTHER, Verdict, judge, trouble_in
 
 REPLAYS, MOST_REPLAYS = 3, 5
-"""The second number is for a claim with a range, where timing plays a part."""
+"""The second number is for runs in which timing plays a part."""
 STOPPED = "Saving was stopped, and no file was written."
 
 
@@ -64,7 +64,7 @@ class Saving:
         """`name` is asked again after the replays, since a file can have appeared meanwhile."""
         check_new_file(name())
         replays: list[Ledger] = []
-        for wanted in (REPLAYS, MOST_REPLAYS):
+        for wanted in (MOST_REPLAYS,) if self._script.by_hand else (REPLAYS, MOST_REPLAYS):
             while len(replays) < wanted and not any(map(trouble_in, replays)):
                 replays.append(self._play(_numbered(progress, len(replays), wanted)))
             verdict = judge(self._run, replays, self._plan)

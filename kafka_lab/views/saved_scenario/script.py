@@ -46,6 +46,8 @@ class Script:
     """The labels of the clicks."""
     notes: list[str] = field(default_factory=list)
     """Sentences on where it departs from the run."""
+    by_hand: bool = False
+    """A fault outlasts its click, so the run's timing has more of a say than with the fault buttons."""
 
 
 def script_of(run: Recording) -> Script:
@@ -123,6 +125,7 @@ class _Writer:
 
     def click(self, click: Click) -> None:
         self.script.faults.append(click.label)
+        self.script.by_hand |= not self._run.healthy(click.until)
         self._add(click.label + self._role(click))
         if any(isinstance(each.step, steps.Kill) and each.step.workers for each in click.steps):
             self._add(*self._committed(click))
@@ -240,9 +243,10 @@ class _Writer:
             yield from self._send(since, until)
         if changes:
             yield from self._noticed(t, until)
-        if run.sent(noticed, until) and not frozen and (changes or not early):
+        electing = run.nodes_out(until).keys() & {*run.leaders(until)}  # A send would race with the next fault.
+        if run.sent(noticed, until) and not frozen and not electing and (changes or not early):
             yield from self._send(noticed, until, "replicated")
-            if {*run.leaders(until)} - run.nodes_out(until).keys() - {ev.NO_LEADER}:
+            if {*run.leaders(until)} - {ev.NO_LEADER}:
                 yield {"wait": ["caught-up", {"elapsed": 3000}]}
 
     def _fault_done(self, t: float, latest: float) -> float:

@@ -1,19 +1,19 @@
 """The text of the scenario file."""
 
-from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from textwrap import wrap
 
 from kafka_lab.history.events import RunEnded
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.scenarios.settings import SECTIONS
 from kafka_lab.scenarios.writing import comment, entry, typed
-from kafka_lab.text import counted, listing
+from kafka_lab.text import counted
 from kafka_lab.views.saved_scenario.harm import harm_of, in_words
 from kafka_lab.views.saved_scenario.script import Script
 from kafka_lab.views.saved_scenario.verdict import Verdict
 
-WIDTH = 110
+WIDTH, MOST_TOLD = 118, 4
 DIFFERS = "The scenario does not show the same harm as the run."
 
 
@@ -39,11 +39,11 @@ def _lines(script: Script, run: Ledger, verdict: Verdict | None, replays: int) -
     )
     if verdict and (verdict.remarks or not verdict.same):
         yield from _comment(" ".join([*([] if verdict.same else [DIFFERS]), *verdict.remarks]))
-    yield entry("question", "What do these faults lose or duplicate?")
+    yield entry("question", "What does this incident lose or duplicate?")
     if script.faults:
-        times = Counter(script.faults).items()
-        told = listing((label if n == 1 else f"{label} ({n} times)" for label, n in times), most=4)
-        yield entry("happens", f"The steps are those of {told}.")
+        runs = [(label, len([*same])) for label, same in groupby(script.faults)]
+        told = [label if times == 1 else f"{label} ({times} times)" for label, times in runs]
+        yield entry("happens", ", then ".join(told[:MOST_TOLD]) + (", and more." if told[MOST_TOLD:] else "."))
     if script.client != "librdkafka":
         yield entry("client", script.client)
     for section in SECTIONS:

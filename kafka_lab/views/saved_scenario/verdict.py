@@ -68,12 +68,12 @@ def judge(run: Ledger, replays: Sequence[Ledger], plan: Plan) -> Verdict:
         remarks.append(f"Only some of the replays showed this harm of the run: {in_words(amounts(unsteady))}.")
     if extra:
         remarks.append(f"The replays had {in_words(amounts(extra))}, and the run had none.")
+    if deciding & {*ever} - {*always}:
+        return Verdict(False, [*remarks, "The replays differ from each other, so the file has no claim."])
     exact = {kind for kind in always if _is_exact(kind, [each[kind] for each in harms], replays[0], plan)}
     claimed = [kind for kind in always if kind in deciding or (kind in exact and kind in original)]
     expect: dict[str, int | str] = {kind: len(harms[0][kind]) if kind in exact else "1.." for kind in claimed}
     spared = [fate for fate in ("lost", "duplicated") if not any(kind.startswith(fate) for kind in ever)]
-    if not expect and FATES.keys() & ever:
-        return Verdict(False, [*remarks, "The replays differ from each other, so the file has no claim."])
     sent = {len(each.messages) for each in replays}
     says = _says(expect, spared, min(sent) if len(sent) == 1 else 0)
     expect |= dict.fromkeys(spared if expect else (*spared, "failed"), 0)
