@@ -234,7 +234,7 @@ def with_a_service():
         (lambda: FreePlay({"app.consumer": "your own"}).press("Lose an ack"), "your own consumer_app"),
         (with_a_service, "your own service"),
         (lambda: FreePlay().click({"explode": "leader"}), "a step that this kafka-lab does not know"),
-        (lambda: FreePlay({"producer.acks": "7"}).press("Lose an ack"), "not make a valid scenario. producer.acks"),
+        (lambda: FreePlay({"producer.acks": "7"}).press("Lose an ack"), "no scenario can have. producer.acks"),
     ],
 )
 def test_a_run_that_no_file_can_hold_is_refused(history, cause, tmp_path):

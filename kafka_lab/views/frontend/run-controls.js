@@ -46,7 +46,7 @@ export function header(act, others) {
       [pause.value, main.value] = [paused ? "resume" : "pause", phase === "idle" ? "run" : "finish"];
       pause.hidden = !connected || phase !== "live";
       stop.hidden = !connected || phase === "live" || phase === "idle";
-      save.hidden = !connected || !(controls.savable || phase === "live");
+      save.hidden = !connected || !(controls.savable || phase === "live" || phase === "saving");
       enable(save, controls.savable);
       enable(pause, !busy);
       enable(main, connected && (phase === "idle" || phase === "live"));

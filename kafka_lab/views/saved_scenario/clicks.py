@@ -10,7 +10,9 @@ from kafka_lab.errors import BadInput
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.message import MessageRecord
+from kafka_lab.scenarios.setup import Setup, resolve
 from kafka_lab.scenarios.steps import Heal, Set, Step, Steps, SwitchClient
+from kafka_lab.scenarios.values import clean_client
 from kafka_lab.views.saved_scenario.harm import kinds_of
 
 _STEPS = TypeAdapter[tuple[Step, ...]](Steps)
@@ -30,7 +32,7 @@ class Click:
     label: str
     t: float
     config: int
-    """Which of the ledger's `configs` was in force at its end."""
+    """Which of the recording's `setups` was in force at its end."""
     steps: list[Played] = field(default_factory=list)
     until: float = inf
     """When the next thing was done."""
@@ -50,6 +52,7 @@ class Recording:
         """Raises BadInput for a run that no scenario file can hold."""
         _check(ledger)
         self.ledger = ledger
+        self.setups = [_setup(config, ledger.started.client) for config in ledger.configs]
         self.end = next((event.t for event in ledger.events_of(ev.Settling)), ledger.t)
         self.moves = _moves(ledger, self.end)
         self._messages = sorted(ledger.messages.values(), key=lambda message: message.sent.t)
@@ -108,6 +111,13 @@ def _check(ledger: Ledger) -> None:
             )
         if not any(map(kinds_of, ledger.messages.values())):
             raise BadInput("This run has no fault and no harm, so there is nothing to save. Cause a fault first.")
+
+
+def _setup(config: ev.Configured, first_client: str) -> Setup:
+    try:
+        return resolve(config.chosen, clean_client(config.effective.get("client", first_client)))
+    except BadInput as error:
+        raise BadInput(f"The history has settings that no scenario can have. {error}") from None
 
 
 def _moves(ledger: Ledger, end: float) -> list[Click | Switch]:

@@ -90,7 +90,8 @@ class Saving:
         return ledger
 
     def _summary(self, path: Path, verdict: Verdict, replays: int) -> str:
-        parts = [f"Saved {path}.", *([] if verdict.same else [DIFFERS]), run_in_words(self._run), *verdict.remarks]
+        saved = f"Saved {path.name} in {path.absolute().parent}."
+        parts = [saved, *([] if verdict.same else [DIFFERS]), run_in_words(self._run), *verdict.remarks]
         if verdict.name:
             parts.append(f'The claim "{verdict.name}" held in {replays} replays: {verdict.says}')
         if verdict.name == OTHER:

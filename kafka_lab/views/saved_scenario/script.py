@@ -12,9 +12,9 @@ from typing import Any
 
 from kafka_lab.history import events as ev
 from kafka_lab.ledger.message import MessageRecord
+from kafka_lab.runner.context import CUSTOMERS
 from kafka_lab.scenarios import steps
 from kafka_lab.scenarios.conditions import Count, Counted, State, keyword_of
-from kafka_lab.scenarios.settings import SETTINGS
 from kafka_lab.scenarios.values import DEFAULT
 from kafka_lab.scenarios.writing import typed, written
 from kafka_lab.views.saved_scenario.clicks import Click, Played, Recording, Switch
@@ -72,7 +72,8 @@ def _worth_replaying(run: Recording) -> tuple[list[Click | Switch], int]:
     for move in run.moves:
         if isinstance(move, Click) and run.healthy(move.t) and run.healthy(move.until):
             harm = frozenset(kind for each in run.harmed(move.t, move.until) for kind in kinds_of(each))
-            case = move.label, harm, frozenset(run.ledger.configs[move.config].effective.items())
+            setup = run.setups[move.config]
+            case = move.label, harm, setup.client, frozenset(setup.effective.items())
             seen[case] += 1
             moves_a_leader = run.leaders(move.t) != run.leaders(move.until) and move.t <= max(numbered, default=-1)
             sets = any(isinstance(each.step, steps.Set | steps.SwitchClient) for each in move.steps)
@@ -98,26 +99,20 @@ def _names_a_broker(click: Click) -> bool:
 
 class _Writer:
     def __init__(self, run: Recording, config: int) -> None:
-        self._run, self._config = run, run.ledger.configs[config]
+        self._run, self._setup = run, run.setups[config]
         self._rested = 0.0
         """When the previous click's steps ended."""
-        self.script = Script(self._client, dict(self._config.chosen))
-        partitions = max(int(each.effective.get("topic.partitions", 1)) for each in run.ledger.configs)
-        if partitions > 1 and not any("app.keys" in each.chosen for each in run.ledger.configs):
-            self.script.settings["app.keys"] = str(6 if partitions <= 3 else TRAFFIC)
+        self.script = Script(self._setup.client, dict(self._setup.chosen))
+        partitions = max(each.number("topic.partitions") for each in run.setups)
+        if partitions > 1 and not any("app.keys" in each.chosen for each in run.setups):
+            self.script.settings["app.keys"] = str(len(CUSTOMERS) if partitions <= 3 else TRAFFIC)
             self.script.notes.append("The messages have keys here, so that each always goes to the same partition.")
 
-    @property
-    def _client(self) -> str:
-        return self._config.effective.get("client", self._run.ledger.started.client)
-
     def switch(self, switch: Switch) -> None:
-        old, client = self._config.chosen, self._client
-        self._config = self._run.ledger.configs[switch.config]
-        new, changes = self._config.chosen, list[Line]()
-        if self._client != client:
-            changes.append({"switch-client": self._client})
-            old = {key: value for key, value in old.items() if key in SETTINGS and key in self._config.effective}
+        before, self._setup = self._setup, self._run.setups[switch.config]
+        changes: list[Line] = [] if self._setup.client == before.client else [{"switch-client": self._setup.client}]
+        old = {key: value for key, value in before.chosen.items() if key in self._setup.effective}
+        new = self._setup.chosen
         if changed := {key: new.get(key, DEFAULT) for key in old | new if old.get(key) != new.get(key)}:
             changes.append({"set": typed(changed)})
         if changes or not self.script.lines:
@@ -131,7 +126,7 @@ class _Writer:
             self._add(*self._committed(click))
         for played in click.steps:
             self._add(*self._step(played, click))
-        self._config = self._run.ledger.configs[click.config]
+        self._setup = self._run.setups[click.config]
         last = click.steps[-1]
         if self._starts_a_node(last):
             self._add({"wait": "in-sync"})
@@ -141,7 +136,8 @@ class _Writer:
 
     def _add(self, *lines: Line) -> None:
         for line in lines:
-            if not (isinstance(line, dict) and "wait" in line and [line] == self.script.lines[-1:]) or _is_long(line):
+            waits_for_a_state = isinstance(line, dict) and isinstance(line.get("wait"), str)
+            if not (waits_for_a_state and [line] == self.script.lines[-1:]):
                 self.script.lines.append(line)
 
     def _role(self, click: Click) -> str:
@@ -155,7 +151,7 @@ class _Writer:
         step = played.step
         if isinstance(step, steps.Wait):
             yield from self._wait(step, played)
-        elif isinstance(step, _ENDS_A_BROKER) and step.nodes and (held := list(self._in_flight(played))):
+        elif isinstance(step, _ENDS_A_BROKER) and step.nodes and (held := list(self._in_flight(played, click))):
             yield from (*held, written(step))
             if played is click.steps[-1]:
                 yield {"heal": "links"}
@@ -167,7 +163,7 @@ class _Writer:
         keywords = {keyword_of(each): each for each in wait.conditions}
         if isinstance(sent := keywords.get(Count.SENT), Counted):
             yield {"send": max(sent.number, 1)}
-            if self._config.effective.get("producer.acks") == "0":
+            if self._setup["producer.acks"] == "0":
                 yield {"wait": "stored"}
             return
         if Count.ISR in keywords:  # A follower leaves the ISR only once it lacks something.
@@ -184,16 +180,15 @@ class _Writer:
 
     @property
     def _commit_ms(self) -> int:
-        settings = self._config.effective
-        automatic = settings.get("consumer.enable.auto.commit") == "true"
-        return int(settings.get("consumer.auto.commit.interval.ms", 0)) if automatic else 0
+        automatic = self._setup["consumer.enable.auto.commit"] == "true"
+        return self._setup.number("consumer.auto.commit.interval.ms") if automatic else 0
 
     def _committed(self, click: Click) -> Iterator[Line]:
         """What a crash repeats must not depend on when the last commit was."""
         if self._commit_ms <= SOON_MS and self._run.healthy(click.t):
             yield {"wait": ["committed", {"elapsed": self._commit_ms + 2000}]}
 
-    def _in_flight(self, played: Played) -> Iterator[Line]:
+    def _in_flight(self, played: Played, click: Click) -> Iterator[Line]:
         """The harm that a broker's end did to the messages that happened to be on their way."""
         run = self._run
         since = max(played.t - IN_FLIGHT_S, self._rested)
@@ -201,9 +196,11 @@ class _Writer:
         leaders = {*run.leaders(played.t)} - run.nodes_out(played.t).keys()
         if not leaders or not {"leader", "brokers", *(f"broker-{each}" for each in leaders)} & {*played.step.nodes}:
             return
-        links = {_caught_on(message, ended) for message in run.harmed(since, ended)}
-        if run.has_faults(played.t):
-            links &= {"produce"}
+        caught = run.harmed(since, ended)
+        if run.has_faults(played.t):  # The click's own steps have harmed those that were stored.
+            shown = {kind for each in run.harmed(click.t, played.t) if each.copies for kind in kinds_of(each)}
+            caught = [each for each in caught if not each.copies and kinds_of(each) - shown]
+        links = {_caught_on(message, ended) for message in caught}
         for link, condition, where in reversed(_CAUGHT):
             if link in links:
                 yield f"In the run, some messages {where} at this moment."
@@ -233,7 +230,7 @@ class _Writer:
     def _traffic(self, t: float, until: float) -> Iterator[Line]:
         run = self._run
         if run.healthy(until):
-            reading = self._config.effective.get("app.consumers") != "0"
+            reading = self._setup.number("app.consumers")
             yield from ({"send": TRAFFIC}, {"wait": "caught-up" if reading else "replicated"})
             return
         changes = [each.t for each in run.ledger.events_of(ev.PartitionState) if t < each.t < until]
@@ -269,10 +266,6 @@ class _Writer:
             yield from [long_wait] * ceil((took + PATIENT_S) * 1000 / LONGEST_WAIT_MS)
         else:
             yield {"wait": "answered" if took else condition}
-
-
-def _is_long(line: Line) -> bool:
-    return line == {"wait": ["answered", {"elapsed": LONGEST_WAIT_MS}]}
 
 
 def _largest_isr(run: Recording, t: float) -> int:
