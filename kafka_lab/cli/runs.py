@@ -119,12 +119,12 @@ def save_scenario(
     file: Annotated[Path, typer.Argument(help="The scenario file to write, such as incident.yaml.")],
     as_json: AsJson = False,
 ) -> None:
-    """Turn a run of free play into a scenario file. Exits with 1 if its replays show other harm."""
+    """Turn a run of free play into a scenario file. Exits with 1 if it cannot claim the run's harm."""
     from kafka_lab.views.report import Report
 
     saved = Report.load(history).save_scenario(file)
     answer(as_json, asdict(saved) | {"file": str(saved.file)}, saved.summary)
-    raise typer.Exit(0 if saved.same_harm else 1)
+    raise typer.Exit(0 if saved.same_harm and saved.claim else 1)
 
 
 @commands.command()

@@ -10,6 +10,7 @@ from written_history import History, leader_dies
 
 import kafka_lab as kl
 from kafka_lab.history import events as ev
+from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.plan import make_plan
 from kafka_lab.scenarios import documents, library
 from kafka_lab.scenarios.files import read_scenario
@@ -202,6 +203,17 @@ def test_other_harm_than_the_runs_is_never_claimed_as_its_harm(plan, replays, na
     text = scenario_text(FreePlay().press("Drop requests").script, losing(1), verdict, 3)
     assert "does not show the same harm" in text
     assert [claim.name for claim in read(text, tmp_path).claims] == [name] * bool(name)
+
+
+def test_nothing_is_claimed_of_a_consumer_whose_coordinator_may_have_been_gone(plan):
+    def with_two_down(ledger):
+        downs = [ev.NodeChanged(node=node, state="down", cause="killed") for node in (2, 3)]
+        return Ledger.of([ledger.events[0], *downs, *ledger.events[1:]])
+
+    both, repeated = (with_two_down(losing(*lost, duplicated=[0])) for lost in ((2, 3), ()))
+    assert judge(both, [both] * 5, plan).expect == {"sent": 4, "lost.producer": 2}
+    verdict = judge(repeated, [repeated] * 5, plan)
+    assert (verdict.same, verdict.name) == (True, "") and "depends on timing" in verdict.remarks[0]
 
 
 def test_a_run_with_no_harm_claims_that(plan):

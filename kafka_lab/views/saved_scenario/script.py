@@ -18,7 +18,7 @@ from kafka_lab.scenarios.conditions import Count, Counted, State, keyword_of
 from kafka_lab.scenarios.values import DEFAULT
 from kafka_lab.scenarios.writing import typed, written
 from kafka_lab.views.saved_scenario.clicks import Click, Played, Recording, Switch
-from kafka_lab.views.saved_scenario.harm import kinds_of
+from kafka_lab.views.saved_scenario.harm import FATES, kinds_of
 
 Line = dict[str, Any] | str
 """A step, or a comment on the steps after it."""
@@ -29,7 +29,7 @@ IN_FLIGHT_S = 0.3
 MOST_REPEATS = 2
 LONGEST_WAIT_MS, PATIENT_S = 60_000, 25
 SOON_MS = 10_000
-_ENDS_A_BROKER = (steps.Kill, steps.Isolate, steps.DiskFault)
+_ENDS_A_BROKER = (steps.Kill, steps.Stop, steps.Isolate, steps.DiskFault)
 _CAUGHT = (
     ("produce", "answered-or-blocked", "had not reached the leader"),
     ("replication", "stored", "had reached only the leader"),
@@ -200,6 +200,8 @@ class _Writer:
         if run.has_faults(played.t):  # The click's own steps have harmed those that were stored.
             shown = {kind for each in run.harmed(click.t, played.t) if each.copies for kind in kinds_of(each)}
             caught = [each for each in caught if not each.copies and kinds_of(each) - shown]
+        elif not run.healthy(played.t):  # The outage so far has done the same to earlier messages.
+            caught = [each for each in caught if kinds_of(each) - _fates(run.harmed(self._rested, since))]
         links = {_caught_on(message, ended) for message in caught}
         for link, condition, where in reversed(_CAUGHT):
             if link in links:
@@ -235,19 +237,24 @@ class _Writer:
             return
         changes = [each.t for each in run.ledger.events_of(ev.PartitionState) if t < each.t < until]
         noticed, frozen = changes[-1] if changes else t, self._frozen_leaders(until)
-        since = t - IN_FLIGHT_S if frozen else self._fault_done(t, noticed)
-        if early := bool(run.harmed(since, noticed if changes else until)):
+        # What is sent before the controller has noticed a fault races with it, so that is left out where it can be.
+        if frozen:
+            since, early = t, _fates(run.harmed(t - IN_FLIGHT_S, until))
+        else:
+            since = next((each.t for each in run.ledger.events_of(ev.NodeChanged) if t <= each.t < until), t)
+            healed = next((each.t for each in run.moves if each.t > until and run.healthy(each.t)), run.end)
+            split = noticed if changes else until
+            early = _fates(run.harmed(since, split)) - _fates(run.harmed(split, healed))
+        if early:
             yield from self._send(since, until)
         if changes:
             yield from self._noticed(t, until)
-        electing = run.nodes_out(until).keys() & {*run.leaders(until)}  # A send would race with the next fault.
-        if run.sent(noticed, until) and not frozen and not electing and (changes or not early):
+        partitions, out = run.partitions(until), run.nodes_out(until).keys()
+        unnoticed = any(each.leader != ev.NO_LEADER and out & {*each.isr} for each in partitions)
+        if run.sent(noticed, until) and not frozen and not unnoticed:
             yield from self._send(noticed, until, "replicated")
-            if {*run.leaders(until)} - {ev.NO_LEADER}:
+            if any(each.leader != ev.NO_LEADER for each in partitions):
                 yield {"wait": ["caught-up", {"elapsed": 3000}]}
-
-    def _fault_done(self, t: float, latest: float) -> float:
-        return next((each.t for each in self._run.ledger.events_of(ev.NodeChanged) if t <= each.t <= latest), t)
 
     def _noticed(self, t: float, until: float) -> Iterator[Line]:
         """Waits for what the controller had decided by the next click."""
@@ -266,6 +273,10 @@ class _Writer:
             yield from [long_wait] * ceil((took + PATIENT_S) * 1000 / LONGEST_WAIT_MS)
         else:
             yield {"wait": "answered" if took else condition}
+
+
+def _fates(messages: list[MessageRecord]) -> set[str]:
+    return {kind for each in messages for kind in kinds_of(each) if kind in FATES}
 
 
 def _largest_isr(run: Recording, t: float) -> int:

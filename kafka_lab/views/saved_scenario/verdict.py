@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from kafka_lab.history.events import WaitTimedOut
+from kafka_lab.history.events import NodeChanged, WaitTimedOut
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.plan import Plan
 from kafka_lab.scenarios.steps import Send, Stall
@@ -14,6 +14,7 @@ from kafka_lab.views.saved_scenario.harm import FATES, WORDS, harm_of, in_words
 HARM, NO_HARM, OTHER = "harm", "no-harm", "replay"
 """The names of the claim. Only the first says that the scenario shows the run's harm."""
 LEAST_LINGER_MS = 50
+_CONSUMERS = {"lost.consumer", "duplicated.consumer"}
 _SPLIT_A_SEND = (
     "producer.batch.size",
     "producer.batch.num.messages",
@@ -27,8 +28,9 @@ _SPLIT_A_SEND = (
 @dataclass(frozen=True)
 class Verdict:
     same: bool
-    """Every replay lost, duplicated, failed and discarded messages in the same places as the run, and in no other."""
+    """Every replay had the kinds of harm that the run had, and no other, apart from what timing decides."""
     remarks: list[str]
+    """Each way in which they differ."""
     name: str = ""
     """Empty if nothing can be claimed."""
     says: str = ""
@@ -54,6 +56,9 @@ def judge(run: Ledger, replays: Sequence[Ledger], plan: Plan) -> Verdict:
     always = [kind for kind in ever if all(kind in each for each in harms)]
     # Order is often upset in passing, by timing. So a mark decides only in a run that has no other harm.
     deciding = FATES.keys() | (set() if original.keys() & FATES.keys() else original.keys())
+    races = any(map(_consumer_races, replays))
+    if races and original.keys() & FATES.keys() - _CONSUMERS:
+        deciding -= _CONSUMERS
     missing, extra = [kind for kind in original if kind not in always], [kind for kind in ever if kind not in original]
     same = not deciding & {*missing, *extra}
 
@@ -72,8 +77,16 @@ def judge(run: Ledger, replays: Sequence[Ledger], plan: Plan) -> Verdict:
         return Verdict(False, [*remarks, "The replays differ from each other, so the file has no claim."])
     exact = {kind for kind in always if _is_exact(kind, [each[kind] for each in harms], replays[0], plan)}
     claimed = [kind for kind in always if kind in deciding or (kind in exact and kind in original)]
-    expect: dict[str, int | str] = {kind: len(harms[0][kind]) if kind in exact else "1.." for kind in claimed}
     spared = [fate for fate in ("lost", "duplicated") if not any(kind.startswith(fate) for kind in ever)]
+    if races:
+        claimed = [kind for kind in claimed if kind not in _CONSUMERS]
+        spared = ["lost.broker"] if not ever else []
+        remarks.append(
+            "What the consumer loses or repeats here depends on timing, so the file claims nothing about it."
+        )
+    if not (claimed or spared) or (same and original and not claimed):
+        return Verdict(same, remarks)
+    expect: dict[str, int | str] = {kind: len(harms[0][kind]) if kind in exact else "1.." for kind in claimed}
     sent = {len(each.messages) for each in replays}
     says = _says(expect, spared, min(sent) if len(sent) == 1 else 0)
     expect |= dict.fromkeys(spared if expect else (*spared, "failed"), 0)
@@ -84,13 +97,24 @@ def judge(run: Ledger, replays: Sequence[Ledger], plan: Plan) -> Verdict:
 def _says(harm: dict[str, int | str], spared: list[str], sent: int) -> str:
     whole = counted(sent, "message") if sent else "the messages"
     if not harm:
-        return f"None of {'the ' * bool(sent)}{whole} is lost or duplicated."
+        return f"None of {'the ' * bool(sent)}{whole} is {' or '.join(WORDS.get(each, each) for each in spared)}."
     amounts = {
         kind: f"{n:,} {'is' if n == 1 else 'are'}" if isinstance(n, int) else "some are" for kind, n in harm.items()
     }
     told = in_words(amounts).replace(" are failed", " fail").replace(" is failed", " fails")
     told = told.replace(" are had ", " have ").replace(" is had their ", " has its ")
     return f"Of {whole}, {told}." + (f" None is {' or '.join(spared)}." if spared else "")
+
+
+def _consumer_races(replay: Ledger) -> bool:
+    """Its group's coordinator may be gone for longer than its session, or offsets that it has read are used again."""
+    out: set[int] = set()
+    for change in replay.events_of(NodeChanged):
+        out = out - {change.node} if change.state == "up" else out | {change.node}
+        if len(out) > 1:
+            return True
+    read = (message for message in replay.messages.values() if message.received)
+    return any(message.copies and all(copy.gone for copy in message.copies) for message in read)
 
 
 def _is_exact(kind: str, ids: list[frozenset[int]], replay: Ledger, plan: Plan) -> bool:
@@ -102,7 +126,7 @@ def _is_exact(kind: str, ids: list[frozenset[int]], replay: Ledger, plan: Plan) 
     )
     if len(set(ids)) > 1 or not (in_one_batch or kind == "lost.broker"):
         return False
-    if kind.endswith(".consumer"):
+    if kind in _CONSUMERS:
         alone = all(setup.number("topic.partitions") == 1 and "app.work.ms" not in setup.chosen for setup in setups)
         return alone and any(isinstance(step, Stall) for step in plan.steps)
     sends = [number for number, step in enumerate(plan.steps) if isinstance(step, Send) for _ in range(step.count)]
