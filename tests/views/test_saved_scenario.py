@@ -129,6 +129,15 @@ def test_a_message_that_a_kill_caught_by_chance_is_caught_on_purpose():
     assert run.steps[2:7] == held
 
 
+@pytest.mark.parametrize("came", [True, False])
+def test_a_slow_auto_commit_comes_before_the_crash_only_if_it_did_in_the_run(came):
+    run = FreePlay({"consumer.auto.commit.interval.ms": "5000"})
+    run.click({"wait": "stalled"}, {"wait": ["committed", {"elapsed": 2000}]}, label="Crash")
+    (run if came else run.later()).add(ev.StepBegan(step={"kill": "consumer"}, number=2, button="Crash")).settle()
+    commit = {"wait": ["committed", {"elapsed": 7000}]}
+    assert run.steps[2:-2] == [commit, {"wait": "stalled"}, *[commit] * came, {"kill": "consumer"}]
+
+
 def test_a_long_run_keeps_two_presses_of_a_kind():
     run = FreePlay()
     for _ in range(200):

@@ -124,7 +124,10 @@ def _moves(ledger: Ledger, end: float) -> list[Click | Switch]:
     moves: list[Click | Switch] = []
     config, last = -1, None
     for event in ledger.events:
-        if isinstance(event, ev.StepBegan | ev.Pressed | ev.Configured) and last and last.until == inf:
+        ends_a_step = isinstance(event, ev.StepBegan | ev.Configured) or (
+            type(event) is ev.Pressed and not event.active
+        )
+        if ends_a_step and last and last.until == inf:
             last.until = event.t
             if isinstance(event, ev.Configured) and isinstance(last.step, Set | SwitchClient):
                 moves[-1].config = config = config + 1

@@ -94,7 +94,7 @@ class Saving:
         parts = [saved, *([] if verdict.same else [DIFFERS]), run_in_words(self._run), *verdict.remarks]
         if verdict.name:
             parts.append(f'The claim "{verdict.name}" held in {replays} replays: {verdict.says}')
-        if verdict.name == OTHER:
+        if verdict.name == OTHER and any(count for kind, count in verdict.expect.items() if kind != "sent"):
             parts.append('If that is the harm that you want to show, rename the claim to "harm".')
         return " ".join(parts)
 

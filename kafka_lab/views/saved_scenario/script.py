@@ -15,6 +15,7 @@ from kafka_lab.ledger.message import MessageRecord
 from kafka_lab.runner.context import CUSTOMERS
 from kafka_lab.scenarios import steps
 from kafka_lab.scenarios.conditions import Count, Counted, State, keyword_of
+from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.values import DEFAULT
 from kafka_lab.scenarios.writing import typed, written
 from kafka_lab.views.saved_scenario.clicks import Click, Played, Recording, Switch
@@ -29,10 +30,12 @@ IN_FLIGHT_S = 0.3
 MOST_REPEATS = 2
 LONGEST_WAIT_MS, PATIENT_S = 60_000, 25
 SOON_MS = 10_000
+"""A replay waits for auto-commit before a crash only if its interval is at most this."""
 _ENDS_A_BROKER = (steps.Kill, steps.Stop, steps.Isolate, steps.DiskFault)
 _CAUGHT = (
     ("produce", "answered-or-blocked", "had not reached the leader"),
     ("replication", "stored", "had reached only the leader"),
+    ("fetch", "stored", "were stored, but not yet read"),
     ("acks", "replicated", "were replicated, but not yet acknowledged"),
 )
 
@@ -62,6 +65,11 @@ def script_of(run: Recording) -> Script:
     if left_out:
         script.notes.append(f"Presses that only repeated an earlier one are left out: {left_out}.")
     return script
+
+
+def commit_interval_ms(setup: Setup) -> int:
+    """0 for an app that commits by itself."""
+    return setup.number("consumer.auto.commit.interval.ms") if setup["consumer.enable.auto.commit"] == "true" else 0
 
 
 def _worth_replaying(run: Recording) -> tuple[list[Click | Switch], int]:
@@ -132,7 +140,7 @@ class _Writer:
             self._add({"wait": "in-sync"})
         began = next((each.t for each in reversed(click.steps) if each.step.nodes), last.t)
         self._add(*self._traffic(began, click.until))
-        self._rested = last.until
+        self._rested = last.until if last.until < click.until else last.t
 
     def _add(self, *lines: Line) -> None:
         for line in lines:
@@ -170,23 +178,18 @@ class _Writer:
             yield from ({"send": TRAFFIC}, {"wait": "stored"})
         elif State.NEW_LEADER in keywords and _failed_by(self._run.harmed(played.t, played.until), played.until):
             yield from self._send(played.t, played.until)
-        elapsed = keywords.get(Count.ELAPSED)
-        if State.COMMITTED in keywords and isinstance(elapsed, Counted):
-            in_time = played.until - played.t < elapsed.number / 1000
-            if in_time and elapsed.number <= self._commit_ms:  # The commit came by luck.
-                yield {"wait": ["committed", {"elapsed": min(self._commit_ms + elapsed.number, LONGEST_WAIT_MS)}]}
-                return
-        yield written(wait)
-
-    @property
-    def _commit_ms(self) -> int:
-        automatic = self._setup["consumer.enable.auto.commit"] == "true"
-        return self._setup.number("consumer.auto.commit.interval.ms") if automatic else 0
+        elapsed, interval = keywords.get(Count.ELAPSED), commit_interval_ms(self._setup)
+        if State.COMMITTED in keywords and isinstance(elapsed, Counted) and elapsed.number < interval + 1000:
+            # Whether auto-commit came within this wait was luck. The replay does as the run did.
+            if played.until - played.t < elapsed.number / 1000:
+                yield {"wait": ["committed", {"elapsed": min(interval + 2000, LONGEST_WAIT_MS)}]}
+        else:
+            yield written(wait)
 
     def _committed(self, click: Click) -> Iterator[Line]:
         """What a crash repeats must not depend on when the last commit was."""
-        if self._commit_ms <= SOON_MS and self._run.healthy(click.t):
-            yield {"wait": ["committed", {"elapsed": self._commit_ms + 2000}]}
+        if (interval := commit_interval_ms(self._setup)) <= SOON_MS and self._run.healthy(click.t):
+            yield {"wait": ["committed", {"elapsed": interval + 2000}]}
 
     def _in_flight(self, played: Played, click: Click) -> Iterator[Line]:
         """The harm that a broker's end did to the messages that happened to be on their way."""
@@ -203,6 +206,8 @@ class _Writer:
         elif not run.healthy(played.t):  # The outage so far has done the same to earlier messages.
             caught = [each for each in caught if kinds_of(each) - _fates(run.harmed(self._rested, since))]
         links = {_caught_on(message, ended) for message in caught}
+        if "replication" in links and _largest_isr(run, played.t) == 1:  # A consumer can read those at once.
+            links = links - {"replication"} | {"fetch"}
         for link, condition, where in reversed(_CAUGHT):
             if link in links:
                 yield f"In the run, some messages {where} at this moment."

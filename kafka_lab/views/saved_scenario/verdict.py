@@ -10,6 +10,7 @@ from kafka_lab.runner.plan import Plan
 from kafka_lab.scenarios.steps import Send, Stall
 from kafka_lab.text import counted
 from kafka_lab.views.saved_scenario.harm import FATES, WORDS, harm_of, in_words
+from kafka_lab.views.saved_scenario.script import SOON_MS, commit_interval_ms
 
 HARM, NO_HARM, OTHER = "harm", "no-harm", "replay"
 """The names of the claim. Only the first says that the scenario shows the run's harm."""
@@ -128,7 +129,8 @@ def _is_exact(kind: str, ids: list[frozenset[int]], replay: Ledger, plan: Plan) 
         return False
     if kind in _CONSUMERS:
         alone = all(setup.number("topic.partitions") == 1 and "app.work.ms" not in setup.chosen for setup in setups)
-        return alone and any(isinstance(step, Stall) for step in plan.steps)
+        in_step = all(commit_interval_ms(setup) <= SOON_MS for setup in setups)
+        return alone and in_step and any(isinstance(step, Stall) for step in plan.steps)
     sends = [number for number, step in enumerate(plan.steps) if isinstance(step, Send) for _ in range(step.count)]
     harmed: defaultdict[object, set[bool]] = defaultdict(set)
     for id, send in enumerate(sends):
