@@ -68,7 +68,7 @@ class CitedClaim:
 
     @property
     def python(self) -> str:
-        client = f', client="{self.client}"' if self.client_title else ""
+        client = f', client="{self.client}"' if self.client != self.scenario.clients[0] else ""
         return f'kl.run("{self.scenario.name}", claim="{self.claim.name}"{client})'
 
 
