@@ -1,6 +1,7 @@
 """The lab on Kafka 3.9."""
 
 import pytest
+from built_in import record_of
 from terminal import as_json, kafka_lab
 
 import kafka_lab as kl
@@ -35,7 +36,7 @@ def test_a_run_on_3_9_and_what_is_refused_there(earlier):
     with pytest.raises(kl.BadInput, match="needs the new consumer protocol"):
         kl.compare("no-fault", {"consumer.group.protocol": ["classic", "consumer"]})
     assert "needs share groups" in kafka_lab("tool", "share-groups", "--list", status=2).stderr
-    card = ClaimsCard(references=["last-replica/eligible-leaders"])
+    card = ClaimsCard(record_of("04"), references=["last-replica/eligible-leaders"])
     card.prove("last-replica/eligible-leaders")
     assert "Left out. cluster.eligible.leader.replicas=true needs" in repr(card)
     assert as_json("runs")["runs"][0]["history"] == str(report.history), "nothing that was refused began a run"

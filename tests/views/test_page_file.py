@@ -3,6 +3,7 @@ import resource
 import stat
 
 import pytest
+from built_in import COURSE
 from terminal import kafka_lab
 from written_history import leader_dies
 
@@ -50,7 +51,7 @@ def test_a_file_of_the_user_stays_even_behind_a_link(result, tmp_path, name):
 
 def test_every_page_of_the_lab_is_replaced_and_so_is_an_empty_file(result, tmp_path):
     file = tmp_path / "page"
-    downloaded, exported, saved = page(leader_dies().ledger), pages.index(), result.save(file).read_text()
+    downloaded, exported, saved = page(leader_dies().ledger), pages.index(COURSE), result.save(file).read_text()
     for old in (*PAGES_OF_THE_FIRST_RELEASE.values(), downloaded, exported, saved, ""):
         file.write_text(old, encoding="utf-8")
         assert write_page(file, "<!doctype html>\n<p>New").read_text().endswith("<p>New")
