@@ -46,7 +46,7 @@ def load_scenario(path):
     return load(path)
 
 
-def copy_lessons(COURSE, folder):
+def copy_lessons(folder):
     """What plain `kafka-lab` does before it starts the cluster."""
     from kafka_lab.course.copies import copy_lessons
 
@@ -199,7 +199,7 @@ def lessons(tmp_path):
 
 
 def test_copying_leaves_the_edited_lesson_alone(lessons):
-    assert copy_lessons(COURSE, lessons) == [LESSON]
+    assert copy_lessons(lessons) == [LESSON]
     assert (lessons / LESSON).read_bytes() == (STORED / "lessons" / LESSON).read_bytes()
     assert (lessons / "00-start-here.ipynb").is_file()
 
