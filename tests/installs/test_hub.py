@@ -27,7 +27,7 @@ print("lost:", kl.run("leader-dies", producer={"acks": %r}).counts.lost)
 ASK_A_SUPERVISOR = """
 import contextlib, socket, sys
 with socket.create_connection(("127.0.0.1", int(sys.argv[1]))) as line, contextlib.suppress(ConnectionError):
-    line.sendall(sys.argv[2].encode() + b'\\n{"id": 1, "call": "status", "arguments": {}}\\n')
+    line.sendall(sys.argv[2].encode() + b'\\n{"id": 1, "request": "GetStatus", "fields": {}}\\n')
     print(line.recv(10).decode(), end="")
 """
 
