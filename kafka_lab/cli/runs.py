@@ -27,9 +27,9 @@ def list_scenarios(course: CourseFolder = None, as_json: AsJson = False) -> None
     from kafka_lab.scenarios import library
     from kafka_lab.views.rendering import printable
 
-    taken, own = syllabus.current(), library.of_course()
-    scenarios, lessons = [*library.catalogue(), *own], [] if taken.built_in else taken.in_order
-    rows = [(each.theme, each.name, each.question) for each in library.catalogue()]
+    taken, catalogue, own = syllabus.current(), library.catalogue(), library.of_course()
+    scenarios, lessons = [*catalogue, *own], [] if taken.built_in else taken.in_order
+    rows = [(each.theme, each.name, each.question) for each in catalogue]
     rows += [(f"{taken.title}: scenarios", each.name, each.question or each.happens) for each in own]
     rows += [(f"{taken.title}: lessons", each.name, each.title) for each in lessons]
     text, heading = Text(), ""

@@ -25,17 +25,10 @@ def lessons_folder(course: Course, here: Path | None = None) -> Path:
     return usual if _holder(usual) in (None, course.key) else here / f"{course.key}-lessons"
 
 
-def place_of(notebook: Notebook, course: Course) -> Path:
-    """Within the folder of copies."""
-    return Path(OTHERS, notebook.file) if notebook in course.others else Path(notebook.file)
-
-
 def copy_lessons(course: Course, target: Path) -> list[str]:
     """Returns the files that were left alone although the course has a newer version of them."""
-    contents = other_files(course) | {
-        place_of(notebook, course).as_posix(): _content(notebook, course)
-        for notebook in (*course.notebooks, *course.others)
-    }
+    places = _places(course)
+    contents = other_files(course) | {place.as_posix(): _content(each, places) for each, place in places.items()}
     try:
         _note_origin(course, target)
         return tracked_files.update(target, contents, target / COPIED, restore=contents)
@@ -47,12 +40,13 @@ def copy_lessons(course: Course, target: Path) -> list[str]:
 
 def fresh_copy(course: Course, notebook: Notebook, target: Path) -> Path:
     """Writes the lesson as the course has it now, under a name that is still free."""
+    places = _places(course)
+    place, content = places[notebook], _content(notebook, places)
     if not (target / COPIED).exists():
-        existed = (target / place_of(notebook, course)).exists()
+        existed = (target / place).exists()
         copy_lessons(course, target)  # A lesson needs the pictures and files that come with it.
         if not existed:
-            return target / place_of(notebook, course)
-    place, content = place_of(notebook, course), _content(notebook, course)
+            return target / place
     suffixes = ("" if number == 0 else "-fresh" if number == 1 else f"-fresh-{number}" for number in count())
     copy = next(path for suffix in suffixes if not (path := (target / place).with_stem(place.stem + suffix)).exists())
     try:
@@ -94,12 +88,18 @@ def _note_origin(course: Course, target: Path) -> None:
         tracked_files.write(target / ORIGIN, Content(origin.encode()))
 
 
-def _content(notebook: Notebook, course: Course) -> Content:
-    places = {each.file: place_of(each, course) for each in (*course.notebooks, *course.others)}
-    folder = places[notebook.file].parent
+def _places(course: Course) -> dict[Notebook, Path]:
+    """Within the folder of copies."""
+    return {each: Path(each.file) for each in course.notebooks} | {
+        each: Path(OTHERS, each.file) for each in course.others
+    }
+
+
+def _content(notebook: Notebook, places: dict[Notebook, Path]) -> Content:
+    folder, by_name = places[notebook].parent, {each.name: place for each, place in places.items()}
 
     def moved(link: re.Match[str]) -> str:
-        there = places.get(f"{link[2]}.ipynb")
+        there = by_name.get(link[2])
         if not there or there.parent == folder:
             return link[0]
         return f"{link[1]}{'../' if folder.name else ''}{there.as_posix()}"

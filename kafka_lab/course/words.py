@@ -1,7 +1,6 @@
 """A course's glossary: its own words, over those of the lab."""
 
 from kafka_lab.course.syllabus import Course
-from kafka_lab.errors import BadInput, did_you_mean
 from kafka_lab.scenarios import documents
 from kafka_lab.scenarios.documents import Misplaced
 from kafka_lab.views import glossary
@@ -26,14 +25,4 @@ def own_words(course: Course) -> dict[str, str]:
 def entries(course: Course, words: tuple[str, ...]) -> dict[str, str]:
     """With no word, all of them."""
     own = own_words(course)
-    meanings = {word.lower(): meaning for word, meaning in own.items()}
-
-    def define(word: str) -> str:
-        spelling = word.strip().lower()
-        try:
-            return meanings.get(spelling) or meanings.get(spelling.removesuffix("s")) or glossary.define(word)
-        except BadInput:
-            hint = did_you_mean(spelling, [*own, *glossary.definitions()])
-            raise BadInput(f"The glossary has no {word!r}.{hint}") from None
-
-    return {word: define(word) for word in words or (*own, *(term.word for term in glossary.terms()))}
+    return {word: glossary.define(word, own) for word in words or (*own, *(term.word for term in glossary.terms()))}

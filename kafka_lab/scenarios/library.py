@@ -19,7 +19,7 @@ def names() -> list[str]:
 
 
 def catalogue() -> list[Scenario]:
-    return [load(name) for name in names()]
+    return [_read(path, name) for name, path in _files().items()]
 
 
 def course_files() -> list[tuple[str, Path]]:

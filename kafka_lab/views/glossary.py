@@ -1,6 +1,7 @@
 """Every Kafka word that the lab uses, defined once in glossary.toml."""
 
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -29,9 +30,10 @@ def definitions() -> dict[str, str]:
     return {spelling.lower(): term.means for term in terms() for spelling in (term.word, *term.also)}
 
 
-def define(word: str) -> str:
-    spelling = word.strip().lower()
-    meaning = definitions().get(spelling) or definitions().get(spelling.removesuffix("s"))
-    if meaning is None:
-        raise BadInput(f"The glossary has no {word!r}.{did_you_mean(spelling, definitions())}")
-    return meaning
+def define(word: str, own: Mapping[str, str] | None = None) -> str:
+    """`own` has a course's words, which come before the lab's."""
+    spelling, own = word.strip().lower(), own or {}
+    for meanings in ({each.lower(): meaning for each, meaning in own.items()}, definitions()):
+        if meaning := meanings.get(spelling) or meanings.get(spelling.removesuffix("s")):
+            return meaning
+    raise BadInput(f"The glossary has no {word!r}.{did_you_mean(spelling, [*own, *definitions()])}")

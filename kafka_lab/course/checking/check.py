@@ -45,12 +45,8 @@ def _of_scenario(name: str, file: Path) -> Iterator[Proof]:
     scenario, data = library.load(name), documents.read(file, "scenario")
     for index, claim in enumerate(scenario.claims):
         for client in claim.clients:
-            what, where = f"{claim.name or f'claim {index + 1}'} holds on {client}", ["claims", index]
-            yield Proof(what, documents.where(file, data, where), partial(_holds, CitedClaim(scenario, claim, client)))
-
-
-def _holds(cited: CitedClaim) -> None:
-    proofs.refute(cited.problems(proofs.played(cited.plan())))
+            what, cited = f"{claim.name or f'claim {index + 1}'} holds on {client}", CitedClaim(scenario, claim, client)
+            yield Proof(what, documents.where(file, data, ["claims", index]), partial(proofs.holds, cited))
 
 
 def _of_lesson(notebook: Notebook, workdir: Path, progress: Progress) -> Iterator[Verdict]:

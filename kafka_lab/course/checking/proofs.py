@@ -18,9 +18,10 @@ from kafka_lab.course.material import Exercise, Incident, Material, Myth, Predic
 from kafka_lab.course.programs import Program, ServiceExercise
 from kafka_lab.course.progress import LessonRecord, ProgressFile
 from kafka_lab.course.syllabus import Notebook
-from kafka_lab.course.trials import Answer, cite
+from kafka_lab.course.trials import Answer, CitedClaim, cite
 from kafka_lab.errors import AppError, BadInput, LabError
 from kafka_lab.ledger.ledger import Ledger
+from kafka_lab.runner.claims import check_claim
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.run import Run
 from kafka_lab.runner.undisturbed import play_undisturbed
@@ -108,13 +109,23 @@ def of_lesson(notebook: Notebook) -> Iterator[Proof]:
             yield Proof(what, at("incidents", number, "fixes", index), partial(_cures, incident, index))
 
 
-def played(plan: Plan) -> Ledger:
+def holds(cited: CitedClaim) -> None:
+    _confirmed(cited)
+
+
+def _confirmed(cited: CitedClaim) -> Ledger:
+    result = check_claim(cited.scenario, cited.claim, cited.client)
+    _refute(result.problems)
+    return result.ledger
+
+
+def _played(plan: Plan) -> Ledger:
     run = play_undisturbed(lambda: Run(plan))
     assert run.ledger
     return run.ledger
 
 
-def refute(problems: list[str]) -> None:
+def _refute(problems: list[str]) -> None:
     if problems:
         raise Refuted(" ".join(problems))
 
@@ -141,7 +152,7 @@ def _is_shown(notebook: Notebook, held: Material) -> None:
     for cell, _, link in notebook_file.links(notebook.original):
         if program_files.ROOT in Path(link).parts[:1] and not Path(link).exists():
             problems.append(f"Cell {cell} links to {link}, which does not exist after the notebook has run.")
-    refute(problems)
+    _refute(problems)
 
 
 def _buttons_work() -> None:
@@ -149,13 +160,11 @@ def _buttons_work() -> None:
     for button in buttons:
         button.act("press", str(button.presses + 1))
         button.wait()
-    refute([f"{button.label}: {button.error}" for button in buttons if button.error])
+    _refute([f"{button.label}: {button.error}" for button in buttons if button.error])
 
 
 def _one_choice(prediction: Prediction) -> str:
-    cited = cite(prediction.claim)
-    ledger = played(cited.plan())
-    refute(cited.problems(ledger))
+    ledger = _confirmed(cite(prediction.claim))
     happened = [choice.text for choice in prediction.choices if not choice.problems(ledger)]
     if len(happened) != 1:
         counts = ", ".join(f"{name} {count}" for name, count in asdict(ledger.counts()).items() if count)
@@ -218,20 +227,20 @@ def _has_evidence(myth: Myth) -> None:
     if myth.code and myth.prints not in (printed := output_of(myth.code)):
         raise Refuted(f"The code does not print {myth.prints!r}. It prints:\n{printed[-1000:]}")
     for cited in map(cite, myth.claims):
-        refute(cited.problems(played(cited.plan())))
+        holds(cited)
 
 
 def _happens(incident: Incident) -> None:
-    ledger = played(incident.plan(Answer()))
-    refute(incident.shows.problems(ledger))
+    ledger = _played(incident.plan(Answer()))
+    _refute(incident.shows.problems(ledger))
     if not incident.problems(ledger):
         raise Refuted("With no fix, the run already meets `expect`, so every fix would seem to work.")
 
 
 def _cures(incident: Incident, index: int) -> None:
     trial = incident.fixed(incident.fixes[index])
-    problems = trial.problems(played(trial.plan(Answer())))
+    problems = trial.problems(_played(trial.plan(Answer())))
     if incident.fixes[index].cures:
-        refute(problems)
+        _refute(problems)
     elif not problems:
         raise Refuted("This fix works. Add `cures: true` to it, and check its reply.")

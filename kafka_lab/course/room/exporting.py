@@ -11,7 +11,7 @@ from kafka_lab.errors import BadInput
 from kafka_lab.text import escape_controls
 
 _BELIEFS = {True: "True", False: "False", None: ""}
-_MARKS = {True: "I knew it", False: "I missed it", None: ""}
+_MARKS = {True: "I knew it", False: "I missed it"}
 
 
 def results_of(progress: ProgressFile, name: str) -> Results:
@@ -67,5 +67,5 @@ def _votes(held: Material, entries: Mapping[str, Entry]) -> Iterator[Vote]:
     for name, question in held.questions.items():
         if entry := entries.get(f"question/{name}", {}):
             knew = bool(entry.get("done")) and not entry.get("missed")
-            choices = [_MARKS[True], _MARKS[False]]
+            choices = list(_MARKS.values())
             yield Vote(kind="question", name=name, ask=question.ask, choices=choices, chose=_MARKS[knew], right=knew)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -106,7 +107,7 @@ class Room:
             _add(lessons, row, each)
         self.lessons = sorted(lessons.values(), key=lambda lesson: lesson.position)
 
-    @property
+    @cached_property
     def missed(self) -> list[tuple[LessonColumns, ExerciseColumn | VoteColumn]]:
         """What most people missed comes first."""
         every: list[tuple[LessonColumns, ExerciseColumn | VoteColumn]] = []
