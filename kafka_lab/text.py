@@ -39,3 +39,8 @@ def position_in_words(partition: int, offset: int) -> str:
 def escape_controls(text: str) -> str:
     """Spells each control character as Python does, such as `\\x1b`. Line feeds and tabs stay."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def printable(text: str) -> str:
+    """As one line that a terminal only shows. A file from somebody else may hold escape codes."""
+    return escape_controls(re.sub(r"[\t\n\r]", " ", text)).rstrip()

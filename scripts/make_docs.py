@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-import typer.main
 from pydantic.fields import FieldInfo
 from ruamel.yaml import YAML
 from typescript import declarations
@@ -139,7 +138,7 @@ def client_defaults() -> str:
 
 
 def commands() -> str:
-    root: Any = typer.main.get_command(cli.app)
+    root: Any = cli.app
     rows = [[_usage("kafka-lab", root), (root.help or "").split("\n\n")[-1]]]
     for name, command in root.commands.items():
         for word, each in getattr(command, "commands", {"": command}).items():

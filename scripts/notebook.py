@@ -12,18 +12,19 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+import click
 import nbformat
-import typer
 
 from kafka_lab.course import app_source, material, program_files, syllabus
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 Cell = tuple[str, str]
 PRINTED_APP = re.compile(r"<!-- app: (\w+) -->\n```python\n.*?\n```", re.DOTALL)
-commands = typer.Typer(add_completion=False, help=__doc__)
+commands = click.Group(help=__doc__)
 
 
 @commands.command()
+@click.argument("lesson")
 def text(lesson: str) -> None:
     """Print a notebook as plain text."""
     starters = {_formatted(source): f"%starter {name}" for name, source in _starters(lesson).items()}
@@ -34,6 +35,8 @@ def text(lesson: str) -> None:
 
 
 @commands.command()
+@click.argument("lesson")
+@click.argument("file", type=click.Path(dir_okay=False, exists=True, path_type=Path))
 def write(lesson: str, file: Path) -> None:
     """Make the notebook from plain text."""
     starters = {f"%starter {name}": source for name, source in _starters(lesson).items()}
@@ -45,7 +48,8 @@ def write(lesson: str, file: Path) -> None:
 
 
 @commands.command()
-def tidy(lessons: list[str]) -> None:
+@click.argument("lessons", nargs=-1, required=True)
+def tidy(lessons: tuple[str, ...]) -> None:
     """After editing in JupyterLab: drop outputs, print the apps afresh, format the code and renumber the cells."""
     for lesson in lessons:
         _save(lesson, _read(lesson))

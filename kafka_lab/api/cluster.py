@@ -16,6 +16,7 @@ from kafka_lab.proxy import links
 from kafka_lab.runtime import jars, servers
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.supervisor import protocol
+from kafka_lab.supervisor.status import ClusterStatus, in_words
 from kafka_lab.text import listing
 from kafka_lab.views.progress import progress_display
 
@@ -54,7 +55,7 @@ class Cluster:
 
         return Metrics(lambda: self.status()["prometheus_url"] or start_metrics())
 
-    def status(self) -> protocol.ClusterStatus:
+    def status(self) -> ClusterStatus:
         """What `kafka-lab status --json` prints."""
         return supervisor.status()
 
@@ -221,24 +222,7 @@ class Cluster:
         supervisor.down()
 
     def __repr__(self) -> str:
-        status = self.status()
-        if not status["running"]:
-            return _not_running(status)
-        lines = [f"Kafka is {status['phase']}. bootstrap.servers={status['bootstrap_servers']}"]
-        lines += [f"  release    {status['kafka']}"] if status["kafka"] else []
-        for node in status["nodes"]:
-            process = f"pid {node['pid']}" if node["pid"] else node.get("container") or ""
-            lines.append(f"  {node['role']:<10} {node['id']:>3}  {node['state']:<9} {process}".rstrip())
-        if rabbitmq := status["rabbitmq"]:
-            lines.append(f"RabbitMQ is {rabbitmq['state']}.")
-        if url := status["prometheus_url"]:
-            lines.append(f"Prometheus is at {url}")
-        lines += [f"Fault: {fault['text']}." for fault in status["faults"]]
-        if status["holder"]:
-            lines.append(f"In use by {status['holder']}.")
-        if status["waiting"]:
-            lines.append(f"Waiting: {', '.join(status['waiting'])}.")
-        return "\n".join(lines)
+        return in_words(self.status())
 
     def _fault(self, action: NodeFault, nodes: tuple[int, ...]) -> None:
         if not nodes:
@@ -269,7 +253,7 @@ def start(*, nodes: Kind | None = None, metrics: bool = False, kafka: str | None
 def _running() -> Iterator[supervisor.SupervisorClient]:
     connection = supervisor.attach()
     if connection is None:
-        raise LabError(_not_running(supervisor.status()))
+        raise LabError(in_words(supervisor.status()))
     with connection:
         yield connection
 
@@ -277,11 +261,6 @@ def _running() -> Iterator[supervisor.SupervisorClient]:
 def _add(fault: protocol.FaultOnLink) -> LinkFault:
     with _running() as connection:
         return LinkFault(connection.call(fault))
-
-
-def _not_running(status: protocol.ClusterStatus) -> str:
-    advice = "The cluster is not running. `kafka-lab up` or `kl.start()` starts it."
-    return f"{advice}\n{status['ended']}" if status["ended"] else advice
 
 
 def _differences(kept: Mapping[str, str], chosen: Mapping[str, str]) -> list[str]:

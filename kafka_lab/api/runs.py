@@ -12,7 +12,7 @@ from kafka_lab.history.brokers import BROKERS, KAFKA
 from kafka_lab.runner.crashes import CrashRuns, crash_plan, no_scenario
 from kafka_lab.runner.plan import Plan, make_plan
 from kafka_lab.runner.run import Run
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.scenarios import library
 from kafka_lab.scenarios.model import Scenario
 from kafka_lab.scenarios.values import clean, clean_value, find, flat

@@ -7,17 +7,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn, TextIO
 
-import typer
-
 from kafka_lab.cli import authoring, check, cluster, course, jupyter, machine, room, runs, services, verify
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.text import escape_controls
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.callback(invoke_without_command=True)(jupyter.open_lessons)
-for group in (runs, verify, services, check, cluster, machine, course, room):
-    app.add_typer(group.commands)
-app.add_typer(authoring.commands, name="course")
+app = jupyter.open_lessons
+for command in (
+    *(runs.list_scenarios, runs.run, runs.list_runs, runs.report, runs.save_scenario, runs.schema),
+    *(verify.verify, services.try_service, check.check),
+    *(cluster.up, cluster.status, cluster.down, cluster.kill, cluster.stop, cluster.freeze, cluster.isolate),
+    *(cluster.restart, cluster.heal, cluster.tool, machine.fetch, machine.doctor),
+    *(course.progress, course.fresh, course.export, room.results, authoring.commands),
+):
+    app.add_command(command)
 
 
 def main() -> None:

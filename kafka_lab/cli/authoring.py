@@ -1,17 +1,20 @@
 """`course new` and `course check`: for the author of a team's own course."""
 
+import sys
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from shlex import quote
 from textwrap import indent
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 from rich.text import Text
 
-from kafka_lab.cli.output import AsJson, answer, say
+from kafka_lab.cli.options import PATH, Commands, json_option
+from kafka_lab.cli.output import answer, say
 from kafka_lab.errors import BadInput
 from kafka_lab.runtime import course_folder
 from kafka_lab.text import counted
@@ -20,12 +23,13 @@ from kafka_lab.views.progress import progress_display
 if TYPE_CHECKING:
     from kafka_lab.course.checking.proofs import Verdict
 
-commands = typer.Typer(help="Write and check a course of your own.", no_args_is_help=True)
+commands = Commands("course", help="Write and check a course of your own.")
 _LABELS = {"ok": ("ok     ", "green"), "failed": ("FAILED ", "bold red"), "unknown": ("UNKNOWN", "bold yellow")}
 
 
 @commands.command()
-def new(name: Annotated[Path, typer.Argument(help="A new or empty folder.")]) -> None:
+@click.argument("name", type=PATH, help="A new or empty folder.")
+def new(name: Path) -> None:
     """Write a small course that works, for you to change."""
     from kafka_lab.course import new_course
 
@@ -39,21 +43,18 @@ def new(name: Annotated[Path, typer.Argument(help="A new or empty folder.")]) ->
 
 
 @commands.command()
-def check(
-    folder: Annotated[Path, typer.Argument(help="The course's folder.")],
-    lessons: Annotated[list[str] | None, typer.Argument(help="Run only these lessons, and no scenario.")] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only read the files, and run none of their code.")
-    ] = False,
-    as_json: AsJson = False,
-) -> None:
+@click.argument("folder", type=PATH, help="The course's folder.")
+@click.argument("lessons", nargs=-1, metavar="[LESSON]...", help="Run only these lessons, and no scenario.")
+@click.option("--dry-run", is_flag=True, help="Only read the files, and run none of their code.")
+@json_option
+def check(folder: Path, lessons: Sequence[str], dry_run: bool, as_json: bool) -> None:
     """Validate a course, run its notebooks, and prove that each starter fails and each solution passes."""
     from kafka_lab.course import mistakes, syllabus
     from kafka_lab.course.checking.check import verdicts
 
     course_folder.choose(folder)
     course = syllabus.current()
-    only = list(dict.fromkeys(map(course.find, lessons or [])))
+    only = list(dict.fromkeys(map(course.find, lessons)))
     for notebook in only:
         if notebook not in course.own:
             raise BadInput(f"{notebook.name} is a built-in lesson. The check runs only the course's own.")
@@ -76,7 +77,7 @@ def check(
     unknown = f", and {states['unknown']} had no result" if states["unknown"] else ""
     data = {"course": course.title, "checks": [{"about": about} | asdict(verdict) for about, verdict in seen]}
     answer(as_json, data, f"\n{states['ok']} of {counted(len(seen), 'check')} passed{unknown}.")
-    raise typer.Exit(0 if states["ok"] == len(seen) else 1)
+    sys.exit(0 if states["ok"] == len(seen) else 1)
 
 
 def _in_words(about: str, verdict: "Verdict") -> Text:

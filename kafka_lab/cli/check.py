@@ -1,49 +1,57 @@
 """The command that tries a team's own configuration."""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from kafka_lab.cli.output import AsJson, answer_with_page
+from kafka_lab.cli.options import PATH, json_option
+from kafka_lab.cli.output import answer_with_page
 from kafka_lab.cli.runs import pairs_of
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.text import listing
 from kafka_lab.views.page_file import check_page_path
 
-commands = typer.Typer()
 FOUND = 3
 
 
-@commands.command()
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", help="One service's files. - is standard input.")
+@click.option("--dry-run", is_flag=True, help="Only read the files. This needs no cluster.")
+@click.option("--client", metavar="librdkafka|java", help="The client library, if the files do not show it.")
+@click.option("--profile", metavar="NAME", help="The Spring or Quarkus profile.")
+@click.option(
+    "--pick",
+    "picks",
+    multiple=True,
+    metavar="NAME",
+    help="Which producer, consumer or topic to check, if there are several.",
+)
+@click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="A setting that the files lack or leave unknown."
+)
+@click.option("--fail-on", multiple=True, metavar="lost|duplicated", help="Exit with 3 if the check finds this harm.")
+@click.option(
+    "--skip",
+    "skips",
+    multiple=True,
+    metavar="NAME",
+    help="Let --fail-on pass without this part, which the check cannot try.",
+)
+@click.option("--html", type=PATH, metavar="FILE", help="Also write the result as one page.")
+@json_option
 def check(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="One service's files. - is standard input.")],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only read the files. This needs no cluster.")] = False,
-    client: Annotated[
-        str | None, typer.Option(metavar="librdkafka|java", help="The client library, if the files do not show it.")
-    ] = None,
-    profile: Annotated[str | None, typer.Option(metavar="NAME", help="The Spring or Quarkus profile.")] = None,
-    picks: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--pick", metavar="NAME", help="Which producer, consumer or topic to check, if there are several."
-        ),
-    ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="A setting that the files lack or leave unknown."),
-    ] = None,
-    fail_on: Annotated[
-        list[str] | None, typer.Option(metavar="lost|duplicated", help="Exit with 3 if the check finds this harm.")
-    ] = None,
-    skips: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--skip", metavar="NAME", help="Let --fail-on pass without this part, which the check cannot try."
-        ),
-    ] = None,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the result as one page.")] = None,
-    as_json: AsJson = False,
+    files: Sequence[str],
+    dry_run: bool,
+    client: str | None,
+    profile: str | None,
+    picks: Sequence[str],
+    settings: Sequence[str],
+    fail_on: Sequence[str],
+    skips: Sequence[str],
+    html: Path | None,
+    as_json: bool,
 ) -> None:
     """Try your own configuration under faults, and get fixes."""
     from kafka_lab.api.check import tried
@@ -57,7 +65,7 @@ def check(
         raise BadInput("--fail-on takes lost, duplicated, or both with a comma.")
     if harms and dry_run:
         raise BadInput("--fail-on needs findings, but --dry-run runs no faults. Remove one of the two options.")
-    config = read(from_files(files), client, profile, picks or [], pairs_of(settings or []))
+    config = read(from_files(files), client, profile, picks, pairs_of(settings))
     if html:
         check_is_no_input(html.expanduser(), config)
         check_page_path(html.expanduser())
@@ -67,10 +75,10 @@ def check(
     result = Check(config) if dry_run else tried(config)
     answer_with_page(as_json, result.to_dict(), result.__rich__(), result.save, html)
     if any(finding.harm in harms for finding in result.findings):
-        raise typer.Exit(FOUND)
+        sys.exit(FOUND)
     for each in result.unsettled:
         raise LabError(f"{each.scenario} was inconclusive, so the check is not complete. {each.doubt}")
-    skipped = {name.lower() for name in skips or []}
+    skipped = {name.lower() for name in skips}
     if harms and (dropped := [each for each in result.dropped if each.name.lower() not in skipped]):
         options = " ".join(dict.fromkeys(f"--skip {each.name}" for each in dropped))
         raise LabError(
@@ -79,5 +87,5 @@ def check(
         )
 
 
-def harms_in(fail_on: list[str] | None) -> set[str]:
-    return {harm.strip().lower() for each in fail_on or [] for harm in each.split(",")}
+def harms_in(fail_on: Sequence[str]) -> set[str]:
+    return {harm.strip().lower() for each in fail_on for harm in each.split(",")}

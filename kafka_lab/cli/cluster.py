@@ -1,105 +1,126 @@
 """Commands for the cluster itself, for faults by hand, and for Kafka's own tools."""
 
 import os
-from typing import Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from kafka_lab.api.cluster import Cluster, start
-from kafka_lab.brokers.kafka.nodes import Kind
-from kafka_lab.cli.output import AsJson, Kafka, answer
-from kafka_lab.supervisor import client as supervisor
+import kafka_lab as kl
+from kafka_lab.cli.options import json_option, kafka_option
+from kafka_lab.cli.output import answer
+from kafka_lab.supervisor import status as cluster_status
 from kafka_lab.supervisor.tools import TOOLS, command_line
 from kafka_lab.views.progress import progress_display
 
-commands = typer.Typer()
-Nodes = Annotated[list[int], typer.Argument(metavar="N...", help="Broker 1, 2 or 3, or 100 for the controller.")]
+if TYPE_CHECKING:
+    from kafka_lab.brokers.kafka.nodes import Kind
+
+nodes_argument = click.argument(
+    "nodes", nargs=-1, required=True, type=int, metavar="N...", help="Broker 1, 2 or 3, or 100 for the controller."
+)
 
 
-@commands.command()
-def up(
-    nodes: Annotated[
-        Kind | None,
-        typer.Option(metavar="process|container", help="What Kafka's nodes run in. The default needs no Docker."),
-    ] = None,
-    metrics: Annotated[
-        bool, typer.Option("--metrics", help="Also run Prometheus, with an exporter on each node.")
-    ] = False,
-    kafka: Kafka = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.option(
+    "--nodes",
+    type=click.Choice(["process", "container"]),
+    metavar="process|container",
+    help="What Kafka's nodes run in. The default needs no Docker.",
+)
+@click.option("--metrics", is_flag=True, help="Also run Prometheus, with an exporter on each node.")
+@kafka_option
+@json_option
+def up(nodes: "Kind | None", metrics: bool, kafka: str | None, as_json: bool) -> None:
     """Start the cluster, and wait until it accepts messages."""
-    start(nodes=nodes, metrics=metrics, kafka=kafka)
-    status(as_json)
+    kl.start(nodes=nodes, metrics=metrics, kafka=kafka)
+    _show_status(as_json)
 
 
-@commands.command()
-def status(as_json: AsJson = False) -> None:
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
     """Show the cluster's address, nodes and faults."""
-    answer(as_json, supervisor.status(), repr(Cluster()))
+    _show_status(as_json)
 
 
-@commands.command()
-def down(as_json: AsJson = False) -> None:
+@click.command()
+@json_option
+def down(as_json: bool) -> None:
     """Stop every process of the lab."""
+    from kafka_lab.supervisor import client as supervisor
+
     stopped = supervisor.down()
     answer(as_json, supervisor.status(), "The cluster has stopped." if stopped else "The cluster was not running.")
 
 
-@commands.command()
-def kill(nodes: Nodes, as_json: AsJson = False) -> None:
+@click.command()
+@nodes_argument
+@json_option
+def kill(nodes: Sequence[int], as_json: bool) -> None:
     """SIGKILL a node."""
-    Cluster().kill(*nodes)
-    status(as_json)
+    kl.Cluster().kill(*nodes)
+    _show_status(as_json)
 
 
-@commands.command()
-def stop(nodes: Nodes, as_json: AsJson = False) -> None:
+@click.command()
+@nodes_argument
+@json_option
+def stop(nodes: Sequence[int], as_json: bool) -> None:
     """SIGTERM a node. A broker first moves its leaderships to other brokers (controlled shutdown)."""
-    Cluster().stop(*nodes)
-    status(as_json)
+    kl.Cluster().stop(*nodes)
+    _show_status(as_json)
 
 
-@commands.command()
-def freeze(nodes: Nodes, as_json: AsJson = False) -> None:
+@click.command()
+@nodes_argument
+@json_option
+def freeze(nodes: Sequence[int], as_json: bool) -> None:
     """SIGSTOP a node."""
-    Cluster().freeze(*nodes)
-    status(as_json)
+    kl.Cluster().freeze(*nodes)
+    _show_status(as_json)
 
 
-@commands.command()
-def isolate(nodes: Nodes, as_json: AsJson = False) -> None:
+@click.command()
+@nodes_argument
+@json_option
+def isolate(nodes: Sequence[int], as_json: bool) -> None:
     """Cut every link of a node."""
-    Cluster().isolate(*nodes)
-    status(as_json)
+    kl.Cluster().isolate(*nodes)
+    _show_status(as_json)
 
 
-@commands.command()
-def restart(nodes: Nodes, as_json: AsJson = False) -> None:
+@click.command()
+@nodes_argument
+@json_option
+def restart(nodes: Sequence[int], as_json: bool) -> None:
     """Start a node, stopping it first if it is running."""
-    Cluster().restart(*nodes)
-    status(as_json)
+    kl.Cluster().restart(*nodes)
+    _show_status(as_json)
 
 
-@commands.command()
-def heal(as_json: AsJson = False) -> None:
+@click.command()
+@json_option
+def heal(as_json: bool) -> None:
     """Remove all faults, and start the nodes that are down."""
-    if supervisor.status()["running"]:
-        Cluster().heal()
-    status(as_json)
+    if cluster_status.status()["running"]:
+        kl.Cluster().heal()
+    _show_status(as_json)
 
 
-@commands.command(context_settings={"allow_interspersed_args": False})
-def tool(
-    name: Annotated[str, typer.Argument(metavar="TOOL", help=f"One of {', '.join(TOOLS)}.")],
-    arguments: Annotated[
-        list[str] | None, typer.Argument(metavar="[ARGS]...", help="The tool's own arguments.")
-    ] = None,
-) -> None:
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("name", metavar="TOOL", help=f"One of {', '.join(TOOLS)}.")
+@click.argument("arguments", nargs=-1, metavar="[ARGS]...", help="The tool's own arguments.")
+def tool(name: str, arguments: Sequence[str]) -> None:
     """Run one of Kafka's own tools, pointed at the lab.
 
     Leave out --bootstrap-server. In place of --files, dump-log takes --topic NAME [--partition N] [--broker N].
     """
     with progress_display() as progress:
-        command = command_line(name, arguments or [], progress)
+        command = command_line(name, arguments, progress)
     os.execv(command[0], command)
+
+
+def _show_status(as_json: bool) -> None:
+    now = cluster_status.status()
+    answer(as_json, now, cluster_status.in_words(now))

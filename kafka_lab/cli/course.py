@@ -1,32 +1,30 @@
 """Commands on the course: the learner's place in it, a clean copy of a lesson, and all of it as static pages."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from shlex import quote
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 from rich.text import Text
 
-from kafka_lab.cli.output import AsJson, CourseFolder, answer, say
+from kafka_lab.cli.options import PATH, course_option, json_option
+from kafka_lab.cli.output import answer, say
 from kafka_lab.errors import BadInput
 from kafka_lab.text import counted
 
 if TYPE_CHECKING:
     from kafka_lab.course.progress import ProgressFile
 
-commands = typer.Typer()
 _SIGNS = {"done": ("✓", "green"), "started": ("▸", "yellow"), "new": ("·", "dim")}
 
 
-@commands.command()
-def progress(
-    export: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write your results, for `kafka-lab results`.")
-    ] = None,
-    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Your name in those results.")] = None,
-    course: CourseFolder = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.option("--export", type=PATH, metavar="FILE", help="Write your results, for `kafka-lab results`.")
+@click.option("--name", metavar="NAME", help="Your name in those results.")
+@course_option
+@json_option
+def progress(export: Path | None, name: str | None, as_json: bool) -> None:
     """Show how far you are in the course, with your tries and hints."""
     from kafka_lab.course import syllabus
     from kafka_lab.course.progress import ProgressFile
@@ -88,11 +86,10 @@ def _standing(stored: "ProgressFile") -> tuple[dict[str, Any], list[Text]]:
     }, lines
 
 
-@commands.command()
-def fresh(
-    lesson: Annotated[str, typer.Argument(help="Its number or its name, such as 04 or 04-acks.")],
-    course: CourseFolder = None,
-) -> None:
+@click.command()
+@click.argument("lesson", help="Its number or its name, such as 04 or 04-acks.")
+@course_option
+def fresh(lesson: str) -> None:
     """Put a clean copy of a lesson beside yours."""
     from kafka_lab.course import syllabus
     from kafka_lab.course.copies import fresh_copy, lessons_folder
@@ -101,14 +98,11 @@ def fresh(
     say(str(fresh_copy(taken, taken.find(lesson), lessons_folder(taken))))
 
 
-@commands.command()
-def export(
-    folder: Annotated[Path, typer.Argument(help="A new or empty folder, or the folder of an earlier export.")],
-    lessons: Annotated[
-        list[str] | None, typer.Argument(help="The lessons to record, such as 04. By default all.")
-    ] = None,
-    course: CourseFolder = None,
-) -> None:
+@click.command()
+@click.argument("folder", type=PATH, help="A new or empty folder, or the folder of an earlier export.")
+@click.argument("lessons", nargs=-1, metavar="[LESSON]...", help="The lessons to record, such as 04. By default all.")
+@course_option
+def export(folder: Path, lessons: Sequence[str]) -> None:
     """Write the course as static HTML, with recordings of real runs, for readers who cannot install the lab."""
     from kafka_lab.course import syllabus
     from kafka_lab.course.recording import site
@@ -117,9 +111,9 @@ def export(
 
     taken = syllabus.current()
     if (folder / site.SCRIPTS).is_dir():  # Since the earlier export, the user may have put pages of their own there.
-        wanted = [taken.find(lesson) for lesson in lessons or []] or taken.in_order
+        wanted = [taken.find(lesson) for lesson in lessons] or taken.in_order
         for name in ("index", *(notebook.name for notebook in wanted)):
             check_page_path(folder / f"{name}.html")
     with progress_display() as shown:
-        left_out = site.export(taken, folder, lessons or [], shown)
+        left_out = site.export(taken, folder, lessons, shown)
     say("\n".join([*left_out, f"Open {folder / 'index.html'}. The folder works with no network and no server."]))

@@ -5,34 +5,35 @@ import signal
 import subprocess
 import sys
 import urllib.parse
-from importlib import metadata
 from pathlib import Path
 from shlex import quote
-from typing import Annotated
 
-import typer
+import click
 
-from kafka_lab.cli.output import CourseFolder, say
+from kafka_lab.cli.options import Commands, course_option
+from kafka_lab.cli.output import say
 from kafka_lab.errors import LabError
 
 _CONFIG = Path(__file__).with_name("jupyter_config")
 """Jupyter merges this with the user's own. It disables the plugin that offers and fetches news and updates."""
 
 
-def open_lessons(
-    context: typer.Context,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print JupyterLab's address.")] = False,
-    port: Annotated[int | None, typer.Option(min=1, max=65535, metavar="N", help="JupyterLab's port.")] = None,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-    course: CourseFolder = None,
-) -> None:
+@click.group(cls=Commands, invoke_without_command=True)
+@click.option("--no-browser", is_flag=True, help="Only print JupyterLab's address.")
+@click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="JupyterLab's port.")
+@click.option("--version", is_flag=True, help="Print the version.")
+@course_option
+@click.pass_context
+def open_lessons(context: click.Context, no_browser: bool, port: int | None, version: bool) -> None:
     """Learn how Kafka loses and duplicates messages, on a real local cluster.
 
     With no command, this copies the lessons into ./kafka-lessons, starts the cluster and opens JupyterLab.
     """
     if version:
+        from importlib import metadata
+
         say(f"kafka-lab {metadata.version('kafka-lab')}")
-        raise typer.Exit
+        return
     if context.invoked_subcommand:
         return
     from kafka_lab.course import syllabus

@@ -1,36 +1,33 @@
 """Commands that get this machine ready, and prove that it is."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 from rich.text import Text
 
-from kafka_lab.cli.output import AsJson, Kafka, answer, say
-from kafka_lab.runtime import directories, jars, releases, servers
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.cli.options import PATH, json_option, kafka_option
+from kafka_lab.cli.output import answer, say
 from kafka_lab.runtime.output_files import check_output
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.views.progress import progress_display
 
 if TYPE_CHECKING:
     from kafka_lab.cli.doctor import Diagnosis
 
-commands = typer.Typer()
 _STYLES = {"ok": "green", "missing": "yellow", "skipped": "dim", "failed": "bold red"}
 
 
-@commands.command()
-def fetch(
-    pack: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the downloads as one bundle.")] = None,
-    load: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Load the downloads from a bundle, without the network.")
-    ] = None,
-    kafka: Kafka = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.option("--pack", type=PATH, metavar="FILE", help="Also write the downloads as one bundle.")
+@click.option("--load", type=PATH, metavar="FILE", help="Load the downloads from a bundle, without the network.")
+@kafka_option
+@json_option
+def fetch(pack: Path | None, load: Path | None, kafka: str | None, as_json: bool) -> None:
     """Get everything that the lab needs to work offline. An earlier Kafka release is added to the latest one."""
     from kafka_lab.brokers.kafka import class_cache
-    from kafka_lab.runtime import bundle
+    from kafka_lab.runtime import bundle, directories, jars, releases, servers
 
     release = releases.choose(kafka)
     if pack:
@@ -56,6 +53,8 @@ def fetch(
 
 def _fetch_servers(progress: Progress, install: bool) -> list[str]:
     """A sentence for each that is still missing. All but two lessons work without them."""
+    from kafka_lab.runtime import servers
+
     try:
         if install and servers.missing():
             progress("Installing RabbitMQ and Prometheus", None)
@@ -65,8 +64,9 @@ def _fetch_servers(progress: Progress, install: bool) -> list[str]:
     return [servers.advice(program) for program in servers.missing()]
 
 
-@commands.command()
-def doctor(as_json: AsJson = False) -> None:
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
     """Check this machine, then start the cluster and pass a message. Exits with 1 if the lab cannot work."""
     from kafka_lab.cli.doctor import examine
 
@@ -78,7 +78,7 @@ def doctor(as_json: AsJson = False) -> None:
     failed = [finding.name for finding in findings if finding.state == "failed"]
     verdict = f"The lab cannot work yet. Fix: {', '.join(failed)}." if failed else "The lab works on this machine."
     answer(as_json, {"works": not failed, "checks": [finding._asdict() for finding in findings]}, f"\n{verdict}")
-    raise typer.Exit(1 if failed else 0)
+    sys.exit(1 if failed else 0)
 
 
 def _in_words(finding: "Diagnosis") -> Text:

@@ -5,30 +5,13 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
 
-import typer
 from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.text import Text
 
 from kafka_lab.errors import BadInput, LabError
-from kafka_lab.runtime import course_folder
 from kafka_lab.text import escape_controls
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Kafka = Annotated[str | None, typer.Option(metavar="4.4|3.9", help="Kafka's release. A new cluster's default is 4.4.")]
-
-
-def _choose_course(folder: Path | None) -> None:
-    if folder:
-        course_folder.choose(folder)
-
-
-CourseFolder = Annotated[
-    Path | None, typer.Option("--course", metavar="FOLDER", callback=_choose_course, help="Use a team's own course.")
-]
-"""It has taken effect before its command runs."""
 
 
 def answer(as_json: bool, data: Mapping[str, object], text: str | Text) -> None:
@@ -72,6 +55,6 @@ def _printing() -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:  # The reader has had enough, as `head` does.
-        raise typer.Exit(1) from None
+        sys.exit(1)
     except OSError as error:
         raise LabError(f"Cannot write to standard output: {error.strerror}.") from None

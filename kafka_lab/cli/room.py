@@ -1,37 +1,39 @@
 """`results`: several learners' results, side by side."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from kafka_lab.cli.output import AsJson, CourseFolder, answer
+from kafka_lab.cli.options import PATH, course_option, json_option
+from kafka_lab.cli.output import answer
 from kafka_lab.errors import BadInput
 from kafka_lab.runtime import course_folder
 from kafka_lab.runtime.output_files import check_output
-from kafka_lab.text import counted
+from kafka_lab.text import counted, printable
 from kafka_lab.views.page_file import check_page_path
 
-commands = typer.Typer()
 
-
-@commands.command()
-def results(
-    files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Files from `progress --export`, or a folder of them.")
-    ],
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write one page that opens offline.")] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a table for a spreadsheet.")] = None,
-    no_names: Annotated[bool, typer.Option("--no-names", help="Leave the names out, as for a projector.")] = False,
-    course: CourseFolder = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument(
+    "files",
+    nargs=-1,
+    required=True,
+    type=PATH,
+    metavar="FILE...",
+    help="Files from `progress --export`, or a folder of them.",
+)
+@click.option("--html", type=PATH, metavar="FILE", help="Also write one page that opens offline.")
+@click.option("--csv", type=PATH, metavar="FILE", help="Also write a table for a spreadsheet.")
+@click.option("--no-names", is_flag=True, help="Leave the names out, as for a projector.")
+@course_option
+@json_option
+def results(files: Sequence[Path], html: Path | None, csv: Path | None, no_names: bool, as_json: bool) -> None:
     """Show how a group of learners did. This needs no cluster, and sends nothing."""
     from kafka_lab.course import syllabus
     from kafka_lab.course.room import output
     from kafka_lab.course.room.room import Room, gather
-    from kafka_lab.views.rendering import printable
 
     html, csv = (path and path.expanduser() for path in (html, csv))
     if html:

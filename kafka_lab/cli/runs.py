@@ -1,75 +1,76 @@
 """Commands that list, play and report scenarios."""
 
+import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 from rich.text import Text
 
-from kafka_lab.cli.output import AsJson, CourseFolder, answer, answer_with_page, write
+from kafka_lab.cli.options import PATH, course_option, html_option, json_option
+from kafka_lab.cli.output import answer, answer_with_page, write
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runner import histories
+from kafka_lab.runtime import course_folder
+from kafka_lab.text import printable
 from kafka_lab.views.page_file import check_page_path
 from kafka_lab.views.progress import progress_display
 
 if TYPE_CHECKING:
     from kafka_lab.views.report import Report
 
-commands = typer.Typer()
-Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the run as one page that opens offline.")]
 
-
-@commands.command("list")
-def list_scenarios(course: CourseFolder = None, as_json: AsJson = False) -> None:
+@click.command("list")
+@course_option
+@json_option
+def list_scenarios(as_json: bool) -> None:
     """List the scenarios, and for a team's course its lessons too."""
-    from kafka_lab.course import syllabus
-    from kafka_lab.scenarios import library
-    from kafka_lab.views.rendering import printable
+    from kafka_lab.scenarios import contents
 
-    taken, catalogue, own = syllabus.current(), library.catalogue(), library.of_course()
-    scenarios, lessons = [*catalogue, *own], [] if taken.built_in else taken.in_order
-    rows = [(each.theme, each.name, each.question) for each in catalogue]
-    rows += [(f"{taken.title}: scenarios", each.name, each.question or each.happens) for each in own]
-    rows += [(f"{taken.title}: lessons", each.name, each.title) for each in lessons]
+    scenarios, course = contents.catalogue(), {}
+    rows = [(each["theme"], each["name"], each["question"]) for each in scenarios]
+    if course_folder.current():
+        from kafka_lab.course import syllabus
+        from kafka_lab.scenarios import library
+
+        if not (taken := syllabus.current()).built_in:
+            own, lessons = library.of_course(), taken.in_order
+            scenarios += map(contents.entry_of, own)
+            rows += [(f"{taken.title}: scenarios", each.name, each.question or each.happens) for each in own]
+            rows += [(f"{taken.title}: lessons", each.name, each.title) for each in lessons]
+            names = {"lessons": [each.name for each in lessons], "scenarios": [each.name for each in own]}
+            course["course"] = {"title": taken.title, **names}
     text, heading = Text(), ""
     for theme, name, words in rows:
         if theme != heading:
             text.append(f"{chr(10) * bool(text)}{printable(heading := theme)}\n", "bold")
         text.append(f"  {name:<21} {printable(words)}\n")
     text.append("\nPlay a scenario with `kafka-lab run NAME`.", "dim")
-    listed = [
-        {"name": each.name, "question": each.question, "theme": each.theme, "happens": each.happens}
-        | {"claims": [{"name": claim.name, "says": claim.says} for claim in each.claims]}
-        for each in scenarios
-    ]
-    about = {"title": taken.title, "lessons": [each.name for each in lessons], "scenarios": [each.name for each in own]}
-    answer(as_json, {"scenarios": listed} | ({} if taken.built_in else {"course": about}), text)
+    answer(as_json, {"scenarios": scenarios, **course}, text)
 
 
-@commands.command()
+@click.command()
+@click.argument("scenario", metavar="NAME|FILE", help="One from `list`, or your own YAML file.")
+@click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="A setting with its section, as in producer.acks=all."
+)
+@click.option(
+    "--client", metavar="librdkafka|java", help="Kafka's client library. The default is the scenario's, or librdkafka."
+)
+@click.option("--claim", metavar="NAME", help="Use one claim's settings and steps.")
+@course_option
+@html_option
+@json_option
 def run(
-    scenario: Annotated[str, typer.Argument(metavar="NAME|FILE", help="One from `list`, or your own YAML file.")],
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="A setting with its section, as in producer.acks=all."),
-    ] = None,
-    client: Annotated[
-        str | None,
-        typer.Option(
-            metavar="librdkafka|java", help="Kafka's client library. The default is the scenario's, or librdkafka."
-        ),
-    ] = None,
-    claim: Annotated[str | None, typer.Option(metavar="NAME", help="Use one claim's settings and steps.")] = None,
-    course: CourseFolder = None,
-    html: Html = None,
-    as_json: AsJson = False,
+    scenario: str, settings: Sequence[str], client: str | None, claim: str | None, html: Path | None, as_json: bool
 ) -> None:
     """Play a scenario on the real cluster, and report on it."""
     from kafka_lab.api.runs import play
     from kafka_lab.runner.plan import make_plan
 
-    plan = make_plan(scenario, settings=pairs_of(settings or []), client=client, claim=claim)
+    plan = make_plan(scenario, settings=pairs_of(settings), client=client, claim=claim)
     if html:
         check_page_path(html.expanduser())
     with progress_display() as progress:
@@ -80,10 +81,10 @@ def run(
         raise LabError(f"{error} The run is kept in {played.history}, which `kafka-lab report` reads.") from None
 
 
-@commands.command("runs")
-def list_runs(
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to list.")] = 20, as_json: AsJson = False
-) -> None:
+@click.command("runs")
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True, metavar="N", help="How many to list.")
+@json_option
+def list_runs(limit: int, as_json: bool) -> None:
     """List the saved runs, newest first. This needs no cluster."""
     kept = histories.kept()
     listed = [_summary(path) for path in kept[:limit]]
@@ -97,14 +98,13 @@ def list_runs(
     answer(as_json, {"runs": listed, "total": len(kept)}, text.append(more + advice, "dim"))
 
 
-@commands.command()
-def report(
-    history: Annotated[Path, typer.Argument(help="The file that a run's report names.")],
-    why: Annotated[int | None, typer.Option(metavar="ID", help="Tell one message's story instead.")] = None,
-    effect: Annotated[str | None, typer.Option(metavar="NAME", help="Which of a service's effects to count.")] = None,
-    html: Html = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("history", type=PATH, help="The file that a run's report names.")
+@click.option("--why", type=int, metavar="ID", help="Tell one message's story instead.")
+@click.option("--effect", metavar="NAME", help="Which of a service's effects to count.")
+@html_option
+@json_option
+def report(history: Path, why: int | None, effect: str | None, html: Path | None, as_json: bool) -> None:
     """Report on a saved run. This needs no cluster."""
     from kafka_lab.views.report import Report
 
@@ -113,24 +113,22 @@ def report(
     _show(Report.load(history, effect), html, as_json, why)
 
 
-@commands.command()
-def save_scenario(
-    history: Annotated[Path, typer.Argument(help="A run of free play. `kafka-lab runs` lists the histories.")],
-    file: Annotated[Path, typer.Argument(help="The scenario file to write, such as incident.yaml.")],
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("history", type=PATH, help="A run of free play. `kafka-lab runs` lists the histories.")
+@click.argument("file", type=PATH, help="The scenario file to write, such as incident.yaml.")
+@json_option
+def save_scenario(history: Path, file: Path, as_json: bool) -> None:
     """Turn a run of free play into a scenario file. Exits with 1 if it cannot claim the run's harm."""
     from kafka_lab.views.report import Report
 
     saved = Report.load(history).save_scenario(file)
     answer(as_json, asdict(saved) | {"file": str(saved.file)}, saved.summary)
-    raise typer.Exit(0 if saved.same_harm and saved.claim else 1)
+    sys.exit(0 if saved.same_harm and saved.claim else 1)
 
 
-@commands.command()
-def schema(
-    service: Annotated[bool, typer.Option("--service", help="Print the schema of service files instead.")] = False,
-) -> None:
+@click.command()
+@click.option("--service", is_flag=True, help="Print the schema of service files instead.")
+def schema(service: bool) -> None:
     """Print the JSON Schema of scenario files, for editors."""
     from kafka_lab.scenarios import model as scenarios
     from kafka_lab.services import model as services
@@ -138,7 +136,7 @@ def schema(
     write((services if service else scenarios).schema_text())
 
 
-def pairs_of(settings: list[str]) -> dict[str, str]:
+def pairs_of(settings: Sequence[str]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for setting in settings:
         key, equals, value = setting.partition("=")
@@ -172,7 +170,6 @@ def _summary(history: Path) -> dict[str, Any]:
 
 def _summary_in_words(run: dict[str, Any]) -> Text:
     from kafka_lab.history.brokers import BROKERS
-    from kafka_lab.views.rendering import printable
 
     if "problem" in run:
         return Text(f"{printable(run['problem'])}\n", "yellow")

@@ -1,28 +1,30 @@
 """The command that puts a team's own service under faults."""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import get_args
 
-import typer
+import click
 
 from kafka_lab.cli.check import FOUND, harms_in
-from kafka_lab.cli.output import AsJson, Kafka, answer_with_page
+from kafka_lab.cli.options import PATH, json_option, kafka_option
+from kafka_lab.cli.output import answer_with_page
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.views.page_file import check_page_path
 
-commands = typer.Typer()
 
-
-@commands.command("try")
+@click.command("try")
+@click.argument("file", metavar="FILE|EXAMPLE", help="A service file, or an example such as spring.")
+@click.option("--only", multiple=True, metavar="TRIAL", help="Play only no-fault and this trial.")
+@click.option(
+    "--fail-on", multiple=True, metavar="lost|duplicated|stuck", help="Exit with 3 if a trial finds this harm."
+)
+@kafka_option
+@click.option("--html", type=PATH, metavar="FILE", help="Also write the result as one page.")
+@json_option
 def try_service(
-    file: Annotated[str, typer.Argument(metavar="FILE|EXAMPLE", help="A service file, or an example such as spring.")],
-    only: Annotated[list[str] | None, typer.Option(metavar="TRIAL", help="Play only no-fault and this trial.")] = None,
-    fail_on: Annotated[
-        list[str] | None, typer.Option(metavar="lost|duplicated|stuck", help="Exit with 3 if a trial finds this harm.")
-    ] = None,
-    kafka: Kafka = None,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the result as one page.")] = None,
-    as_json: AsJson = False,
+    file: str, only: Sequence[str], fail_on: Sequence[str], kafka: str | None, html: Path | None, as_json: bool
 ) -> None:
     """Run your own service under faults, and count its effects."""
     from kafka_lab.api import services
@@ -33,10 +35,10 @@ def try_service(
         raise BadInput("--fail-on takes lost, duplicated or stuck, or several of them with commas.")
     if html:
         check_page_path(html.expanduser())
-    result = services.try_service(file, only=only, kafka=kafka)
+    result = services.try_service(file, only=only or None, kafka=kafka)
     answer_with_page(as_json, result.to_dict(), result.__rich__(), result.save, html)
     if any(finding.harm in harms for finding in result.findings):
-        raise typer.Exit(FOUND)
+        sys.exit(FOUND)
     # A missed moment fails a build, since nobody reads what one that passes has left out.
     for name, reason in result.inconclusive.items():
         if harms or any(trial.name == name for trial in result.trials):

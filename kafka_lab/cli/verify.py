@@ -1,46 +1,52 @@
 """`verify`: runs claims on the real cluster."""
 
+import sys
 import time
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 from rich.text import Text
 
-from kafka_lab.cli.output import AsJson, CourseFolder, Kafka, answer, say
+from kafka_lab.cli.options import course_option, json_option, kafka_option
+from kafka_lab.cli.output import answer, say
 from kafka_lab.errors import BadInput
-from kafka_lab.runtime import releases
-from kafka_lab.supervisor import client as supervisor
+from kafka_lab.text import printable
 from kafka_lab.views.progress import progress_display, with_title
 
 if TYPE_CHECKING:
+    from kafka_lab.runtime.releases import Release
     from kafka_lab.scenarios.model import Claim, Scenario
 
-commands = typer.Typer()
 Case = tuple["Scenario", "Claim", str]
 """A claim on one client."""
 
 
-@commands.command()
-def verify(
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME|FILE]...", help="The whole catalogue, if none is given.")
-    ] = None,
-    repeat: Annotated[int, typer.Option(min=1, metavar="N", help="How many times to run each claim.")] = 1,
-    client: Annotated[
-        str | None,
-        typer.Option(
-            metavar="librdkafka|java|pika", help="Use only this client. By default, every client that a claim names."
-        ),
-    ] = None,
-    kafka: Kafka = None,
-    course: CourseFolder = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("names", nargs=-1, metavar="[NAME|FILE]...", help="The whole catalogue, if none is given.")
+@click.option(
+    "--repeat",
+    type=click.IntRange(1),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="How many times to run each claim.",
+)
+@click.option(
+    "--client",
+    metavar="librdkafka|java|pika",
+    help="Use only this client. By default, every client that a claim names.",
+)
+@kafka_option
+@course_option
+@json_option
+def verify(names: Sequence[str], repeat: int, client: str | None, kafka: str | None, as_json: bool) -> None:
     """Check scenarios' claims. Exits with 1 if one does not hold."""
     from kafka_lab.runner.claims import check_claim
     from kafka_lab.runner.undisturbed import Disturbed
+    from kafka_lab.supervisor import client as supervisor
 
-    cases, results = _cases(names or [], client), []
+    cases, results = _cases(names, client), []
     if kafka is not None:
         with progress_display() as progress:
             supervisor.connect(progress, kafka=kafka).close()
@@ -72,10 +78,10 @@ def verify(
     rest = f", and {unknown} had a run with no valid result" if unknown else ""
     more = f" Skipped because they need a newer Kafka: {len(left_out)}." if left_out else ""
     answer(as_json, {"claims": results, "left_out": left_out}, f"\n{holding} of {len(results)} held{rest}.{more}")
-    raise typer.Exit(0 if holding == len(results) else 1)
+    sys.exit(0 if holding == len(results) else 1)
 
 
-def _cases(names: list[str], client: str | None) -> list[Case]:
+def _cases(names: Sequence[str], client: str | None) -> list[Case]:
     from kafka_lab.clients.registry import PROFILES
     from kafka_lab.history.brokers import BROKERS
     from kafka_lab.runtime import servers
@@ -92,7 +98,7 @@ def _cases(names: list[str], client: str | None) -> list[Case]:
         except servers.Missing as absence:
             if names or only:
                 raise
-            typer.echo(f"The claims about {BROKERS[name].title} are left out. {absence}", err=True)
+            click.echo(f"The claims about {BROKERS[name].title} are left out. {absence}", err=True)
             scenarios = [scenario for scenario in scenarios if scenario.broker != name]
     for scenario in scenarios:
         if not scenario.claims:
@@ -105,9 +111,10 @@ def _cases(names: list[str], client: str | None) -> list[Case]:
     return cases
 
 
-def _on_release(cases: list[Case], release: releases.Release) -> tuple[list[Case], list[dict[str, str]]]:
+def _on_release(cases: list[Case], release: "Release") -> tuple[list[Case], list[dict[str, str]]]:
     """The cases that the release can run, and the others with their reasons."""
     from kafka_lab.runner.plan import make_plan
+    from kafka_lab.runtime import releases
 
     kept, left_out = [], []
     for scenario, claim, client in cases:
@@ -123,7 +130,6 @@ def _on_release(cases: list[Case], release: releases.Release) -> tuple[list[Case
 
 
 def _left_out_in_words(case: dict[str, str]) -> Text:
-    from kafka_lab.views.rendering import printable
 
     facts = f" {case['scenario']} ({case['client']}): "
     return Text.assemble(
@@ -132,7 +138,6 @@ def _left_out_in_words(case: dict[str, str]) -> Text:
 
 
 def _in_words(result: dict[str, Any]) -> Text:
-    from kafka_lab.views.rendering import printable
 
     verdict = ("FAILED", "bold red") if result["failures"] else ("held  ", "green")
     if result["no_verdict"] and not result["failures"]:

@@ -16,7 +16,7 @@ from kafka_lab.config_check.sources import from_bytes
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.run import Run
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.views import scripts
 from kafka_lab.views.live import Live
 

@@ -12,7 +12,7 @@ from kafka_lab.ledger.counts import Counts
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.run import Run
 from kafka_lab.runner.undisturbed import play_undisturbed
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.runtime.releases import LATEST, Release
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.views import summary

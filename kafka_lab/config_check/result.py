@@ -21,10 +21,10 @@ from kafka_lab.config_check.trials import ADVICE, BASELINE, HARMS
 from kafka_lab.errors import BadInput
 from kafka_lab.explain.story import Story
 from kafka_lab.ledger.counts import Counts
-from kafka_lab.text import counted, listing, several
+from kafka_lab.text import counted, listing, printable, several
 from kafka_lab.views import grid
 from kafka_lab.views.page_file import write_page
-from kafka_lab.views.rendering import printable, render, templates_of
+from kafka_lab.views.rendering import render, templates_of
 
 HEADINGS = {
     "beyond_settings": "What only code or hardware can fix",

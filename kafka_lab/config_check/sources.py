@@ -13,7 +13,7 @@ from typing import Literal
 
 from kafka_lab.errors import BadInput
 from kafka_lab.scenarios.documents import MAX_BYTES
-from kafka_lab.views.rendering import printable
+from kafka_lab.text import printable
 
 MAX_FILES = 20
 MAX_LOG_BYTES = 20 * MAX_BYTES

@@ -14,7 +14,7 @@ from kafka_lab.course.programs import SERVICE_FILE, Program, ProgramTrial, Tried
 from kafka_lab.course.service_files import ServiceFiles
 from kafka_lab.errors import BadInput
 from kafka_lab.explain.story import Story
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.services import files, suite
 from kafka_lab.services.outcomes import FATES, NotTried, TrialResult
 from kafka_lab.services.run import ServiceRun

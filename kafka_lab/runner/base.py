@@ -15,7 +15,7 @@ from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.recorder import Recorder
 from kafka_lab.runner.workers import Unsettled
 from kafka_lab.runtime import directories
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.runtime.waiting import TimedOut
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.supervisor import protocol

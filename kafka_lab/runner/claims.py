@@ -13,7 +13,7 @@ from kafka_lab.runner.plan import make_plan
 from kafka_lab.runner.run import Run
 from kafka_lab.runner.snapshot import has_happened
 from kafka_lab.runner.undisturbed import play_undisturbed
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.scenarios.model import Claim, Scenario
 
 _FATES: tuple[Fate, ...] = ("lost", "duplicated")

@@ -22,7 +22,7 @@ from kafka_lab.runner.driver import BrokerDriver
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.run import Run, Shared
 from kafka_lab.runner.undisturbed import play_undisturbed
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.scenarios.conditions import State
 from kafka_lab.scenarios.model import Scenario
 from kafka_lab.scenarios.steps import Send, Start, Step, Wait

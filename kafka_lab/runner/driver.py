@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from kafka_lab.brokers.server import RunResources
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.snapshot import Snapshot, WaitStart
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.runtime.waiting import Met
 from kafka_lab.scenarios.conditions import State
 from kafka_lab.scenarios.setup import Setup

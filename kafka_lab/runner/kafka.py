@@ -5,7 +5,7 @@ from kafka_lab.runner.conditions import consumers, producers
 from kafka_lab.runner.driver import BrokerDriver
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.snapshot import Snapshot, WaitStart
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.runtime.waiting import Met
 from kafka_lab.scenarios.conditions import State
 from kafka_lab.scenarios.setup import Setup

@@ -11,7 +11,7 @@ from kafka_lab.runner.driver import BrokerDriver
 from kafka_lab.runner.plan import Plan
 from kafka_lab.runner.snapshot import Snapshot, WaitStart
 from kafka_lab.runtime import servers
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.runtime.waiting import Met, NotYet
 from kafka_lab.supervisor import protocol
 

@@ -22,7 +22,7 @@ from kafka_lab.runner.settle import settle
 from kafka_lab.runner.steps import await_traffic, keep_sending, play_step
 from kafka_lab.runner.workers import Unsettled, WarmPool, Workers
 from kafka_lab.runtime import directories, jars, servers
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.scenarios.setup import Setup
 from kafka_lab.scenarios.steps import Step
 from kafka_lab.scenarios.validation import validate_steps

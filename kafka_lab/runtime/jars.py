@@ -10,10 +10,8 @@ from typing import Literal, NamedTuple
 
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runtime import directories
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.runtime.scratch import scratch_folder
-
-Progress = Callable[[str, float | None], None]
-"""Takes what is being done, and the fraction that is complete where that is known."""
 
 Use = Literal[
     "client", "node", "tools", "node-3.9", "tools-3.9", "metrics", "diagrams", "compiler", "spring", "streams", "all"

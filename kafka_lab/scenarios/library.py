@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kafka_lab.errors import BadInput, did_you_mean
 from kafka_lab.runtime import course_folder
-from kafka_lab.scenarios import documents
+from kafka_lab.scenarios import contents, documents
 from kafka_lab.scenarios.files import read_scenario
 from kafka_lab.scenarios.model import Scenario
 
@@ -14,12 +14,12 @@ _HERE = Path(__file__).parent
 
 
 def names() -> list[str]:
-    """The catalogue, in teaching order. A file's number gives its place."""
-    return list(_files())
+    """The catalogue, in teaching order."""
+    return list(contents.files())
 
 
 def catalogue() -> list[Scenario]:
-    return [_read(path, name) for name, path in _files().items()]
+    return [_read(path, name) for name, path in contents.files().items()]
 
 
 def course_files() -> list[tuple[str, Path]]:
@@ -46,8 +46,8 @@ def load(scenario: str | PathLike[str] | Scenario) -> Scenario:
     own = course_files()
     if files := [path for name, path in own if name == scenario]:
         return _own(files, str(scenario))
-    if isinstance(scenario, str) and scenario in _files():
-        return _read(_files()[scenario], scenario)
+    if isinstance(scenario, str) and scenario in contents.files():
+        return _read(contents.files()[scenario], scenario)
     try:
         path = Path(scenario).expanduser()
         is_path = path.suffix or len(path.parts) > 1 or path.is_file()
@@ -61,15 +61,10 @@ def load(scenario: str | PathLike[str] | Scenario) -> Scenario:
 
 def _own(files: list[Path], name: str) -> Scenario:
     """The built-in lessons cite the catalogue, so a course may not give one of its names another meaning."""
-    if files[1:] or name in _files():
+    if files[1:] or name in contents.files():
         other = files[1] if files[1:] else "a built-in scenario"
         raise BadInput(f"{files[0]}, line 1: this scenario has the same name as {other}. Rename the file.")
     return _read(files[0], name, files[0].stat().st_mtime_ns if files[0].exists() else 0)
-
-
-@cache
-def _files() -> dict[str, Path]:
-    return {path.stem.partition("-")[2]: path for path in sorted((_HERE / "catalogue").glob("*.yaml"))}
 
 
 @cache

@@ -12,6 +12,7 @@ from pathlib import Path
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runtime import directories, jars, java
 from kafka_lab.runtime.ports import HOST, reserve_port
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.runtime.scratch import scratch_folder
 from kafka_lab.services.placeholders import Framework
 
@@ -24,7 +25,7 @@ _TRAINED_ON = {"spring": "BillingRepaired.java", "streams": "ChargesExactlyOnce.
 
 
 def command(
-    framework: Framework, arguments: Sequence[str], folder: Path, progress: jars.Progress | None = None
+    framework: Framework, arguments: Sequence[str], folder: Path, progress: Progress | None = None
 ) -> list[str]:
     """The command line that `${spring}` or `${streams}` stands for, together with the arguments after it.
 
@@ -60,7 +61,7 @@ def _main_class(source: Path) -> str:
     return f"{package[1]}.{source.stem}" if package else source.stem
 
 
-def _compiled(sources: Sequence[Path], libraries: Sequence[Path], report: jars.Progress) -> Path:
+def _compiled(sources: Sequence[Path], libraries: Sequence[Path], report: Progress) -> Path:
     """The folder of class files. It is named for all that went into it, and appears whole or not at all."""
     contents = [(source.name, source.read_bytes()) for source in sources]
     identity = repr((jars.listed("compiler"), _COMPILER_OPTIONS, [jar.name for jar in libraries], contents))
@@ -95,7 +96,7 @@ def _compiler_error(result: subprocess.CompletedProcess[str]) -> LabError:
     return LabError(f"Java's compiler ended with status {result.returncode}. Run `kafka-lab doctor`.\n{message}")
 
 
-def _class_archive(framework: Framework, libraries: Sequence[Path], report: jars.Progress) -> Path | None:
+def _class_archive(framework: Framework, libraries: Sequence[Path], report: Progress) -> Path | None:
     """The framework's classes, parsed and verified, which halves a start. None if Java cannot make the archive.
 
     It is made once, from an example, and services only read it. One that a service wrote on its way out, as with

@@ -12,10 +12,10 @@ from kafka_lab.explain.words import times
 from kafka_lab.services.model import Service
 from kafka_lab.services.outcomes import FATES, NotTried, ServiceFinding, TrialResult
 from kafka_lab.services.trial import trials
-from kafka_lab.text import counted, listing
+from kafka_lab.text import counted, listing, printable
 from kafka_lab.views import grid
 from kafka_lab.views.page_file import write_page
-from kafka_lab.views.rendering import printable, render, templates_of
+from kafka_lab.views.rendering import render, templates_of
 
 _DOES = {"lost": "loses messages", "duplicated": "duplicates work", "stuck": "gets stuck"}
 

@@ -17,7 +17,7 @@ from kafka_lab.runner.base import BaseRun
 from kafka_lab.runner.context import Interrupted
 from kafka_lab.runner.recorder import Recorder
 from kafka_lab.runtime import directories
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.services import conditions, java, placeholders, steps, trial
 from kafka_lab.services.context import MissedMoment, TrialContext
 from kafka_lab.services.effects import reader_of

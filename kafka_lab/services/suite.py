@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 
 from kafka_lab.history.events import FailingSent
 from kafka_lab.runner.undisturbed import Disturbed, play_undisturbed
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.services.model import Service
 from kafka_lab.services.outcomes import NotTried, TrialResult
 from kafka_lab.services.result import ServiceResult

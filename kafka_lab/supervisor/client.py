@@ -16,9 +16,12 @@ from kafka_lab.errors import BadInput, LabError
 from kafka_lab.history.encoding import from_dict
 from kafka_lab.history.events import Event
 from kafka_lab.runtime import directories, jars, releases
-from kafka_lab.runtime.jars import Progress
 from kafka_lab.runtime.ports import HOST
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.supervisor import launcher, protocol
+from kafka_lab.supervisor.address import Address, find, stop_reason
+from kafka_lab.supervisor.status import Phase
+from kafka_lab.supervisor.status import status as status
 
 _sockets: WeakSet[socket.socket] = WeakSet()
 
@@ -45,9 +48,8 @@ class SupervisorClient:
     they must not make calls themselves.
     """
 
-    def __init__(self, address: launcher.Address) -> None:
-        if address.version != protocol.VERSION:
-            raise LabError("Another version of kafka-lab started the running cluster. Run `kafka-lab down` first.")
+    def __init__(self, address: Address) -> None:
+        address.check_version()
         self.bootstrap_servers = ""
         self.release = releases.LATEST
         """The cluster's, once `connect` has returned."""
@@ -128,7 +130,7 @@ class SupervisorClient:
 
 
 def _why_gone() -> str:
-    return launcher.stop_reason() or (
+    return stop_reason() or (
         "The lab's supervisor has died. Run this again to start a new cluster. "
         f"Its log is {directories.cluster() / 'supervisor.log'}."
     )
@@ -157,7 +159,7 @@ def _when_up(
     connection: SupervisorClient, progress: Progress | None, asked: str | None, wanted: releases.Release | None
 ) -> SupervisorClient:
     try:
-        phase: protocol.Phase = "down"
+        phase: Phase = "down"
         while phase != "up":
             answer = connection.call(protocol.NextPhase(phase))
             if asked and answer["node_kind"] != asked:
@@ -180,7 +182,7 @@ def _when_up(
 
 def attach() -> SupervisorClient | None:
     """A connection to the supervisor if there is one, whose cluster may still be starting."""
-    if address := launcher.find():
+    if address := find():
         with suppress(ConnectionLost):
             connection = SupervisorClient(address)
             connection.bootstrap_servers = connection.call(protocol.GetStatus())["bootstrap_servers"] or ""
@@ -192,28 +194,6 @@ def launch() -> None:
     """Starts the cluster in the background."""
     directories.check_room()
     launcher.find_or_start(launcher.NewCluster(nodes.choose(None), releases.choose()))
-
-
-def status() -> protocol.ClusterStatus:
-    """Starts nothing, and does not keep an idle cluster alive."""
-    if address := launcher.find():
-        with suppress(ConnectionLost), SupervisorClient(address) as connection:
-            return connection.call(protocol.GetStatus())
-    return {
-        "running": False,
-        "phase": "down",
-        "ended": launcher.why_it_ended(),
-        "bootstrap_servers": None,
-        "supervisor_pid": None,
-        "kafka": None,
-        "node_kind": None,
-        "nodes": [],
-        "rabbitmq": None,
-        "prometheus_url": None,
-        "faults": [],
-        "holder": None,
-        "waiting": [],
-    }
 
 
 def release() -> releases.Release:

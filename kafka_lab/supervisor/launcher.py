@@ -1,10 +1,9 @@
-"""Finds, starts and ends the one supervisor of a lab home.
+"""Starts and ends the one supervisor of a lab home.
 
-A supervisor holds a lock on the file `alive` for as long as it lives, so no stale file can pass for one. Whoever starts
-it takes that lock and opens its socket, and hands both over: callers can connect before it has finished importing.
+Whoever starts it takes the lock on the file `alive` and opens its socket, and hands both over: callers can connect
+before it has finished importing.
 """
 
-import json
 import os
 import secrets
 import shutil
@@ -17,25 +16,17 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import psutil
-from filelock import FileLock
 
 from kafka_lab.brokers.kafka import nodes
 from kafka_lab.errors import BadInput
 from kafka_lab.runtime import directories, owners, processes, releases
 from kafka_lab.runtime.ports import HOST
 from kafka_lab.runtime.waiting import Met, NotYet, TimedOut, wait_until
-from kafka_lab.supervisor.protocol import VERSION
+from kafka_lab.supervisor import address
+from kafka_lab.supervisor.address import VERSION, Address
 
 IDLE_SECONDS = 30 * 60
 STOPPED = "The cluster was stopped. Run this again to start it."
-
-
-class Address(NamedTuple):
-    port: int
-    token: str
-    pid: int
-    version: int = 0
-    """Of its protocol."""
 
 
 class NewCluster(NamedTuple):
@@ -47,37 +38,31 @@ class NewCluster(NamedTuple):
     """It stops as soon as nobody is connected to it."""
 
 
-def find() -> Address | None:
-    folder = directories.cluster()
-    with FileLock(folder / "turn"), (folder / "alive").open("w") as alive:
-        return None if _take(alive) else _read_address(folder)
-
-
 def find_or_start(new: NewCluster) -> Address:
     folder = directories.cluster()
-    with FileLock(folder / "turn"), (folder / "alive").open("w") as alive:
-        if not _take(alive):
-            return _read_address(folder)
+    with address.vacancy() as alive:
+        if not alive:
+            return address.read()
         _clean_up(folder)
         owners.check_kernel()
         (folder / "stop-reason").unlink(missing_ok=True)
         with socket.create_server((HOST, 0), backlog=128) as listener:
             token = secrets.token_hex(32)
-            address = Address(listener.getsockname()[1], token, _spawn(folder, listener, alive, token, new), VERSION)
-            _write_address(folder, address)
-        return address
+            started = Address(listener.getsockname()[1], token, _spawn(folder, listener, alive, token, new), VERSION)
+            address.write(started)
+        return started
 
 
 def stop() -> bool:
     """Ends the supervisor and every process of its, even if it is stuck or already dead."""
     folder = directories.cluster()
-    with FileLock(folder / "turn"), (folder / "alive").open("w") as alive:
-        running = not _take(alive)
+    with address.vacancy() as vacant:
+        running = not vacant
         if running:
             with suppress(psutil.NoSuchProcess):
-                _end(psutil.Process(_read_address(folder).pid))
+                _end(psutil.Process(address.read().pid))
         left_behind = _clean_up(folder)
-        if (running or left_behind) and not stop_reason():
+        if (running or left_behind) and not address.stop_reason():
             with suppress(OSError):  # A full disk must not keep anybody from stopping the lab.
                 (folder / "stop-reason").write_text(STOPPED, encoding="utf-8")
         for data in [*folder.glob("nodes/*/data"), *folder.glob("*/data")]:
@@ -85,47 +70,9 @@ def stop() -> bool:
         return running or left_behind
 
 
-def stop_reason() -> str:
-    """Why the last supervisor ended, if it had the time to say."""
-    try:
-        return (directories.cluster() / "stop-reason").read_text(encoding="utf-8")
-    except FileNotFoundError:
-        return ""
-
-
-def why_it_ended() -> str | None:
-    """For a lab with no supervisor, and None if it never had one. It leaves out the advice to run a cell again."""
-    if reason := stop_reason():
-        return reason.partition(" Run this again")[0]
-    if (directories.cluster() / "address").exists() and _read_address(directories.cluster()).version == VERSION:
-        return "The lab's supervisor has died. Starting a new cluster removes what it left behind."
-    return None
-
-
 def _clean_up(folder: Path) -> bool:
     """Ends what a supervisor left behind, and says whether there was any."""
     return nodes.remove_containers(folder) | processes.end_all(folder)  # In this order: see `Node.keep_reserved`.
-
-
-def _read_address(folder: Path) -> Address:
-    return Address(**json.loads((folder / "address").read_bytes()))
-
-
-def _write_address(folder: Path, address: Address) -> None:
-    draft = folder / "address.new"
-    draft.touch(mode=0o600)
-    draft.write_text(json.dumps(address._asdict()))
-    draft.replace(folder / "address")
-
-
-def _take(lock: IO[str]) -> bool:
-    import fcntl  # Windows has none, and its users must get as far as the message that sends them to WSL.
-
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _spawn(folder: Path, listener: socket.socket, alive: IO[str], token: str, new: NewCluster) -> int:

@@ -6,52 +6,20 @@ came about.
 """
 
 import os
-import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, Generic, Literal, NotRequired, TypedDict, TypeVar, dataclass_transform, get_args
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, TypedDict, TypeVar, dataclass_transform, get_args
 
-from kafka_lab.brokers.server import NewRun, NewTrial, RunResources, ServerStatus
+from kafka_lab.brokers.server import NewRun, NewTrial, RunResources
 from kafka_lab.history.brokers import KAFKA, ClusterSpec
-from kafka_lab.history.events import NodeFault, NodeState
+from kafka_lab.history.events import NodeFault
 from kafka_lab.proxy.links import LinkFilter
 from kafka_lab.runtime.waiting import Met, NotYet
+from kafka_lab.supervisor.status import ClusterStatus, Phase
 
 Reply = TypeVar("Reply")
-Phase = Literal["down", "fetching", "starting", "up"]
 Notice = Literal["queued", "give-way", "lost"]
 """Each comes with a sentence. The client makes `lost` itself."""
-
-
-class NodeStatus(TypedDict):
-    id: int
-    role: Literal["broker", "controller"]
-    state: NodeState
-    pid: int | None
-    container: NotRequired[str | None]
-
-
-class FaultStatus(TypedDict):
-    name: str
-    text: str
-
-
-class ClusterStatus(TypedDict):
-    """`kafka-lab status --json` prints it. While the phase is `down`, `ended` says why the last cluster stopped."""
-
-    running: bool
-    phase: Phase
-    ended: str | None
-    bootstrap_servers: str | None
-    supervisor_pid: int | None
-    kafka: str | None
-    node_kind: str | None
-    nodes: list[NodeStatus]
-    rabbitmq: ServerStatus | None
-    prometheus_url: str | None
-    faults: list[FaultStatus]
-    holder: str | None
-    waiting: list[str]
 
 
 class PartitionSurvey(TypedDict):
@@ -300,5 +268,3 @@ TrialRequest = AddInstance | EndInstance | CatchCommit | ReleaseCommit
 _ClusterRequest = GetStatus | GetSurvey | NextPhase | HoldCluster | EndTest | Begin | BeginTrial
 AnyRequest = _ClusterRequest | AnyBrokerRequest | KafkaRequest | TrialRequest
 REQUESTS: dict[str, type[AnyRequest]] = {kind.__name__: kind for kind in get_args(AnyRequest)}
-VERSION = zlib.crc32(repr({name: [each.name for each in fields(kind)] for name, kind in REQUESTS.items()}).encode())
-"""A supervisor can outlive an upgrade of the lab, and would then misread its callers."""

@@ -32,6 +32,7 @@ from kafka_lab.proxy import links
 from kafka_lab.runtime import directories, jars, java, owners, processes
 from kafka_lab.supervisor import launcher, protocol
 from kafka_lab.supervisor.sessions import RunQueue, Session
+from kafka_lab.supervisor.status import ClusterStatus, NodeStatus, Phase
 from kafka_lab.supervisor.survey import survey
 
 NEEDED_MEMORY = 600 << 20
@@ -65,7 +66,7 @@ class Supervisor:
         self._cluster = self._kafka.cluster
         self._queue = RunQueue()
         self._sessions: set[Session] = set()
-        self._phase: protocol.Phase = "fetching"
+        self._phase: Phase = "fetching"
         self._phase_changed = asyncio.Condition()
         self._fault_numbers = itertools.count(1)
         self._unfinished: set[asyncio.Task[Any]] = set()
@@ -117,7 +118,7 @@ class Supervisor:
             await builder.wait()
             processes.forget(self._folder, builder.pid)
 
-    async def _enter(self, phase: protocol.Phase) -> None:
+    async def _enter(self, phase: Phase) -> None:
         async with self._phase_changed:
             self._phase = phase
             self._phase_changed.notify_all()
@@ -313,7 +314,7 @@ class Supervisor:
                 assert_never(request)
         return None
 
-    def _status(self) -> protocol.ClusterStatus:
+    def _status(self) -> ClusterStatus:
         kafka, holder, rabbitmq = self._kafka, self._queue.holder, self._servers.get("rabbitmq")
         return {
             "running": True,
@@ -331,9 +332,9 @@ class Supervisor:
             "waiting": [session.name for session in self._queue.waiting],
         }
 
-    def _node_status(self, id: int) -> protocol.NodeStatus:
+    def _node_status(self, id: int) -> NodeStatus:
         node, is_controller = self._cluster.handles[id].node, id == self._cluster.controller
-        status = protocol.NodeStatus(
+        status = NodeStatus(
             id=id, role="controller" if is_controller else "broker", state=self._cluster.state(id), pid=node.pid
         )
         if self._kafka.kind == "container":

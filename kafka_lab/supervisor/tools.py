@@ -2,11 +2,14 @@
 
 import argparse
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from kafka_lab.errors import BadInput, did_you_mean
-from kafka_lab.runtime import directories, jars, java, releases
-from kafka_lab.runtime.jars import Progress
-from kafka_lab.supervisor import client as supervisor
+from kafka_lab.runtime import directories
+from kafka_lab.runtime.progress import Progress
+
+if TYPE_CHECKING:
+    from kafka_lab.runtime.releases import Feature
 
 _PACKAGE = "org.apache.kafka.tools"
 TOOLS = {
@@ -29,7 +32,7 @@ _EARLIER_CLASSES = {
     ("3.9", "dump-log"): "kafka.tools.DumpLogSegments",
     ("3.9", "configs"): "kafka.admin.ConfigCommand",
 }
-_NEEDS: dict[str, releases.Feature] = {"share-groups": "share-groups", "console-share-consumer": "share-groups"}
+_NEEDS: dict[str, "Feature"] = {"share-groups": "share-groups", "console-share-consumer": "share-groups"}
 _ELSEWHERE = (
     "bootstrap-server",
     "bootstrap-controller",
@@ -46,6 +49,9 @@ def command_line(tool: str, arguments: Sequence[str], progress: Progress | None 
 
     `kafka-topics.sh` is as good a name as `topics`.
     """
+    from kafka_lab.runtime import jars, java  # Every command imports this module, for the help of `tool`.
+    from kafka_lab.supervisor import client as supervisor
+
     name = tool.removeprefix("kafka-").removesuffix(".sh")
     if name not in TOOLS:
         raise BadInput(f"There is no tool {tool!r}.{did_you_mean(name, TOOLS)} It can be {', '.join(TOOLS)}.")

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kafka_lab.errors import BadInput, did_you_mean
-from kafka_lab.views.rendering import printable, render
+from kafka_lab.text import printable
+from kafka_lab.views.rendering import render
 from kafka_lab.views.report import Report
 from kafka_lab.views.summary import MARKS
 

@@ -20,10 +20,10 @@ from kafka_lab.explain.story import Story, why
 from kafka_lab.ledger.counts import Fate
 from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.crashes import Crash, Crashes
-from kafka_lab.text import counted
+from kafka_lab.text import counted, printable
 from kafka_lab.views import grid, summary
 from kafka_lab.views.page_file import write_page
-from kafka_lab.views.rendering import printable, render
+from kafka_lab.views.rendering import render
 
 Mark = Literal["loses", "repeats", "unknown", "safe"]
 _MARKS: Mapping[Mark, tuple[str, str]] = {

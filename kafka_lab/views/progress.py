@@ -1,18 +1,14 @@
-"""Shows what the lab is waiting for: in a card, in a cell, on a terminal, or as plain lines on standard error."""
+"""Shows what the lab is waiting for: in a card, in a cell, or as one line on a terminal. A pipe gets none of it."""
 
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from html import escape
 from typing import Any, Protocol
 
-from rich import progress as bars
-from rich.console import Console
-from rich.table import Column
-
-from kafka_lab.runtime.jars import Progress
-from kafka_lab.views.rendering import printable
+from kafka_lab.runtime.progress import Progress
+from kafka_lab.text import printable
 
 
 class Cancellable(Protocol):
@@ -60,7 +56,7 @@ def progress_display() -> AbstractContextManager[Progress]:
     ipython: Any = sys.modules.get("IPython")
     if ipython and hasattr(ipython.get_ipython(), "kernel"):
         return _in_a_cell(ipython.display)
-    return _on_a_terminal() if sys.stderr.isatty() else _as_lines()
+    return _on_a_terminal() if sys.stderr.isatty() else nullcontext(lambda text, fraction: None)
 
 
 def with_title(progress: Progress, title: str, done: int, total: int) -> Progress:
@@ -85,6 +81,10 @@ def _in_a_cell(ipython: Any) -> Iterator[Progress]:
 
 @contextmanager
 def _on_a_terminal() -> Iterator[Progress]:
+    from rich import progress as bars
+    from rich.console import Console
+    from rich.table import Column
+
     words = bars.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
     columns = (bars.SpinnerColumn(), bars.BarColumn(bar_width=16), words)
     console = Console(stderr=True)
@@ -99,16 +99,3 @@ def _on_a_terminal() -> Iterator[Progress]:
         yield show
     finally:
         bar.live.stop()
-
-
-@contextmanager
-def _as_lines() -> Iterator[Progress]:
-    last = ""
-
-    def show(text: str, fraction: float | None) -> None:
-        nonlocal last
-        if text != last:
-            with suppress(OSError):  # A full or closed standard error is no reason to give a run up.
-                print(printable(last := text), file=sys.stderr, flush=True)
-
-    yield show

@@ -17,11 +17,11 @@ from kafka_lab.history.file import read_history
 from kafka_lab.ledger.counts import Counts, Fate
 from kafka_lab.ledger.ledger import Ledger, effects_of
 from kafka_lab.ledger.measures import Measures, measure
-from kafka_lab.text import escape_controls, listing
+from kafka_lab.text import escape_controls, listing, printable
 from kafka_lab.views import grid, series, summary
 from kafka_lab.views.page_file import write_page
 from kafka_lab.views.progress import progress_display, stoppable
-from kafka_lab.views.rendering import printable, render
+from kafka_lab.views.rendering import render
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

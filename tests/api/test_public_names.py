@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 
 import pytest
-import typer
 
 import kafka_lab as kl
 from kafka_lab.api.metrics import Metrics
@@ -29,7 +28,7 @@ def surface():
             if not name.startswith("_"):
                 title, is_value = f"{thing.__name__}.{name}", isinstance(member, property | cached_property)
                 yield title if is_value else called(title, getattr(thing, name))
-    root = typer.main.get_command(app)
+    root = app
     nested = {f"course {name}": each for name, each in root.commands["course"].commands.items()}
     for name, command in {"": root, **root.commands, **nested}.items():
         yield " ".join(f"kafka-lab {name}".split() + [option for each in command.params for option in each.opts])

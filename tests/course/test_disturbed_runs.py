@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from built_in import material_of, progress, record_of
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import kafka_lab as kl
 from kafka_lab.cli import verify
@@ -98,7 +98,7 @@ def test_verify_plays_a_void_try_again_and_a_failed_one_never(starve, tmp_path, 
     claims = [f"{{says: It is {sent}., expect: {{sent: {sent}}}, clients: librdkafka}}" for sent in (5, 6, 7)]
     (file := tmp_path / "mine.yaml").write_text(f"steps: [send: 5, wait: replicated]\nclaims: [{', '.join(claims)}]")
     runs = starve(1, 4, 5)
-    result = CliRunner().invoke(verify.commands, [str(file), "--json"])
+    result = CliRunner().invoke(verify.verify, [str(file), "--json"])
     reported = json.loads(result.stdout)["claims"]
     counts = [(each["held"], len(each["failures"]), len(each["void"]), len(each["no_verdict"])) for each in reported]
     assert (result.exit_code, len(runs), counts) == (1, 5, [(1, 0, 1, 0), (0, 1, 0, 0), (0, 0, 2, 1)])

@@ -18,8 +18,8 @@ from terminal import COMMAND_TIMEOUT_S, as_json, begin, kafka_lab
 
 from kafka_lab.runtime import directories, jars, java
 from kafka_lab.runtime.waiting import NotYet, wait_until
+from kafka_lab.supervisor import address
 from kafka_lab.supervisor import client as supervisor
-from kafka_lab.supervisor import launcher
 
 pytestmark = pytest.mark.slow
 ASLEEP_SECONDS = 15
@@ -101,7 +101,7 @@ def test_every_port_of_last_time_is_taken():
     status = as_json("up")
     family = [psutil.Process(pid) for pid in (status["supervisor_pid"], *(node["pid"] for node in status["nodes"]))]
     ports = {each.laddr.port for process in family for each in process.net_connections() if each.status == "LISTEN"}
-    assert launcher.find().port in ports
+    assert address.find().port in ports
     for process in family:
         process.send_signal(signal.SIGKILL)
     with ExitStack() as stack:

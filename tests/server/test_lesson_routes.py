@@ -1,9 +1,9 @@
 import pytest
 import written_course
 from built_in import COURSE, LESSONS_FOLDER, progress, record_of
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
-from kafka_lab.cli.course import commands
+from kafka_lab.cli import app
 from kafka_lab.course.cards.card import PathsCard
 from kafka_lab.course.copies import copy_lessons
 from kafka_lab.course.room import results
@@ -42,7 +42,7 @@ def test_the_sidebar_the_terminal_and_the_map_count_the_same_lessons(server, pat
     progress.choose_path(path)
     assert server.ask("GET", "course")["count"] == {"done": done, "total": total}
     assert f"{done} of {total} done." in repr(PathsCard(record_of("00")))
-    printed = CliRunner().invoke(commands, ["progress"]).stdout
+    printed = CliRunner().invoke(app, ["progress"]).stdout
     assert f"{done} of {total} done on the {path} path." in printed
     assert len(printed.partition("\n\nNot on this path")[0].splitlines()) == total
 

@@ -1,6 +1,8 @@
 """What the supervisor and its callers agree on. No cluster is needed."""
 
 import json
+import zlib
+from dataclasses import fields
 
 import pytest
 
@@ -9,8 +11,8 @@ from kafka_lab.errors import LabError
 from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.runtime.waiting import NotYet
 from kafka_lab.supervisor import protocol
+from kafka_lab.supervisor.address import VERSION, Address
 from kafka_lab.supervisor.client import SupervisorClient
-from kafka_lab.supervisor.launcher import Address
 
 
 def test_every_request_is_in_the_union_that_the_supervisor_handles():
@@ -27,6 +29,12 @@ def test_every_request_is_in_the_union_that_the_supervisor_handles():
 )
 def test_a_reply_has_its_type_again_after_json(asked, reply):
     assert asked.read_reply(json.loads(json.dumps(reply, default=vars))) == reply
+
+
+def test_the_version_changes_with_the_requests():
+    """If this fails, write the new checksum into `address.VERSION`."""
+    requests = {name: [each.name for each in fields(kind)] for name, kind in protocol.REQUESTS.items()}
+    assert zlib.crc32(repr(requests).encode()) == VERSION
 
 
 def test_a_supervisor_of_another_version_is_not_called():

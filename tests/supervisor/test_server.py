@@ -18,8 +18,8 @@ from kafka_lab.brokers.kafka.nodes.node import MOST_LOG_BYTES
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runtime import directories, jars, java, processes
 from kafka_lab.runtime.waiting import NotYet, wait_until
+from kafka_lab.supervisor import address, protocol
 from kafka_lab.supervisor import client as supervisor
-from kafka_lab.supervisor import launcher, protocol
 from kafka_lab.supervisor.server import check_memory
 
 
@@ -30,7 +30,7 @@ def family(status):
 
 def test_only_the_token_opens_the_supervisor(cluster):
     assert stat.S_IMODE((directories.cluster() / "address").stat().st_mode) == 0o600
-    with socket.create_connection(("127.0.0.1", launcher.find().port)) as stranger:
+    with socket.create_connection(("127.0.0.1", address.find().port)) as stranger:
         stranger.sendall(b'wrong\n{"id": 1, "call": "status", "arguments": {}}\n')
         assert stranger.recv(100) == b""
 

@@ -7,7 +7,7 @@ from kafka_lab.course.progress import LessonRecord
 from kafka_lab.course.trials import cite
 from kafka_lab.runner.run import Run
 from kafka_lab.runner.undisturbed import play_undisturbed
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.views.report import Report
 
 

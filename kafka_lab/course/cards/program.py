@@ -10,7 +10,7 @@ from kafka_lab.course.programs import Program, ServiceExercise, TriedExercise
 from kafka_lab.course.progress import LessonRecord
 from kafka_lab.course.service_files import ServiceFiles
 from kafka_lab.errors import BadInput, LabError
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 
 
 class TriedCard(HelpedCard):

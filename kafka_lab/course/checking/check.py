@@ -18,7 +18,7 @@ from kafka_lab.course.syllabus import Course, Notebook
 from kafka_lab.course.trials import CitedClaim
 from kafka_lab.errors import LabError
 from kafka_lab.runtime import servers
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.scenarios import documents, library
 from kafka_lab.supervisor import client as supervisor
 

@@ -16,7 +16,7 @@ from kafka_lab.course.recording.pages import REPLAYS
 from kafka_lab.course.syllabus import Course, Notebook
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.runtime import jars, servers
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.views.page_file import write_page
 
 SCRIPTS = "kafka-lab-scripts"

@@ -13,9 +13,9 @@ from rich.text import Text
 
 from kafka_lab.course.room.room import LessonColumns, Room, VoteColumn
 from kafka_lab.runtime.output_files import FileKind, open_output
-from kafka_lab.text import counted, escape_controls
+from kafka_lab.text import counted, escape_controls, printable
 from kafka_lab.views.page_file import write_page
-from kafka_lab.views.rendering import printable, templates_of
+from kafka_lab.views.rendering import templates_of
 
 MOST_MISSED = 10
 TABLE = FileKind("table", re.compile(rb'(\xef\xbb\xbf)?"name","lessons done","exercises passed"'))

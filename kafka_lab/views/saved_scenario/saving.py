@@ -12,7 +12,7 @@ from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.runner.plan import Plan, make_plan
 from kafka_lab.runner.run import Run
 from kafka_lab.runner.undisturbed import play_undisturbed
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.scenarios.files import read_scenario
 from kafka_lab.scenarios.steps import MOST_STEPS
 from kafka_lab.text import escape_controls

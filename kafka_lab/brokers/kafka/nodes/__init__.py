@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from kafka_lab.errors import BadInput
 from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.runtime import releases
-from kafka_lab.runtime.jars import Progress
+from kafka_lab.runtime.progress import Progress
 
 if TYPE_CHECKING:
     from kafka_lab.brokers.kafka.nodes.node import Node

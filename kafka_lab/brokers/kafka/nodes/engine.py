@@ -14,8 +14,8 @@ from testcontainers.core.network import Network
 
 from kafka_lab.brokers.kafka.nodes import CONTAINERS_NOTE, named_image
 from kafka_lab.errors import LabError
-from kafka_lab.runtime.jars import Progress
 from kafka_lab.runtime.ports import HOST
+from kafka_lab.runtime.progress import Progress
 from kafka_lab.runtime.releases import Release
 
 _LABEL = "kafka-lab.cluster"
