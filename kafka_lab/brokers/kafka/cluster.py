@@ -237,6 +237,8 @@ class KafkaCluster:
             handle.running = handle.serving = handle.frozen = False
             handle.exit_error = "" if handle.ending else handle.node.exit_error(status)
             self._announce(id, handle.ending or "exited")
+        if handle.ending:
+            await handle.node.stand_by()
 
     async def _await_serving(self, id: int) -> None:
         while id != self.controller and not self.handles[id].listening:

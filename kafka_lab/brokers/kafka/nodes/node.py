@@ -96,11 +96,12 @@ class Node(ABC):
             properties.write(self.data / "meta.properties", identity)
 
     async def start(self) -> None:
-        for unpacked in self._folder.glob("*lib*"):
-            unpacked.unlink()
         for port in self._reserved.values():
             port.unlock()
-        await self._run(*properties.SERVE)
+        await self._serve()
+
+    async def stand_by(self) -> None:  # noqa: B027 (a container starts afresh)
+        """For a node that is down: does as much of its next start as needs neither its data nor its ports."""
 
     def lock_ports(self) -> None:
         """Until the next start."""
@@ -139,6 +140,15 @@ class Node(ABC):
             f"The Java process of {self.name} exited with status {status}. {advice}, and try again. "
             f"Its log, {self.log}, ends:\n{ending}"
         )
+
+    async def _serve(self) -> None:
+        self._remove_libraries()
+        await self._run(*properties.SERVE)
+
+    def _remove_libraries(self) -> None:
+        """Those that the last process unpacked."""
+        for unpacked in self._folder.glob("*lib*"):
+            unpacked.unlink()
 
     async def _format(self) -> None:
         await self._run(*properties.FORMAT)

@@ -6,12 +6,17 @@ import signal
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from subprocess import PIPE, STDOUT
+from subprocess import DEVNULL, PIPE, STDOUT
 from zipfile import BadZipFile
 
+from kafka_lab.brokers.kafka import properties
 from kafka_lab.brokers.kafka.nodes.node import FLAGS, Node
 from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.runtime import directories, java, passwords, processes
+
+STANDBY = Path(__file__).with_name("standby") / "Standby.class"
+_CLASSES, _EARLIER_CLASSES = "classes.log", "earlier-classes.log"
+"""In the node's folder: the classes that its process has initialised, and those of the process before it."""
 
 
 class ProcessNode(Node):
@@ -19,6 +24,7 @@ class ProcessNode(Node):
         super().__init__(id, spec, folder)
         self._notes = folder
         self._process: asyncio.subprocess.Process | None = None
+        self._standby: asyncio.subprocess.Process | None = None
         self._attached = asyncio.Lock()
         self._reservations: Sequence[int] = ()
 
@@ -40,6 +46,17 @@ class ProcessNode(Node):
 
     async def keep_reserved(self, reservations: Sequence[int]) -> None:
         self._reservations = reservations
+
+    async def stand_by(self) -> None:
+        with suppress(OSError):  # The next start then has all the work, and reports what is wrong.
+            self._remove_libraries()
+            (self._folder / _CLASSES).replace(self._folder / _EARLIER_CLASSES)
+            # The copy is found by a relative path, since a class path cannot hold every folder's name.
+            folder = Path("standby")
+            (self._folder / folder).mkdir(exist_ok=True)
+            shutil.copyfile(STANDBY, self._folder / folder / STANDBY.name)
+            arguments = (STANDBY.stem, _EARLIER_CLASSES, *properties.SERVE)
+            self._standby = await self._spawn([*self._jars, folder], arguments, PIPE)
 
     async def load_agent(self, jar: Path, address: str, settings: str) -> str:
         """Loads the JMX exporter into the running JVM, and returns what went wrong, if anything did."""
@@ -71,13 +88,29 @@ class ProcessNode(Node):
             with suppress(ProcessLookupError):
                 self._process.send_signal(number)
 
+    async def _serve(self) -> None:
+        standby, self._standby = self._standby, None
+        if standby and standby.stdin and standby.returncode is None:
+            standby.stdin.write(b"\n")
+            standby.stdin.close()
+            self._process = standby
+            return
+        if standby:
+            processes.forget(self._notes, standby.pid)
+        await super()._serve()
+
     async def _run(self, main: str, *arguments: str) -> None:
+        self._process = await self._spawn(self._jars, (main, *arguments), DEVNULL)
+
+    async def _spawn(self, class_path: Sequence[Path], arguments: Sequence[str], stdin: int) -> asyncio.subprocess.Process:
         cache = java.class_cache(self._jars)
-        flags = [*FLAGS, *([f"-XX:AOTCache={cache}"] if cache.exists() else [])]
+        flags = [*FLAGS, f"-Xlog:class+init:file={_CLASSES}:none:filecount=0"]
+        flags += [f"-XX:AOTCache={cache}"] if cache.exists() else []
         with self.log.open("a") as log:
-            self._process = await asyncio.create_subprocess_exec(
-                *java.command_line(self._jars, main, *arguments, flags=flags),
+            process = await asyncio.create_subprocess_exec(
+                *java.command_line(class_path, *arguments, flags=flags),
                 cwd=self._folder,
+                stdin=stdin,
                 stdout=log,
                 stderr=log,
                 pass_fds=self._reservations,
@@ -85,7 +118,8 @@ class ProcessNode(Node):
                 # proxy would get the share of one busy loop together, and a starting node would starve the others.
                 start_new_session=True,
             )
-        processes.note(self._notes, self._process.pid)
+        processes.note(self._notes, process.pid)
+        return process
 
     async def _format(self) -> None:
         """Formatting takes a JVM of its own, so its result is kept in the cache."""
