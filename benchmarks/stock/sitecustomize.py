@@ -22,6 +22,7 @@ if "kafka_lab.supervisor.server" in sys.orig_argv:
 
     java.FLAGS = FLAGS
     java.class_cache = lambda jars: Path("no-class-cache")
+    java.initialised_classes = lambda jars: Path(os.devnull)  # It exists, so that no node lists its classes.
     process.ProcessNode.stand_by = node.Node.stand_by
     for settings in (properties.EVERY_NODE, properties.BROKER):
         for key in [key for key in settings if not any(part in key for part in NEEDED)]:

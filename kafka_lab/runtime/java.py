@@ -53,6 +53,16 @@ def class_cache(jars: Sequence[Path]) -> Path:
     return directories.cache() / "classes" / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.aot"
 
 
+def initialised_classes(jars: Sequence[Path]) -> Path:
+    """Where the list of the classes that a node initialises belongs. It is made with the class cache."""
+    return class_cache(jars).with_suffix(".initialised")
+
+
+def list_initialised_classes(file: str) -> str:
+    """The flag that makes a JVM write such a list. It slows a start by a tenth."""
+    return f"-Xlog:class+init:file={file}:none:filecount=0"
+
+
 def clients_class_cache(jars: Sequence[Path]) -> Path | None:
     """None where a path is not ASCII, since JPype then loads the jars in a way that rules a cache out."""
     every_jar = [*jars, Path(str(distribution("jpype1").locate_file("org.jpype.jar"))).resolve()]
@@ -60,8 +70,9 @@ def clients_class_cache(jars: Sequence[Path]) -> Path | None:
 
 
 def class_caches(node_jars: Sequence[Path]) -> dict[str, Path]:
-    """Those that these jars can have: one for the `nodes`, and one for the `clients` if their jars are among them."""
+    """All that training makes for these jars. There is one for the `clients` only if their jars are among them."""
     wanted = [jar.name for jar in listed("client")]
     client_jars = [jar for jar in node_jars if jar.name in wanted]
     clients = clients_class_cache(client_jars) if len(client_jars) == len(wanted) else None
-    return {"nodes": class_cache(node_jars)} | ({"clients": clients} if clients else {})
+    for_nodes = {"nodes": class_cache(node_jars), "initialised": initialised_classes(node_jars)}
+    return for_nodes | ({"clients": clients} if clients else {})

@@ -34,6 +34,7 @@ from kafka_lab.supervisor import launcher, protocol
 from kafka_lab.supervisor.sessions import RunQueue, Session
 from kafka_lab.supervisor.status import ClusterStatus, NodeStatus, Phase
 from kafka_lab.supervisor.survey import survey
+from kafka_lab.supervisor.training import Training
 
 NEEDED_MEMORY = 600 << 20
 _FIRST_CALL_S = 10
@@ -65,6 +66,7 @@ class Supervisor:
         self._kafka: KafkaServer = self._server(KAFKA.name)
         self._cluster = self._kafka.cluster
         self._queue = RunQueue()
+        self._training = Training(folder)
         self._sessions: set[Session] = set()
         self._phase: Phase = "fetching"
         self._phase_changed = asyncio.Condition()
@@ -113,10 +115,7 @@ class Supervisor:
             return
         await self._enter("up")
         if not all(cache.exists() for cache in java.class_caches(class_path).values()):
-            builder = await asyncio.create_subprocess_exec(sys.executable, "-m", "kafka_lab.brokers.kafka.class_cache")
-            processes.note(self._folder, builder.pid)
-            await builder.wait()
-            processes.forget(self._folder, builder.pid)
+            await self._training.run()
 
     async def _enter(self, phase: Phase) -> None:
         async with self._phase_changed:
@@ -169,6 +168,7 @@ class Supervisor:
 
     def _disconnect(self, session: Session) -> None:
         self._sessions.discard(session)
+        self._tell_training()
         if session.attached:
             self._cluster.proxy.last_used = time.monotonic()
             self._stop_if_left()
@@ -178,6 +178,10 @@ class Supervisor:
         if self._queue.holders == [session] and self._phase == "up":
             self._finish_alone(self._clean_up())
         self._queue.leave(session)
+
+    def _tell_training(self) -> None:
+        """A temporary cluster is in use for all its life, so it trains beside its tests, or it never would."""
+        self._training.set_in_use(not self._temporary and any(session.attached for session in self._sessions))
 
     def _finish_alone(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """The work goes on if its caller goes away: half of a fault or a start would leave a node in no known state."""
@@ -222,6 +226,7 @@ class Supervisor:
             runs = [self._kafka.temporary, *self._kafka.kept]
             return await survey(self._cluster, runs) if self._phase == "up" else None
         session.attached = True
+        self._tell_training()
         if isinstance(request, protocol.NextPhase):
             await self._await_phase(partial(operator.ne, request.after))
             return self._status()

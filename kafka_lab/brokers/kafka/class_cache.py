@@ -28,7 +28,7 @@ BUILD_TIMEOUT_S = 900
 """Seconds for each stage. At low priority on a busy machine, they are slow."""
 OLD_ONES_KEPT = 2 * len(releases.RELEASES)
 """Another installation of the lab may share the cache folder."""
-_NODES, _CLIENTS = "nodes", "clients"
+_NODES, _INITIALISED, _CLIENTS = "nodes", "initialised", "clients"
 """What `java.class_caches` calls each, and its file in the scratch folder."""
 
 
@@ -109,6 +109,7 @@ def _run_node(class_path: Sequence[Path], scratch: Path, wanted: list[str], port
     flags = [
         "-Djava.io.tmpdir=.",
         properties.LOGIN_FLAG,
+        java.list_initialised_classes("classes.log"),
         *([f"-XX:AOTCacheOutput={_NODES}"] if _NODES in wanted else []),
     ]
     address = f"{HOST}:{front}"
@@ -122,6 +123,7 @@ def _run_node(class_path: Sequence[Path], scratch: Path, wanted: list[str], port
             if _CLIENTS in wanted:
                 training = [sys.executable, "-m", "kafka_lab.clients.java.training", address, "training", _CLIENTS]
                 subprocess.run(training, cwd=scratch, stdout=log, stderr=log, check=True, timeout=BUILD_TIMEOUT_S)
+            shutil.copyfile(scratch / "classes.log", scratch / _INITIALISED)  # Without those of the shutdown.
             node.terminate()  # The JVM writes the cache on its way out.
             node.wait(BUILD_TIMEOUT_S)
         finally:

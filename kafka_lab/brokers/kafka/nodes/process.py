@@ -15,8 +15,8 @@ from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.runtime import directories, java, passwords, processes
 
 STANDBY = Path(__file__).with_name("standby") / "Standby.class"
-_CLASSES, _EARLIER_CLASSES = "classes.log", "earlier-classes.log"
-"""In the node's folder: the classes that its process has initialised, and those of the process before it."""
+_OWN_CLASSES = "classes.log"
+"""Until training has listed the classes that a node initialises, each process lists its own, for its successor."""
 
 
 class ProcessNode(Node):
@@ -50,12 +50,13 @@ class ProcessNode(Node):
     async def stand_by(self) -> None:
         with suppress(OSError):  # The next start then has all the work, and reports what is wrong.
             self._remove_libraries()
-            (self._folder / _CLASSES).replace(self._folder / _EARLIER_CLASSES)
-            # The copy is found by a relative path, since a class path cannot hold every folder's name.
+            # Java gets copies by relative paths, since it cannot take every folder's name.
             folder = Path("standby")
             (self._folder / folder).mkdir(exist_ok=True)
             shutil.copyfile(STANDBY, self._folder / folder / STANDBY.name)
-            arguments = (STANDBY.stem, _EARLIER_CLASSES, *properties.SERVE)
+            trained, classes = java.initialised_classes(self._jars), folder / "classes.txt"
+            shutil.copyfile(trained if trained.exists() else self._folder / _OWN_CLASSES, self._folder / classes)
+            arguments = (STANDBY.stem, str(classes), *properties.SERVE)
             self._standby = await self._spawn([*self._jars, folder], arguments, PIPE)
 
     async def load_agent(self, jar: Path, address: str, settings: str) -> str:
@@ -102,10 +103,13 @@ class ProcessNode(Node):
     async def _run(self, main: str, *arguments: str) -> None:
         self._process = await self._spawn(self._jars, (main, *arguments), DEVNULL)
 
-    async def _spawn(self, class_path: Sequence[Path], arguments: Sequence[str], stdin: int) -> asyncio.subprocess.Process:
+    async def _spawn(
+        self, class_path: Sequence[Path], arguments: Sequence[str], stdin: int
+    ) -> asyncio.subprocess.Process:
         cache = java.class_cache(self._jars)
-        flags = [*FLAGS, f"-Xlog:class+init:file={_CLASSES}:none:filecount=0"]
-        flags += [f"-XX:AOTCache={cache}"] if cache.exists() else []
+        flags = [*FLAGS, *([f"-XX:AOTCache={cache}"] if cache.exists() else [])]
+        if not java.initialised_classes(self._jars).exists():
+            flags.append(java.list_initialised_classes(_OWN_CLASSES))
         with self.log.open("a") as log:
             process = await asyncio.create_subprocess_exec(
                 *java.command_line(class_path, *arguments, flags=flags),

@@ -4,8 +4,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 
 /**
- * A JVM that waits to become a node: `Standby LOG MAIN_CLASS ARGUMENTS...`. LOG is what -Xlog:class+init wrote for the
- * node's last process. This initialises the same classes in the same order, which opens no port and none of the node's
+ * A JVM that waits to become a node: `Standby LOG MAIN_CLASS ARGUMENTS...`. LOG is what -Xlog:class+init wrote for an
+ * earlier node. This initialises the same classes in the same order, which opens no port and none of the node's
  * data. It calls the main class when a byte arrives on standard input, and exits if that input ends first.
  *
  * <p>The lab's Java has no compiler, so scripts/make_standby.py makes Standby.class from this file.
