@@ -1,4 +1,4 @@
-# Sourced by the other scripts: moves to the repository's root, and gives `use_venv [EXTRAS]`.
+# Sourced by the other scripts: moves to the repository's root, and says what is installed in .venv.
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 if [[ $OSTYPE == msys* || $OSTYPE == cygwin* ]]; then
@@ -8,7 +8,7 @@ fi
 
 find_python() {
     for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11 python}; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+        if python=$("$python" -c 'import sys; assert sys.version_info >= (3, 11); print(sys.executable)' 2>/dev/null); then
             return
         fi
     done
@@ -16,25 +16,24 @@ find_python() {
     exit 1
 }
 
-# Makes .venv on first use, and installs again after a move of the clone or a change to its dependencies or extension.
-use_venv() {
-    local extras="${1:-}" wanted
-    wanted="$PWD $(cat pyproject.toml constraints.txt labext/package*.json labext/style/* labext/src/{,*/}*.ts* | cksum)"
-    wanted+="${KAFKA_LAB_NO_EXTENSION:+ without the extension}"
-    if ! .venv/bin/python -c 'import pip' 2>/dev/null || ! grep -qsF "$PWD " .venv/installed*; then
+# The clone is installed again after a move, or a change to its dependencies or its extension.
+stamp="$PWD $(cat pyproject.toml constraints.txt labext/package*.json labext/style/* labext/src/{,*/}*.ts* | cksum)"
+stamp+="${KAFKA_LAB_NO_EXTENSION:+ without the extension}"
+
+has_stamps() {
+    local name
+    for name in "$@"; do
+        [[ -x .venv/bin/python && -f .venv/$name && $(< ".venv/$name") == "$stamp" ]] || return 1
+    done
+}
+
+use_dev_venv() {
+    if ! has_stamps installeddev sidebar-built; then
         find_python
-        if ! "$python" -m venv --clear .venv; then
-            echo "Could not make .venv. On Debian or Ubuntu, install python3-venv first." >&2
-            exit 1
-        fi
-    fi
-    if ! grep -qsxF "$wanted" ".venv/installed$extras"; then
-        echo "Installing kafka-lab into .venv. This takes a minute, once." >&2
-        .venv/bin/python -m pip install --quiet --no-compile --disable-pip-version-check \
-            --constraint constraints.txt --editable ".${extras:+[$extras]}" >&2
-        echo "$wanted" | tee .venv/installed > ".venv/installed$extras"
+        "$python" "$PWD/scripts/install" dev "$stamp"
     fi
     export PATH="$PWD/.venv/bin:$PATH"
-    # Modules are compiled when first used, not by pip. Were that not kept, every worker would do it again.
-    unset PYTHONDONTWRITEBYTECODE
 }
+
+# Modules are compiled when first used, not by the installer. Were that not kept, every worker would do it again.
+unset PYTHONDONTWRITEBYTECODE

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import psutil
 from jupyter_core.paths import jupyter_path
 
+from kafka_lab.cli import sidebar
 from kafka_lab.errors import LabError
 from kafka_lab.runtime import directories, jars, java, owners, servers
 from kafka_lab.supervisor import client as supervisor
@@ -130,6 +131,7 @@ def _widgets() -> str:
 
 
 def _sidebar() -> str:
+    sidebar.await_build()
     if not _has_extension("kafka-lab"):
         raise LabError("JupyterLab lacks the lab's extension. The notebooks work without it.")
     return "JupyterLab has the lab's extension"

@@ -10,6 +10,7 @@ from shlex import quote
 
 import click
 
+from kafka_lab.cli import sidebar
 from kafka_lab.cli.options import Commands, course_option
 from kafka_lab.cli.output import say
 from kafka_lab.errors import LabError
@@ -51,6 +52,7 @@ def open_lessons(context: click.Context, no_browser: bool, port: int | None, ver
     supervisor.launch()
     say(f"Your lessons are in {lessons}. Kafka is starting in the background. Ctrl-C ends the session.")
     try:
+        sidebar.await_build()
         status = _serve(_jupyter_command(lessons, taken.in_order[0].file, no_browser, port))
     finally:
         if ours and not supervisor.status()["holder"]:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from kafka_lab.cli import sidebar
 from kafka_lab.runtime import course_folder
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -17,7 +18,9 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            sidebar.await_build()
+            return result
         except KeyboardInterrupt:  # Click would exit with 1.
             ctx.exit(130)
 
