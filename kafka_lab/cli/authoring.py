@@ -11,7 +11,6 @@ from textwrap import indent
 from typing import TYPE_CHECKING
 
 import click
-from rich.text import Text
 
 from kafka_lab.cli.options import PATH, Commands, json_option
 from kafka_lab.cli.output import answer, say
@@ -21,6 +20,8 @@ from kafka_lab.text import counted
 from kafka_lab.views.progress import progress_display
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
     from kafka_lab.course.checking.proofs import Verdict
 
 commands = Commands("course", help="Write and check a course of your own.")
@@ -80,7 +81,9 @@ def check(folder: Path, lessons: Sequence[str], dry_run: bool, as_json: bool) ->
     sys.exit(0 if states["ok"] == len(seen) else 1)
 
 
-def _in_words(about: str, verdict: "Verdict") -> Text:
+def _in_words(about: str, verdict: "Verdict") -> "Text":
+    from rich.text import Text
+
     text = Text.assemble(_LABELS[verdict.state], (f" {about}: ", "dim"), verdict.what)
     if verdict.state == "ok":
         return text.append(indent(f"\n{verdict.detail}".rstrip(), " " * 8), "dim")

@@ -6,7 +6,6 @@ from shlex import quote
 from typing import TYPE_CHECKING, Any
 
 import click
-from rich.text import Text
 
 from kafka_lab.cli.options import PATH, course_option, json_option
 from kafka_lab.cli.output import answer, say
@@ -14,6 +13,8 @@ from kafka_lab.errors import BadInput
 from kafka_lab.text import counted
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
     from kafka_lab.course.progress import ProgressFile
 
 _SIGNS = {"done": ("✓", "green"), "started": ("▸", "yellow"), "new": ("·", "dim")}
@@ -26,6 +27,8 @@ _SIGNS = {"done": ("✓", "green"), "started": ("▸", "yellow"), "new": ("·", 
 @json_option
 def progress(export: Path | None, name: str | None, as_json: bool) -> None:
     """Show how far you are in the course, with your tries and hints."""
+    from rich.text import Text
+
     from kafka_lab.course import syllabus
     from kafka_lab.course.progress import ProgressFile
 
@@ -40,7 +43,9 @@ def progress(export: Path | None, name: str | None, as_json: bool) -> None:
     answer(as_json, data, Text("\n").join(lines))
 
 
-def _exported(stored: "ProgressFile", path: Path, name: str) -> tuple[dict[str, Any], list[Text]]:
+def _exported(stored: "ProgressFile", path: Path, name: str) -> tuple[dict[str, Any], list["Text"]]:
+    from rich.text import Text
+
     from kafka_lab.course.room.exporting import results_of
 
     (results := results_of(stored, name)).save(path)
@@ -50,7 +55,9 @@ def _exported(stored: "ProgressFile", path: Path, name: str) -> tuple[dict[str, 
     return {"file": str(path.absolute()), "course": results.title, "lessons": len(results.lessons)}, [*map(Text, lines)]
 
 
-def _standing(stored: "ProgressFile") -> tuple[dict[str, Any], list[Text]]:
+def _standing(stored: "ProgressFile") -> tuple[dict[str, Any], list["Text"]]:
+    from rich.text import Text
+
     from kafka_lab.course.room.results import Exercise
 
     seen, lessons = stored.overview(), {}

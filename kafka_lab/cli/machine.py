@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from rich.text import Text
 
 from kafka_lab.cli.options import PATH, json_option, kafka_option
 from kafka_lab.cli.output import answer, say
@@ -14,6 +13,8 @@ from kafka_lab.runtime.progress import Progress
 from kafka_lab.views.progress import progress_display
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
     from kafka_lab.cli.doctor import Diagnosis
 
 _STYLES = {"ok": "green", "missing": "yellow", "skipped": "dim", "failed": "bold red"}
@@ -81,5 +82,7 @@ def doctor(as_json: bool) -> None:
     sys.exit(1 if failed else 0)
 
 
-def _in_words(finding: "Diagnosis") -> Text:
+def _in_words(finding: "Diagnosis") -> "Text":
+    from rich.text import Text
+
     return Text.assemble((f"{finding.state:<8}", _STYLES[finding.state]), f"{finding.name:<13}{finding.text}")

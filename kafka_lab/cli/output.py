@@ -5,16 +5,16 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-
-from rich.console import Console
-from rich.segment import Segment, Segments
-from rich.text import Text
+from typing import TYPE_CHECKING
 
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.text import escape_controls
 
+if TYPE_CHECKING:
+    from rich.text import Text
 
-def answer(as_json: bool, data: Mapping[str, object], text: str | Text) -> None:
+
+def answer(as_json: bool, data: Mapping[str, object], text: "str | Text") -> None:
     if as_json:
         write(json.dumps(data) + "\n")
     else:
@@ -22,9 +22,11 @@ def answer(as_json: bool, data: Mapping[str, object], text: str | Text) -> None:
 
 
 def answer_with_page(
-    as_json: bool, data: Mapping[str, object], text: Text, save: Callable[[Path], Path], html: Path | None
+    as_json: bool, data: Mapping[str, object], text: "Text", save: Callable[[Path], Path], html: Path | None
 ) -> None:
     """If the page cannot be written, the result is still printed, since it may have taken minutes."""
+    from rich.text import Text
+
     if html:
         try:
             page = str(save(html).absolute())
@@ -35,16 +37,22 @@ def answer_with_page(
     answer(as_json, data, text)
 
 
-def say(text: str | Text) -> None:
+def say(text: "str | Text") -> None:
     """Only the lab's own styles reach the terminal as escape codes."""
+    if isinstance(text, str) or not text:
+        write(escape_controls(f"{text}\n"))
+        return
+    from rich.console import Console
+    from rich.segment import Segment, Segments
+
     console = Console()
-    pieces = text.render(console, end="\n") if isinstance(text, Text) and text else [Segment(f"{text}\n")]
+    pieces = [Segment(escape_controls(piece.text), piece.style) for piece in text.render(console, end="\n")]
     with _printing():
-        console.print(Segments([Segment(escape_controls(piece.text), piece.style) for piece in pieces]), crop=False)
+        console.print(Segments(pieces), crop=False)
 
 
 def write(text: str) -> None:
-    """Print JSON, for a program to read."""
+    """As it is, such as JSON for a program to read."""
     with _printing():
         sys.stdout.write(text)
         sys.stdout.flush()

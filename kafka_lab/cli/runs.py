@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from rich.text import Text
 
 from kafka_lab.cli.options import PATH, course_option, html_option, json_option
 from kafka_lab.cli.output import answer, answer_with_page, write
@@ -19,6 +18,8 @@ from kafka_lab.views.page_file import check_page_path
 from kafka_lab.views.progress import progress_display
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
     from kafka_lab.views.report import Report
 
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 @json_option
 def list_scenarios(as_json: bool) -> None:
     """List the scenarios, and for a team's course its lessons too."""
+    from rich.text import Text
+
     from kafka_lab.scenarios import contents
 
     scenarios, course = contents.catalogue(), {}
@@ -86,6 +89,8 @@ def run(
 @json_option
 def list_runs(limit: int, as_json: bool) -> None:
     """List the saved runs, newest first. This needs no cluster."""
+    from rich.text import Text
+
     kept = histories.kept()
     listed = [_summary(path) for path in kept[:limit]]
     text = Text()
@@ -168,7 +173,9 @@ def _summary(history: Path) -> dict[str, Any]:
     }
 
 
-def _summary_in_words(run: dict[str, Any]) -> Text:
+def _summary_in_words(run: dict[str, Any]) -> "Text":
+    from rich.text import Text
+
     from kafka_lab.history.brokers import BROKERS
 
     if "problem" in run:
@@ -184,6 +191,8 @@ def _summary_in_words(run: dict[str, Any]) -> Text:
 
 
 def _show(report: "Report", html: Path | None, as_json: bool, why: int | None = None) -> None:
+    from rich.text import Text
+
     data, text = report.to_dict(), report.__rich__()
     if why is not None:
         story = report.why(why)

@@ -18,7 +18,8 @@ def await_build() -> None:
     if not descriptor:
         return
     with os.fdopen(int(descriptor), errors="replace") as output, progress_display() as progress:
-        progress("Building the sidebar for JupyterLab", None)
+        if not select.select([output], [], [], 0)[0]:
+            progress("Building the sidebar for JupyterLab", None)
         ended = select.select([output], [], [], MOST_SECONDS)[0]
         problem = output.read() if ended else "The sidebar is still being built. The lessons work without it.\n"
     sys.stderr.write(problem)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
-from rich.text import Text
 
 from kafka_lab.cli.options import course_option, json_option, kafka_option
 from kafka_lab.cli.output import answer, say
@@ -15,6 +14,8 @@ from kafka_lab.text import printable
 from kafka_lab.views.progress import progress_display, with_title
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
     from kafka_lab.runtime.releases import Release
     from kafka_lab.scenarios.model import Claim, Scenario
 
@@ -129,7 +130,9 @@ def _on_release(cases: list[Case], release: "Release") -> tuple[list[Case], list
     return kept, left_out
 
 
-def _left_out_in_words(case: dict[str, str]) -> Text:
+def _left_out_in_words(case: dict[str, str]) -> "Text":
+
+    from rich.text import Text
 
     facts = f" {case['scenario']} ({case['client']}): "
     return Text.assemble(
@@ -137,7 +140,9 @@ def _left_out_in_words(case: dict[str, str]) -> Text:
     )
 
 
-def _in_words(result: dict[str, Any]) -> Text:
+def _in_words(result: dict[str, Any]) -> "Text":
+
+    from rich.text import Text
 
     verdict = ("FAILED", "bold red") if result["failures"] else ("held  ", "green")
     if result["no_verdict"] and not result["failures"]:

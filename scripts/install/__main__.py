@@ -30,6 +30,7 @@ def main(purpose: str, stamp: str, *arguments: str) -> None:
             if purpose == "start" and "--load" not in arguments:
                 _begin_jars(installer, after_a_failure)
             _install(installer, f".[{extras}]" if extras else ".")
+            _compile()
             write_stamp("installed", stamp)
             write_stamp(f"installed{extras}", stamp)
         after_a_failure.pop_all()
@@ -85,6 +86,13 @@ def _install(installer: Installer, project: str) -> None:
     advice = f"pip could not install the packages in {CONSTRAINTS.name}. See docs/install.md, on firewalls."
     command = [*PIP.install, "--editable", project]
     run_step("Installing the Python packages with pip, which takes a minute", command, advice, without_sidebar)
+
+
+def _compile() -> None:
+    """Compiles the modules of a first run, two processes at a time. The command would do so with nothing on screen."""
+    command = [str(PYTHON), "-c", "import kafka_lab.supervisor.server"]
+    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL), suppress(StepFailed):
+        run_step("Compiling the Python modules", [str(PYTHON), "-c", "import kafka_lab.cli, kafka_lab.api.runs"])
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
