@@ -3,6 +3,11 @@
 from types import ModuleType, NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
+from kafka_lab.brokers.server import ServerStatus
+from kafka_lab.history.events import NodeState
+
+_NOT_IMPORTED = {"ServerStatus": ServerStatus, "NodeState": NodeState}
+"""The module that has the cluster's status names these only for mypy."""
 _SIMPLE = {int: "number", float: "number", str: "string", bool: "boolean", NoneType: "null"}
 
 
@@ -13,7 +18,7 @@ def declarations(module: ModuleType) -> str:
     for kind in wanted:  # It grows meanwhile.
         lines = (
             f"  {key}{'?' if key in kind.__optional_keys__ else ''}: {_type(field, wanted)};\n"
-            for key, field in get_type_hints(kind).items()
+            for key, field in get_type_hints(kind, localns=_NOT_IMPORTED).items()
         )
         text += f"\nexport interface {kind.__name__} {{\n{''.join(lines)}}}\n"
     return text

@@ -30,6 +30,28 @@ WAITS_FOR: dict[State | Count, str] = {
     Count.ERRORS: "the client to report errors ({:,})",
     Count.INTERCEPTED: "the fault to catch requests or responses ({:,})",
 }
+EVENT_WORDS = {
+    "blocked": "a client to be blocked",
+    "buffer-full": "the producer's buffer to fill",
+    "commit-failed": "a commit to fail",
+    "error": "a client to report an error",
+    "evicted": "a consumer to lose its place",
+    "fatal": "a client to report a fatal error",
+    "fenced": "a client to be fenced",
+    "no-offset": "a consumer to find no valid offset",
+    "paused": "a consumer to pause",
+    "raised": "an app to raise an exception",
+    "reconnected": "a client to connect again",
+    "replaced": "a client to be replaced",
+    "resumed": "a consumer to resume",
+    "seek": "a consumer to seek",
+    "unsubscribed": "a consumer to unsubscribe",
+    "no-leader": "the partition to lose its leader",
+    "writes-refused": "a broker to refuse writes",
+    "truncated": "a broker to truncate its log",
+    "crashed": "an app to crash",
+    "redelivered": "a message to be delivered again",
+}
 _TO_LINK: dict[LinkAction, str] = {"hold": "Holding", "delay": "Delaying", "drop": "Dropping", "cut": "Cutting"}
 _LINKS: dict[LinkName, str] = {
     "produce": "the producer's requests",
@@ -71,7 +93,7 @@ def _in_words(condition: Condition) -> str:
         return WAITS_FOR[condition]
     if isinstance(condition, Counted):
         return WAITS_FOR[condition.count].format(condition.number)
-    return f"the event {condition.event}"
+    return EVENT_WORDS[condition.event]
 
 
 def _name(target: str) -> str:

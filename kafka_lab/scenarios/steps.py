@@ -15,6 +15,7 @@ from kafka_lab.scenarios.conditions import Conditions
 from kafka_lab.scenarios.fields import Model, Nodes, Settings, Targets, Worker, listed, one_of, one_or_more
 from kafka_lab.scenarios.progress_words import doing_to, doing_to_link, waiting_for
 from kafka_lab.scenarios.settings import MAX_MESSAGES
+from kafka_lab.text import counted
 
 MOST_STEPS = 1000
 Point = Literal["before-effect", "after-effect", "before-send", "before-commit"]
@@ -78,7 +79,7 @@ class Send(BaseStep, action="send"):
     """On RabbitMQ, give the messages a routing key that no queue has."""
 
     def describe(self) -> str:
-        return f"Sending {self.count:,}"
+        return f"Sending {counted(self.count, 'message')}"
 
 
 class Tombstone(BaseStep, action="tombstone"):

@@ -35,7 +35,7 @@ def describe(step: steps.Step, context: TrialContext) -> str:
         case steps.KillAtEarlyCommit():
             return "Looking for a commit that covers unfinished work"
         case steps.Send():
-            return "Sending"
+            return "Sending messages"
         case steps.Wait() if step.until:
             return f"Waiting for {' or '.join(_WAITS_FOR[each] for each in step.until)}"
         case steps.Wait():

@@ -1,23 +1,5 @@
 // scripts/make_docs.py makes this from kafka_lab/supervisor/protocol.py.
 
-export interface ServerStatus {
-  state: "up" | "starting" | "down" | "frozen" | "isolated";
-  pid: number | null;
-}
-
-export interface NodeStatus {
-  id: number;
-  role: "broker" | "controller";
-  state: "up" | "starting" | "down" | "frozen" | "isolated";
-  pid: number | null;
-  container?: string | null;
-}
-
-export interface FaultStatus {
-  name: string;
-  text: string;
-}
-
 export interface ClusterStatus {
   running: boolean;
   phase: "down" | "fetching" | "starting" | "up";
@@ -60,4 +42,22 @@ export interface GroupSurvey {
 export interface Survey {
   topics: TopicSurvey[];
   groups: GroupSurvey[] | null;
+}
+
+export interface NodeStatus {
+  id: number;
+  role: "broker" | "controller";
+  state: "up" | "starting" | "down" | "frozen" | "isolated";
+  pid: number | null;
+  container?: string | null;
+}
+
+export interface ServerStatus {
+  state: "up" | "starting" | "down" | "frozen" | "isolated";
+  pid: number | null;
+}
+
+export interface FaultStatus {
+  name: string;
+  text: string;
 }

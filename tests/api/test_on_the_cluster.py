@@ -20,6 +20,7 @@ def test_compare_runs_each_value_and_draws_it():
     assert all(value > 0 for value in bars["median latency, ms"] + bars["messages a second"])
 
 
+@pytest.mark.full
 def test_compare_crosses_bundles_with_clients():
     bundles = {"fast": {"producer.acks": 1}}
     comparison = kl.compare(["no-fault"], {**bundles, "client": ["librdkafka", "java"]}, topic={"partitions": 2})
@@ -53,6 +54,7 @@ def test_compare_checks_everything_before_the_first_run(vary, message, tmp_path,
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.full
 def test_your_own_clients_on_a_cluster_that_you_break():
     cluster = kl.start()
     servers = {"bootstrap.servers": cluster.bootstrap_servers, "log_level": 0}
@@ -77,6 +79,7 @@ def test_your_own_clients_on_a_cluster_that_you_break():
         cluster.leader("order")
 
 
+@pytest.mark.full
 def test_in_a_notebook_results_display_themselves_and_errors_are_one_message():
     sources = [
         "import kafka_lab as kl\nreport = kl.run('no-fault')\nreport",

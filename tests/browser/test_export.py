@@ -43,6 +43,7 @@ def test_a_recorded_lesson_replays_its_runs_offline(tab, tmp_path):
     assert [url for url in asked if not url.startswith(("file:", "data:", "blob:"))] == []
 
 
+@pytest.mark.full
 def test_a_folder_with_other_files_is_left_alone(tmp_path):
     (mine := tmp_path / "index.html").write_text("mine")
     assert "Name a new or empty folder" in kafka_lab("export", tmp_path, status=2).stderr

@@ -71,6 +71,7 @@ def test_a_page_whose_script_may_not_run_shows_its_result_and_says_how_to_trust_
         expect(tab.locator("iframe").content_frame.get_by_text(text)).to_be_visible()
 
 
+@pytest.mark.full
 def test_a_large_count_fits_its_box(tab, show):
     unanswered = [kind for id in range(11_700) for kind in stored([id], id)[:2]]
     show(timed(opening(), unanswered))
@@ -79,6 +80,7 @@ def test_a_large_count_fits_its_box(tab, show):
     assert box.evaluate("box => [box, ...box.querySelectorAll('div')].every(e => e.scrollWidth <= e.clientWidth)")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("presses", [6, 20])
 def test_each_name_stands_over_its_own_span_however_long_the_run_was_quiet(tab, show, presses):
     first, *others = opening()
@@ -117,6 +119,7 @@ def test_what_a_user_wrote_stays_text(tab, show):
     expect(tab.locator("#mine")).to_have_count(0)
 
 
+@pytest.mark.full
 def test_a_large_run_makes_a_small_page(tab, show):
     assert show(failover(3000)).stat().st_size < 300_000
     expect(tab.locator("[data-count=lost]")).to_have_text("3,000")

@@ -15,6 +15,7 @@ def play(notebook):
     return lambda arguments="": View(notebook(f"import kafka_lab as kl\nkl.playground({arguments})"))
 
 
+@pytest.mark.full
 def test_killing_the_leader_loses_messages_under_acks_1_and_none_under_acks_all(play):
     view = play().flowing()
     view.set("producer.enable.idempotence", "on")

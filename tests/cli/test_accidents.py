@@ -6,7 +6,7 @@ import signal
 
 import psutil
 import pytest
-from terminal import COMMAND_TIMEOUT_S, as_json, begin
+from terminal import COMMAND_TIMEOUT_S, as_json, begin, on_a_terminal
 
 from kafka_lab.runtime.processes import is_alive
 from kafka_lab.runtime.waiting import NotYet, wait_until
@@ -47,7 +47,7 @@ def workers_of(run):
 
 @pytest.mark.parametrize(
     ("send", "number", "status"),
-    [(os.killpg, signal.SIGINT, 130), (os.kill, signal.SIGKILL, -9)],
+    [(os.killpg, signal.SIGINT, 130), pytest.param(os.kill, signal.SIGKILL, -9, marks=pytest.mark.full)],
     ids=["ctrl-c", "kill"],
 )
 def test_a_run_is_interrupted(stuck_run, send, number, status):
@@ -55,7 +55,7 @@ def test_a_run_is_interrupted(stuck_run, send, number, status):
     assert workers
     send(stuck_run.pid, number)
     _, errors = stuck_run.communicate(timeout=COMMAND_TIMEOUT_S)
-    assert stuck_run.returncode == status and "Traceback" not in errors
+    assert stuck_run.returncode == status and errors == "", "a pipe gets no progress"
     await_their_end(workers)
     wait_until(
         "healing",
@@ -67,17 +67,20 @@ def test_a_run_is_interrupted(stuck_run, send, number, status):
     assert_all_delivered(as_json("run", "no-fault"))
 
 
+@pytest.mark.full
 def test_a_second_run_waits_its_turn(stuck_run):
-    with begin("run", "no-fault", "--json") as second:
+    with on_a_terminal("run", "no-fault", "--json") as (second, screen):
         wait_until(
             "the second run to queue", lambda: supervisor.status()["waiting"] or NotYet("none waits"), COMMAND_TIMEOUT_S
         )
+        screen.await_text("Waiting for long, which is using the cluster")
         stuck_run.terminate()
-        output, errors = second.communicate(timeout=COMMAND_TIMEOUT_S)
-    assert "long" in errors, "it says what it is waiting for"
+        output, _ = second.communicate(timeout=COMMAND_TIMEOUT_S)
+    assert screen.text.count("\n") == 1, "its progress is one line"
     assert_all_delivered(json.loads(output))
 
 
+@pytest.mark.full
 def test_the_supervisor_is_killed_under_a_run(stuck_run):
     status, workers = supervisor.status(), workers_of(stuck_run)
     nodes = [psutil.Process(node["pid"]) for node in status["nodes"]]

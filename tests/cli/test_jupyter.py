@@ -8,6 +8,7 @@ import subprocess
 from http.client import HTTPConnection
 
 import psutil
+import pytest
 from terminal import COMMAND_TIMEOUT_S, begin
 
 from kafka_lab.runtime.processes import is_alive
@@ -17,6 +18,7 @@ from kafka_lab.supervisor import client as supervisor
 NEWS_PLUGIN = "@jupyterlab/apputils-extension:announcements"
 
 
+@pytest.mark.full
 def test_it_serves_the_first_lesson_with_no_news_and_ctrl_c_ends_everything(tmp_path, monkeypatch):
     monkeypatch.setenv("KAFKA_LAB_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("JUPYTER_RUNTIME_DIR", str(tmp_path / "jupyter"))

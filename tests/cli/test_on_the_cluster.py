@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from terminal import as_json, kafka_lab
 
 
@@ -7,6 +8,7 @@ def states(status):
     return {node["id"]: node["state"] for node in status["nodes"]}
 
 
+@pytest.mark.full
 def test_a_run_agrees_with_its_saved_history_and_with_kafkas_own_tools():
     run = as_json("run", "leader-dies")
     assert run["settled"] and run["lost"] == {"producer": [], "broker": list(range(100, 200)), "consumer": []}
@@ -21,6 +23,7 @@ def test_a_run_agrees_with_its_saved_history_and_with_kafkas_own_tools():
     ] == survivors
 
 
+@pytest.mark.full
 def test_faults_by_hand():
     assert states(as_json("up")).keys() == {1, 2, 3, 100}
     assert states(as_json("kill", 1, 2)) == {1: "down", 2: "down", 3: "up", 100: "up"}
@@ -30,6 +33,7 @@ def test_faults_by_hand():
     assert set(states(as_json("heal")).values()) == {"up"}
 
 
+@pytest.mark.full
 def test_verify_exits_1_when_a_claim_does_not_hold(tmp_path):
     (file := tmp_path / "mine.yaml").write_text(
         "steps: [send: 5]\nclaims:\n"

@@ -48,6 +48,7 @@ def test_a_file_of_the_user_is_refused_before_the_work_begins(command):
     assert Path("mine.yaml").read_text() == "steps: [send: 1]"
 
 
+@pytest.mark.full
 def test_an_export_spares_a_page_that_the_user_put_into_an_earlier_one():
     Path("course", SCRIPTS).mkdir(parents=True)
     Path("course/index.html").write_text("<h1>Welcome</h1>")
@@ -127,13 +128,17 @@ def test_a_check_only_shows_the_codes_in_a_file_and_its_name():
     assert r"a\x1b]0;title" in text and not OBEYED.search(text)
 
 
-def test_errors_and_progress_lines_only_show_codes(capsys):
+def test_errors_only_show_codes():
     with pytest.raises(kl.BadInput) as refusal:
         kl.run("no-fault", producer={CODES: 1})
+    for text in (str(refusal.value), *refusal.value._render_traceback_()[:1]):
+        assert r"a\x1b]0;title" in text and not OBEYED.search(text)
+
+
+def test_a_pipe_gets_no_progress(capfd):
     with progress_display() as progress:
         progress(CODES, None)
-    for text in (str(refusal.value), *refusal.value._render_traceback_()[:1], capsys.readouterr().err):
-        assert r"a\x1b]0;title" in text and not OBEYED.search(text)
+    assert capfd.readouterr() == ("", "")
 
 
 def test_the_progress_bar_only_shows_codes(monkeypatch):

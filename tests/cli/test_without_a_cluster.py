@@ -8,7 +8,7 @@ from terminal import as_json, kafka_lab
 from written_history import leader_dies
 
 from kafka_lab.runner import histories
-from kafka_lab.scenarios import library
+from kafka_lab.scenarios import contents, library
 
 
 @pytest.fixture(autouse=True)
@@ -52,8 +52,18 @@ def test_with_no_cluster_there_is_nothing_to_break_or_stop():
     assert "kafka-lab up" in kafka_lab("kill", 1, status=1).stderr
 
 
+@pytest.mark.parametrize("command", ["status", "list", "--help", "--version"])
+def test_a_command_that_only_asks_loads_none_of_the_large_libraries(command):
+    imports = kafka_lab(command, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    large = {"asyncio", "pydantic", "jinja2", "psutil", "filelock", "ruamel.yaml", "kafka", "kafka_lab.history.events"}
+    assert "click" in loaded and not loaded & large
+
+
 def test_list_and_schema():
-    assert [scenario["name"] for scenario in as_json("list")["scenarios"]] == library.names()
+    listed = as_json("list")["scenarios"]
+    assert [scenario["name"] for scenario in listed] == library.names()
+    assert listed == [*map(contents.entry_of, library.catalogue())]
     assert library.load("leader-dies").question in kafka_lab("list").stdout
     assert "steps" in json.loads(kafka_lab("schema").stdout)["properties"]
 

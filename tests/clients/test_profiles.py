@@ -150,6 +150,7 @@ def differences(ours, theirs):
     return [(name, ours.get(name), value) for name, value in theirs.items() if ours.get(name) != value]
 
 
+@pytest.mark.full
 @every_client
 @pytest.mark.parametrize("predict", [by_profile, by_check])
 def test_refusals_defaults_and_implied_values_are_the_real_ones(client, predict):
@@ -158,6 +159,7 @@ def test_refusals_defaults_and_implied_values_are_the_real_ones(client, predict)
     assert [each for each in wrong if each[1]] == []
 
 
+@pytest.mark.full
 @every_client
 def test_a_run_is_refused_and_set_up_as_the_real_client_has_it(client):
     wrong = []

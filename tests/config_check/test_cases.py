@@ -32,6 +32,7 @@ def assert_as_expected(data, expected):
     assert [word for word in expected.get("warns", ()) if word not in " ".join(data["warnings"])] == []
 
 
+@pytest.mark.full
 @every_case
 def test_the_command_reads_it(case, tmp_path):
     expected, page = case.expected, tmp_path / "check.html"
@@ -69,6 +70,7 @@ def test_each_value_has_its_origin():
     assert origins == ["file", "implied", "default"]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -60,6 +60,7 @@ OWN_CLAIMS = {
 }
 
 
+@pytest.mark.full
 def test_acks_1_loses_messages_and_the_printed_fix_stops_that(tmp_path):
     sample = CASES["java-acks1-disables-idempotence"].files["producer.properties"]
     text = sample.replace("retries=5\n", "sasl.jaas.config=x required password='fake-secret';\n")
@@ -82,6 +83,7 @@ def test_acks_1_loses_messages_and_the_printed_fix_stops_that(tmp_path):
     assert after["findings"] == [] and [each["scenario"] for each in after["passed"]] == list(findings)
 
 
+@pytest.mark.full
 def test_a_consumer_on_librdkafkas_defaults():
     result = kl.check(text="from confluent_kafka import Consumer\nConsumer({'group.id': 'g'})")
     assert [(each.scenario, each.fix, each.proved) for each in result.findings] == [

@@ -42,6 +42,7 @@ def test_a_new_course_replaces_nothing(team):
     assert (team / MANIFEST).read_text() == before
 
 
+@pytest.mark.full
 def test_the_built_in_course_passes_the_same_reading():
     assert "no mistake" in kafka_lab("course", "check", COURSE.folder, "--dry-run").stdout
 
@@ -66,6 +67,7 @@ def test_its_lessons_scenarios_and_words_are_used_by_name(team):
         library.load("refund-crash")
 
 
+@pytest.mark.full
 def test_listing_it_shows_it_and_runs_none_of_its_code(team, tmp_path):
     trap = f"open({str(tmp_path / 'ran')!r}, 'w')"
     change(team / "lessons/lost-refunds.yaml", "      def refunds(", f"      {trap}\n      def refunds(")
@@ -188,6 +190,7 @@ def test_a_path_does_not_pass_over_a_notebook_that_is_not_listed(team):
         syllabus.current()
 
 
+@pytest.mark.full
 def test_the_check_names_every_mistake_before_it_runs_anything(team):
     shutil.copy(team / "scenarios/refunds-crash.yaml", team / "scenarios/leader-dies.yml")
     shutil.copy(team / "lessons/lost-refunds.yaml", team / "lessons/lost-refund.yaml")

@@ -223,6 +223,7 @@ def test_with_no_names_none_is_left_anywhere(four):
     assert [each.passed for each in room_of(four, names=False).people] == [1, 1, 0, 0]
 
 
+@pytest.mark.full
 def test_no_other_file_is_overwritten(four):
     Path("notes.txt").write_text("mine")
     before = four[0].read_bytes()

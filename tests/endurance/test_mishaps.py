@@ -14,7 +14,7 @@ import psutil
 import pytest
 import terminal
 from served import own_lab
-from terminal import COMMAND_TIMEOUT_S, as_json, begin, kafka_lab
+from terminal import COMMAND_TIMEOUT_S, as_json, begin, kafka_lab, on_a_terminal
 
 from kafka_lab.runtime import directories, jars, java
 from kafka_lab.runtime.waiting import NotYet, wait_until
@@ -64,12 +64,12 @@ def test_a_full_disk_is_named_and_costs_no_history(small_disk, tmp_path):
     small_disk('rm "$0/ballast"')
     earlier = as_json("run", "no-fault")
     (file := tmp_path / "long.yaml").write_text("steps: [send: {count: 20000, rate: 200}]")
-    with begin("run", file) as run:
-        assert any("Sending" in line for line in run.stderr)
+    with on_a_terminal("run", file) as (run, screen):
+        screen.await_text("Sending")
         fill()
-        _, errors = run.communicate(timeout=COMMAND_TIMEOUT_S)
+        run.communicate(timeout=COMMAND_TIMEOUT_S)
     assert run.returncode == 1
-    assert_named(errors)
+    assert_named(screen.text)
     assert_named(kafka_lab("run", "no-fault", status=1).stderr)
     assert as_json("report", earlier["history"])["counts"] == earlier["counts"]
     small_disk('rm "$0/ballast"')
@@ -79,8 +79,8 @@ def test_a_full_disk_is_named_and_costs_no_history(small_disk, tmp_path):
 def test_a_machine_that_sleeps_through_a_run_wakes_to_a_true_count(tmp_path):
     safe = "producer: {acks: all, enable.idempotence: true}\ntopic: {min.insync.replicas: 2}\n"
     (file := tmp_path / "long.yaml").write_text(safe + "steps: [send: {count: 600, rate: 200}]")
-    with begin("run", file, "--json") as run:
-        assert any("Sending" in line for line in run.stderr)
+    with on_a_terminal("run", file, "--json") as (run, screen):
+        screen.await_text("Sending")
         roots = [psutil.Process(run.pid), psutil.Process(supervisor.status()["supervisor_pid"])]
         everything = {process for root in roots for process in (root, *root.children(recursive=True))}
         with ExitStack() as waking:

@@ -28,6 +28,7 @@ def press(run, label):
     run.act(next(button.steps for button in run.plan.scenario.buttons if button.label == label))
 
 
+@pytest.mark.full
 def test_a_switch_acts_while_traffic_flows(playing):
     press(playing, "Kill the leader")
     playing.change({"producer.acks": "all"})

@@ -12,6 +12,7 @@ from kafka_lab.clients import serialization
 MANUAL = {"enable.auto.commit": False}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("client", ["librdkafka", "java"])
 def test_the_ledger_judges_what_the_apps_do_and_printing_does_no_harm(client, capfd):
     skipped = 7

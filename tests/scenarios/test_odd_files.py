@@ -175,6 +175,7 @@ def test_a_thousand_claims_alike_go_through_their_thousand_steps_once(load, monk
     assert len(validated) == 4, "once for the scenario and once for the claims, on each client"
 
 
+@pytest.mark.full
 def test_a_thousand_different_claims_load_and_a_mistake_in_the_last_still_starts_no_run(load):
     scenario = load(many_claims("producer.linger.ms: {}", "{app.message.bytes: 500000}"))
     assert len(scenario.claims) == len(scenario.steps) == 1000

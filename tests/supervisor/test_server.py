@@ -42,6 +42,7 @@ def test_the_lab_listens_on_loopback_only(cluster):
     assert {s.laddr.ip.removeprefix("::ffff:") for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
 
 
+@pytest.mark.full
 def test_a_killed_supervisor_is_reported_and_cleared_away():
     with supervisor.connect() as cluster, supervisor.connect() as waiter, ThreadPoolExecutor() as pool:
         cluster.call(protocol.HoldCluster("first"))
