@@ -89,11 +89,9 @@ def main() -> None:
         for command in ASKING:
             rounds = [[clone.seconds(".venv/bin/kafka-lab", command) for clone in clones] for _ in range(15)]
             figures[f"`kafka-lab {command}`"] = [*map(median, zip(*rounds, strict=True))]
-        *first, warm = clones[1].first_runs()
-        print(
-            table(["", "First", "Second", "Third", "Warm"], [["Time", *(f"{s:.1f} s" for s in (*first, warm))]]), end=""
-        )
-        print(f"| Ratio | {' | '.join(f'{s / warm:.2f}' for s in (*first, warm))} |\n", flush=True)
+        runs = clones[1].first_runs()
+        rows = [["Time", *(f"{s:.1f} s" for s in runs)], ["Ratio", *(f"{s / runs[-1]:.2f}" for s in runs)]]
+        print(table(["", "First", "Second", "Third", "Warm"], rows), flush=True)
         try:
             if options.tests:
                 figures["`scripts/test`"] = [clone.tests() for clone in clones]

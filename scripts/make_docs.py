@@ -139,7 +139,7 @@ def client_defaults() -> str:
 
 def commands() -> str:
     root: Any = cli.app
-    rows = [[_usage("kafka-lab", root), (root.help or "").split("\n\n")[-1]]]
+    rows = [[_usage("kafka-lab", root), (root.help or "").split("\n\n")[-1].strip()]]
     for name, command in root.commands.items():
         for word, each in getattr(command, "commands", {"": command}).items():
             rows.append([_usage(f"{name} {word}".strip(), each), " ".join((each.help or "").split())])

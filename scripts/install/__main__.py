@@ -15,6 +15,8 @@ from clone import CONSTRAINTS, PYTHON, ROOT, VENV, has_stamp, install_lock, writ
 from installers import PIP, PIP_COMMAND, Installer, uv_like_pip
 from steps import StepFailed, run_step, show_until
 
+_NOT_QUIET = {"PIP_QUIET": "0"}
+"""A pip that is set to be quiet lists no settings, and does not say which package it cannot find."""
 _TO_DOWNLOAD_JARS = ("jgo", "filelock", "platformdirs")
 _DOWNLOAD_JARS = "from kafka_lab.runtime import jars, releases; jars.fetch(releases.choose().node_jars)"
 
@@ -54,7 +56,7 @@ def _make_venv() -> None:
 def _get_uv() -> Installer:
     """A mirror that offers only approved packages may lack uv."""
     with subprocess.Popen(
-        [*PIP_COMMAND, "config", "list"], env=os.environ | {"PIP_QUIET": "0"}, stdout=subprocess.PIPE, text=True
+        [*PIP_COMMAND, "config", "list"], env=os.environ | _NOT_QUIET, stdout=subprocess.PIPE, text=True
     ) as listing:
         try:
             run_step("Downloading uv, which installs packages quickly", [*PIP.install, "uv"])
@@ -85,7 +87,9 @@ def _install(installer: Installer, project: str) -> None:
             return run_step("Installing the Python packages", command, env=installer.env | without_sidebar)
     advice = f"pip could not install the packages in {CONSTRAINTS.name}. See docs/install.md, on firewalls."
     command = [*PIP.install, "--editable", project]
-    run_step("Installing the Python packages with pip, which takes a minute", command, advice, without_sidebar)
+    run_step(
+        "Installing the Python packages with pip, which takes a minute", command, advice, without_sidebar | _NOT_QUIET
+    )
 
 
 def _compile() -> None:
