@@ -39,6 +39,7 @@ def end_of(lab, topic):
         reader.close()
 
 
+@pytest.mark.full
 def test_a_hold_keeps_one_client_waiting_until_its_block_ends(lab, topic):
     (held, reports), (free, _) = connected(lab, topic, "checkout"), connected(lab, topic, "other")
     slow = lab.delay("fetch", ms=1)
@@ -56,6 +57,7 @@ def test_a_hold_keeps_one_client_waiting_until_its_block_ends(lab, topic):
     assert [each["name"] for each in lab.status()["faults"]] == [slow.name]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("idempotence", "copies"), [(False, 2), (True, 1)])
 def test_a_cut_acknowledgement_is_sent_again(lab, topic, idempotence, copies):
     producer, reports = connected(lab, topic, "checkout", {"enable.idempotence": idempotence})

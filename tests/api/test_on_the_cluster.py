@@ -11,6 +11,7 @@ import kafka_lab as kl
 from kafka_lab.runtime.waiting import NotYet, wait_until
 
 
+@pytest.mark.full
 def test_compare_runs_each_value_and_draws_it():
     comparison = kl.compare("fire-and-forget", {"producer.acks": [0, 1]})
     lost = comparison["acks=0"].counts.lost

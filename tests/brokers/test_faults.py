@@ -86,6 +86,7 @@ def test_a_restart_hands_over_before_it_stops(begin):
     assert states(run, leader)[-1] == ("up", "started")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("action", "settings", "left", "causes"),
     [

@@ -48,6 +48,7 @@ def test_runs_queue_and_free_play_is_asked_to_give_way(cluster):
             last_turn.result(timeout=60)
 
 
+@pytest.mark.full
 def test_the_cluster_heals_when_its_holder_goes_away(cluster):
     with supervisor.connect() as holder:
         holder.call(protocol.HoldCluster("careless"))
@@ -114,6 +115,7 @@ def test_old_topics_make_room(cluster):
     assert topics == {topic for run in runs[1:] for topic in run.topics.values()}
 
 
+@pytest.mark.full
 def test_a_share_group_reads_from_the_start(begin):
     run = begin(share_reset="earliest")
     run.send(run.producer(), range(5))

@@ -1,6 +1,7 @@
 import re
 import subprocess
 
+import pytest
 from kafka.record.default_records import DefaultRecordBatchBuilder
 
 from kafka_lab.brokers.kafka.segments import ReplicaLog, segment_files
@@ -32,6 +33,7 @@ def dump(folder):
     return records, codecs
 
 
+@pytest.mark.full
 def test_the_reader_agrees_with_kafkas_own(begin):
     run = begin()
     codecs = ["none", "gzip", "snappy", "lz4", "zstd"]

@@ -40,6 +40,7 @@ def test_a_page_steps_through_its_run_offline(tab, show):
     expect(lost).to_have_text("0")
 
 
+@pytest.mark.full
 def test_a_message_is_chosen_by_mouse_key_or_number(tab, show):
     show(failover())
     story = tab.locator(".kl-story b")
@@ -56,6 +57,7 @@ def test_a_message_is_chosen_by_mouse_key_or_number(tab, show):
         expect(story).to_contain_text("Message 17 was lost")
 
 
+@pytest.mark.full
 def test_a_word_is_defined_on_hover_and_in_a_list(tab, show):
     show(failover())
     tab.get_by_text("epoch", exact=True).first.hover()
@@ -64,6 +66,7 @@ def test_a_word_is_defined_on_hover_and_in_a_list(tab, show):
     expect(tab.get_by_role("definition").first).to_contain_text("writes messages to a topic")
 
 
+@pytest.mark.full
 def test_a_page_whose_script_may_not_run_shows_its_result_and_says_how_to_trust_it(tab):
     tab.set_content('<iframe sandbox=""></iframe>')
     tab.locator("iframe").evaluate("(frame, html) => frame.srcdoc = html", page(Ledger.of(failover())))
@@ -102,6 +105,7 @@ def test_each_name_stands_over_its_own_span_however_long_the_run_was_quiet(tab, 
     )
 
 
+@pytest.mark.full
 def test_many_settings_leave_the_plot_its_size_and_the_newest_in_view(tab, show):
     history = [[configured({"producer.linger.ms": n}), *stored([n], n)] for n in range(12)]
     show(timed(opening(), *history))
@@ -110,6 +114,7 @@ def test_many_settings_leave_the_plot_its_size_and_the_newest_in_view(tab, show)
     assert tab.locator(".kl-timeline").bounding_box()["height"] < 200
 
 
+@pytest.mark.full
 def test_what_a_user_wrote_stays_text(tab, show):
     text = "Is <b id=mine>1 < 2</b> & </script> {{ safe }}?"
     show(failover(question=text, caption=text))
@@ -126,6 +131,7 @@ def test_a_large_run_makes_a_small_page(tab, show):
     expect(tab.locator(".kl-story")).to_contain_text("Message 3000 was lost")
 
 
+@pytest.mark.full
 def test_a_run_that_never_sent_anything_has_a_page(tab, show):
     show(timed(opening()[:1]))
     expect(tab.locator("[data-count=sent]")).to_have_text("0")

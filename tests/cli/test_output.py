@@ -40,6 +40,7 @@ def with_modes_obeyed(*arguments):
     return subprocess.run([*prefix, *COMMAND, *arguments], capture_output=True, text=True, timeout=COMMAND_TIMEOUT_S)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("command", ["run mine.yaml --html", "check app.properties --html", "fetch --pack"])
 def test_a_file_of_the_user_is_refused_before_the_work_begins(command):
     Path("mine.yaml").write_text("steps: [send: 1]")
@@ -68,6 +69,7 @@ def test_a_bundle_replaces_a_bundle_even_one_cut_short_and_no_other_zip_file():
         bundle.pack([jar], Path("photos.zip"))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("command", "folder"), [("run no-fault", "."), ("status", "."), ("up", "cluster"), ("run no-fault", "histories")]
 )
@@ -80,6 +82,7 @@ def test_a_read_only_home(home, command, folder):
     assert f"{home / folder}: it is read-only" in message and "KAFKA_LAB_HOME" in message
 
 
+@pytest.mark.full
 def test_a_saved_run_needs_no_home_and_a_read_only_page_stays(home):
     home.mkdir(mode=0o500)
     leader_dies().save(Path("run.jsonl"))
@@ -89,6 +92,7 @@ def test_a_saved_run_needs_no_home_and_a_read_only_page_stays(home):
     assert (done.returncode, done.stderr) == (2, "kafka-lab: Cannot write run.html: Permission denied.\n")
 
 
+@pytest.mark.full
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has /dev/full.")
 @pytest.mark.parametrize("command", ["status", "status --json", "schema", "--help"])
 def test_a_full_standard_output(command):

@@ -18,6 +18,7 @@ def unused_home(tmp_path, monkeypatch):
     assert not list(tmp_path.glob("home/cluster/supervisor.log")), "a cluster was started"
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -68,6 +69,7 @@ def test_list_and_schema():
     assert "steps" in json.loads(kafka_lab("schema").stdout)["properties"]
 
 
+@pytest.mark.full
 def test_runs_lists_the_newest_first_and_names_a_damaged_history():
     assert "no runs yet" in kafka_lab("runs").stdout
     history = leader_dies().save(histories.folder() / "older.jsonl")

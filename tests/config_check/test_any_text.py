@@ -108,6 +108,7 @@ def everything_shown(files, **options):
     return f"{result!r} {result._repr_html_()} {json.dumps(result.to_dict())} {edits} {remarks}"
 
 
+@pytest.mark.full
 @seed(8)
 @settings(max_examples=400, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(

@@ -100,6 +100,7 @@ def test_lines_keep_the_numbers_of_the_whole_paste_and_so_does_the_fix():
     assert made.config.request.sources[0].text == text.replace("acks: 1", "acks: all")
 
 
+@pytest.mark.full
 def test_a_mixture_on_standard_input():
     data = as_json("check", "-", "--dry-run", input=CLIENTS["spring"] + TOPICS["describe"])
     assert (data["producer"]["acks"]["value"], data["topic"]["min.insync.replicas"]["value"]) == ("1", "2")
@@ -148,6 +149,7 @@ def test_a_text_with_nothing_to_read_is_named_by_its_line():
     ]
 
 
+@pytest.mark.full
 def test_a_log_of_several_megabytes():
     noise = "2026-11-03T09:14:07.001Z  INFO 1 --- [main] shop.Basket : added one item to a basket\n" * 30_000
     config = read_config({"service.log": noise + CLIENTS["log"] + noise + TOPICS["describe"]})

@@ -56,12 +56,14 @@ def executed(tmp_path, *cells, arguments=()):
             yield [html.strip() for html in shown if html and "kl-card" not in html], cell.outputs[-1]
 
 
+@pytest.mark.full
 def test_the_results_of_the_last_press_are_outputs_of_the_cell(tmp_path):
     (before, _), (many, note), (few, _) = executed(tmp_path, CELL, PRESS.format(1), PRESS.format(2))
     assert (before, many, few) == ([], ["3", "4", "chart", "table"], ["updated", "chart", "table"])
     assert "It displayed 8 results, and these are the last 4." in note.text
 
 
+@pytest.mark.full
 def test_a_recording_has_the_results_and_no_button(tmp_path):
     cell = "from IPython.display import HTML\nfrom kafka_lab.course import Lesson\n"
     cell += "@Lesson('04').button('<Go>')\ndef price(): return HTML('chart')"

@@ -80,6 +80,7 @@ def test_a_place_that_cannot_be_written_is_named(release, target):
         copies.copy_lessons(release("old", ACKS), target)
 
 
+@pytest.mark.full
 def test_the_command_finds_the_folder_from_outside_and_from_inside(target):
     copies.copy_lessons(COURSE, target)
     kafka_lab("fresh", "18", cwd=target.parent)

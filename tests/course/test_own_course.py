@@ -94,6 +94,7 @@ def test_each_course_has_its_own_progress_wherever_it_is_moved(team, tmp_path, m
     assert "--course FOLDER" in kafka_lab("progress", cwd=tmp_path / "payments-lessons", status=2).stderr
 
 
+@pytest.mark.full
 def test_the_option_beats_the_folder_and_the_folder_beats_the_variable(team, tmp_path):
     other = written_course.course(tmp_path / "other")
     environment = os.environ | {"KAFKA_LAB_COURSE": str(other.folder)}
@@ -234,6 +235,7 @@ def test_a_copy_of_a_built_in_lesson_reads_the_files_that_its_cells_write(tmp_pa
     assert program_files.folder_of(course.find("21"), "shutdown") == Path("programs/21-shutdown")
 
 
+@pytest.mark.full
 def test_a_helper_in_another_cell_is_part_of_the_answer(team):
     helper = "def handle(message, process):\n    {}"
     loop = "def loop(consumer, process):\n    handle(consumer.poll(), process)"

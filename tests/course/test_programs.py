@@ -80,6 +80,7 @@ def test_the_service_file_is_supplied_and_never_replaced():
     assert service.read_text() == "mine"
 
 
+@pytest.mark.full
 def test_a_cell_keeps_changes_that_no_cell_made_and_only_those():
     FILE.parent.mkdir(parents=True)
     FILE.write_text("from before")

@@ -143,6 +143,7 @@ def test_progress_from_the_first_release_exports_with_today_s_choices(learner):
     assert [(each["tries"], each["hints"]) for each in room["people"][0]["exercises"]] == [(1, 1)]
 
 
+@pytest.mark.full
 def test_each_bad_file_is_named_and_the_rest_are_shown(four, tmp_path):
     text = four[0].read_text()
     wrong = json.loads(text)

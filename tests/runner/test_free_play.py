@@ -57,6 +57,7 @@ def test_a_switch_that_the_client_would_refuse_changes_nothing(playing):
     assert playing.setup["producer.enable.idempotence"] == "false" and playing.phase == "playing"
 
 
+@pytest.mark.full
 def test_free_play_settles_and_gives_way_to_a_newcomer(playing):
     assert kl.run("no-fault").counts.delivered == 300
     ledger = playing.result.result(180)

@@ -46,6 +46,7 @@ def test_a_commit_after_each_message_survives_the_crash():
     assert kl.run("consumer-crash", consumer=MANUAL, consumer_app=commit_each).counts.delivered == 100
 
 
+@pytest.mark.full
 def test_an_exception_comes_back_with_its_own_traceback():
     def careless(consumer, process):
         while True:
@@ -60,6 +61,7 @@ def test_an_exception_comes_back_with_its_own_traceback():
     assert kl.run("no-fault").counts.delivered == 300
 
 
+@pytest.mark.full
 def test_what_java_lacks_is_refused_by_name():
     def stores(consumer, process):
         consumer.store_offsets()

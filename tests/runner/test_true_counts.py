@@ -56,6 +56,7 @@ def test_a_lost_ack_stores_its_batch_twice():
     assert stored_ids(report.topic) == {id: 2 if 20 <= id < 30 else 1 for id in range(50)}
 
 
+@pytest.mark.full
 def test_what_the_network_swallows_is_in_no_log():
     report = kl.run("fire-and-forget")
     assert report.lost["producer"] == list(range(100, 200))

@@ -15,6 +15,7 @@ def packed(tmp_path, monkeypatch):
     file.unlink(missing_ok=True)
 
 
+@pytest.mark.full
 def test_a_damaged_jar_stays_out_and_a_sound_copy_completes_the_cache(packed):
     sound = packed.read_bytes()
     packed.write_bytes(sound[:5000] + b"damage" + sound[5006:])

@@ -167,6 +167,7 @@ def many_claims(each, last):
     return "steps:\n" + "  - send: 1\n" * 1000 + f"claims:\n{claims}  - {{says: c, expect: {{lost: 0}}, with: {last}}}"
 
 
+@pytest.mark.full
 def test_a_thousand_claims_alike_go_through_their_thousand_steps_once(load, monkeypatch):
     validated, validate = [], files.validate_steps
     monkeypatch.setattr(files, "validate_steps", lambda steps, setup: validated.append(validate(steps, setup)))

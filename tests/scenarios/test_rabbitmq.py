@@ -62,6 +62,7 @@ def test_settings_pick_the_apps():
     assert "queue.durable" in make_plan("rabbit-ack", {"queue.type": "quorum"}).setup.implied
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("command", "title"),
     [("run rabbit-ack", "RabbitMQ"), ("verify rabbit-ack", "RabbitMQ"), ("up --metrics", "Prometheus")],

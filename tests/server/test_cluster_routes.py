@@ -13,6 +13,8 @@ from kafka_lab.server.cluster import LOG_BYTES
 from kafka_lab.supervisor import client as supervisor
 from kafka_lab.supervisor import protocol
 
+pytestmark = pytest.mark.full
+
 
 def states(status):
     return {node["id"]: node["state"] for node in status["nodes"]}
@@ -64,7 +66,6 @@ def test_a_long_log_is_cut_at_a_line_and_need_not_be_utf_8(server):
     assert set(log["text"].splitlines()) == {"a whole line", "caf\ufffd"}
 
 
-@pytest.mark.full
 def test_the_panel_and_python_see_one_cluster(running):
     status = running.ask("GET", "cluster")
     running.ask("POST", "cluster/start")
@@ -74,7 +75,6 @@ def test_the_panel_and_python_see_one_cluster(running):
     assert "Kafka Server started" in running.ask("GET", "cluster/logs/2")["text"]
 
 
-@pytest.mark.full
 def test_each_fault_strikes_its_node_and_lasts_until_it_is_lifted(running):
     def strike(node, action):
         running.ask("POST", f"cluster/nodes/{node}/{action}")
@@ -92,7 +92,6 @@ def test_each_fault_strikes_its_node_and_lasts_until_it_is_lifted(running):
     assert healthy(running.ask("GET", "cluster"))
 
 
-@pytest.mark.full
 def test_the_survey_has_a_learners_own_topic_and_group(running):
     def partition(survey):
         return named(survey["topics"], "orders")["partitions"][0]
@@ -116,7 +115,6 @@ def test_the_survey_has_a_learners_own_topic_and_group(running):
     assert leader in partition(survey)["replicas"] and leader not in partition(survey)["isr"]
 
 
-@pytest.mark.full
 def test_it_shows_who_holds_the_cluster_and_spares_the_history_in_use(running):
     with ThreadPoolExecutor(1) as pool, supervisor.connect() as second:
         with supervisor.connect() as first:
@@ -133,7 +131,6 @@ def test_it_shows_who_holds_the_cluster_and_spares_the_history_in_use(running):
     running.ask("DELETE", "runs/now.jsonl")
 
 
-@pytest.mark.full
 def test_stop_ends_the_cluster_and_leaves_its_logs(running):
     running.ask("POST", "cluster/stop")
     status = running.ask("GET", "cluster")
@@ -141,7 +138,6 @@ def test_stop_ends_the_cluster_and_leaves_its_logs(running):
     assert running.ask("GET", "cluster/logs/100")["text"]
 
 
-@pytest.mark.full
 def test_polling_does_not_keep_an_idle_cluster_alive(server, monkeypatch):
     server.ask("POST", "cluster/stop")
     monkeypatch.setenv("KAFKA_LAB_IDLE_SECONDS", "3")

@@ -9,6 +9,8 @@ from kafka_lab.course.copies import copy_lessons
 from kafka_lab.course.room import results
 from kafka_lab.runtime import directories
 
+pytestmark = pytest.mark.full
+
 FIRST = "00-start-here"
 ORIGINAL = (LESSONS_FOLDER / f"{FIRST}.ipynb").read_bytes()
 

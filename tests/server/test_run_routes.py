@@ -7,6 +7,8 @@ from written_history import History, leader_dies
 from kafka_lab.runner import histories
 from kafka_lab.views.page import page
 
+pytestmark = pytest.mark.full
+
 
 def safe():
     return History().write().process().write(1, 1).process(1, 1).settle()

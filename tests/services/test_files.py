@@ -148,6 +148,7 @@ def test_each_cure_names_a_lesson():
     assert lessons <= {path.stem for path in ROOT.glob("course/lessons/*.ipynb")}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [

@@ -35,6 +35,7 @@ def output(command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
 
+@pytest.mark.full
 def test_sources_are_compiled_once_for_each_content(tmp_path):
     folder, word = write_program(tmp_path / "my service", "first"), uuid.uuid4().hex
     arguments = ["Main.java", "Word.java", "--flag", "Other.java"]
@@ -58,6 +59,7 @@ def test_the_framework_is_loaded_from_the_class_archive(tmp_path):
     assert "streams.StreamsConfig source: shared objects file" in output([program, "-Xlog:class+load", *rest])
 
 
+@pytest.mark.full
 def test_a_compile_error_names_its_line_and_is_not_cached(tmp_path):
     (tmp_path / "Main.java").write_text("class Main {\n    int cents = price;\n}\n")
     for _ in range(2):

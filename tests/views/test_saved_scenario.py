@@ -264,6 +264,7 @@ def test_a_run_that_no_file_can_hold_is_refused(history, cause, tmp_path):
     assert not (tmp_path / "mine.yaml").exists()
 
 
+@pytest.mark.full
 def test_the_command_refuses_a_history_of_an_earlier_release_and_a_damaged_one(tmp_path):
     refusal = kafka_lab("save-scenario", STORED / "free-play.jsonl", tmp_path / "mine.yaml", status=2)
     assert "An earlier kafka-lab wrote it" in " ".join(refusal.stderr.split())
