@@ -2,7 +2,7 @@
 
 import sys
 
-if "kafka_lab.supervisor.server" in sys.orig_argv:
+if "kafka_lab.supervisor" in sys.orig_argv:
     from kafka_lab.brokers.kafka.nodes import node, process
 
     process.ProcessNode.stand_by = node.Node.stand_by

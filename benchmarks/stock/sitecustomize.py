@@ -15,7 +15,7 @@ NEEDED = ("listener", "sasl.", ".topic.num.partitions", ".log.num.partitions", "
 
 if "kafka_lab.brokers.kafka.class_cache" in sys.orig_argv:
     os._exit(0)
-if "kafka_lab.supervisor.server" in sys.orig_argv:
+if "kafka_lab.supervisor" in sys.orig_argv:
     from kafka_lab.brokers.kafka import properties
     from kafka_lab.brokers.kafka.nodes import node, process
     from kafka_lab.runtime import java
@@ -23,6 +23,7 @@ if "kafka_lab.supervisor.server" in sys.orig_argv:
     java.FLAGS = FLAGS
     java.class_cache = lambda jars: Path("no-class-cache")
     java.initialised_classes = lambda jars: Path(os.devnull)  # It exists, so that no node lists its classes.
+    process.OWN_JARS_FLAGS = ()
     process.ProcessNode.stand_by = node.Node.stand_by
     for settings in (properties.EVERY_NODE, properties.BROKER):
         for key in [key for key in settings if not any(part in key for part in NEEDED)]:

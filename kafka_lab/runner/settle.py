@@ -14,6 +14,7 @@ from kafka_lab.history.events import (
 )
 from kafka_lab.history.participants import Role
 from kafka_lab.runner.conditions import own_apps
+from kafka_lab.runner.conditions.partitions import may_have_read_what_is_gone
 from kafka_lab.runner.context import RunContext
 from kafka_lab.runner.snapshot import Snapshot
 from kafka_lab.runner.steps import heal_workers
@@ -202,8 +203,7 @@ def _may_have_lost_its_place(snapshot: Snapshot) -> bool:
     frozen = any(change.state == "frozen" for change in snapshot.ledger.events_of(WorkerChanged))
     if frozen or any(fault.link == "client" for fault in snapshot.ledger.events_of(FaultChanged)):
         return True
-    read = (message for message in snapshot.ledger.messages.values() if message.received)
-    return any(copy.gone and copy.record.offset >= copy.partition.start for message in read for copy in message.copies)
+    return may_have_read_what_is_gone(snapshot.ledger)
 
 
 def _replace_the_stuck(context: RunContext, readers: Sequence[Role]) -> None:

@@ -125,7 +125,10 @@ class Listener:
         """One at a time, so that a burst of connections does not keep the next ones from being looked up."""
         while self._accepted:
             with suppress(OSError):  # The caller has gone.
-                await self._loop.connect_accepted_socket(*self._accepted.popleft())
+                protocol, accepted = self._accepted.popleft()
+                # Otherwise the second of two responses waits 40 ms for the acknowledgement of the first.
+                accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                await self._loop.connect_accepted_socket(protocol, accepted)
 
 
 class _Refused(asyncio.Protocol):

@@ -89,7 +89,7 @@ def _spawn(folder: Path, listener: socket.socket, alive: IO[str], token: str, ne
     }
     with (folder / "supervisor.log").open("w") as log:
         process = subprocess.Popen(
-            [sys.executable, "-m", "kafka_lab.supervisor.server", str(listener.fileno())],
+            [sys.executable, "-m", "kafka_lab.supervisor", str(listener.fileno())],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -392,7 +392,7 @@ class Supervisor:
         return f"{re.sub(r'[^A-Za-z0-9]+', '-', scenario)[:100].strip('-') or 'run'}-{number}"
 
 
-async def _main(listener: socket.socket, idle_seconds: float) -> None:
+async def _serve(listener: socket.socket, idle_seconds: float) -> None:
     folder = directories.cluster()
     try:
         temporary = bool(os.environ.pop("KAFKA_LAB_TEMPORARY", ""))
@@ -402,8 +402,8 @@ async def _main(listener: socket.socket, idle_seconds: float) -> None:
     os._exit(0)  # At once, though a download may be under way. Callers learn of the end as their sockets close.
 
 
-if __name__ == "__main__":
+def main() -> None:
     sys.setswitchinterval(0.001)  # The thread that reads logs must not slow the proxy.
     logging.basicConfig(format="%(asctime)s %(message)s")
     idle = float(os.environ["KAFKA_LAB_IDLE_SECONDS"])
-    asyncio.run(_main(socket.socket(fileno=int(sys.argv[1])), idle))
+    asyncio.run(_serve(socket.socket(fileno=int(sys.argv[1])), idle))

@@ -1,6 +1,7 @@
 """Conditions on the brokers and their logs."""
 
-from kafka_lab.history.events import NO_LEADER, Produced
+from kafka_lab.history.events import NO_LEADER, PartitionState, Produced, Removed
+from kafka_lab.ledger.ledger import Ledger
 from kafka_lab.ledger.partitions import Partition
 from kafka_lab.runner.snapshot import Snapshot, WaitStart
 from kafka_lab.runtime.waiting import Met, NotYet
@@ -50,6 +51,19 @@ def in_sync(snapshot: Snapshot) -> Met:
             if able and broker not in partition.isr:
                 return NotYet(f"broker {broker} is not in sync")
     return have_leaders(snapshot)
+
+
+def may_have_read_what_is_gone(ledger: Ledger) -> bool:
+    """A consumer reads up to the high watermark. Only an unclean election or damage removes records below that."""
+    read = (message for message in ledger.messages.values() if message.received)
+    if not any(copy.gone and copy.record.offset >= copy.partition.start for each in read for copy in each.copies):
+        return False
+    isrs: dict[tuple[str, int], tuple[int, ...]] = {}
+    for state in ledger.events_of(PartitionState):
+        if state.leader not in (NO_LEADER, *isrs.get((state.topic, state.partition), state.isr)):
+            return True
+        isrs[state.topic, state.partition] = state.isr
+    return any(removal.cause != "truncated" for removal in ledger.events_of(Removed))
 
 
 def isr_at_most(most: int, snapshot: Snapshot) -> Met:

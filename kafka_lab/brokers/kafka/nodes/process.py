@@ -15,6 +15,8 @@ from kafka_lab.history.brokers import ClusterSpec
 from kafka_lab.runtime import directories, java, passwords, processes
 
 STANDBY = Path(__file__).with_name("standby") / "Standby.class"
+OWN_JARS_FLAGS = ("-XX:-BytecodeVerificationRemote",)
+"""A node runs only jars whose checksums the lab has checked, so the JVM need not verify their code."""
 _OWN_CLASSES = "classes.log"
 """Until training has listed the classes that a node initialises, each process lists its own, for its successor."""
 
@@ -107,7 +109,7 @@ class ProcessNode(Node):
         self, class_path: Sequence[Path], arguments: Sequence[str], stdin: int
     ) -> asyncio.subprocess.Process:
         cache = java.class_cache(self._jars)
-        flags = [*FLAGS, *([f"-XX:AOTCache={cache}"] if cache.exists() else [])]
+        flags = [*FLAGS, *OWN_JARS_FLAGS, *([f"-XX:AOTCache={cache}"] if cache.exists() else [])]
         if not java.initialised_classes(self._jars).exists():
             flags.append(java.list_initialised_classes(_OWN_CLASSES))
         with self.log.open("a") as log:
