@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn, TextIO
 
-from kafka_lab.cli import authoring, check, cluster, course, jupyter, machine, room, runs, services, verify
+from kafka_lab.cli import authoring, check, cluster, course, jupyter, machine, room, runs, services, sidebar, verify
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.text import escape_controls
 
@@ -30,6 +30,11 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="kafka-lab")
+    except SystemExit as ending:  # Click ends every command with one.
+        if ending.code != 130:
+            with suppress(KeyboardInterrupt):
+                sidebar.await_build()
+        raise
     except LabError as error:
         _fail(str(error), 2 if isinstance(error, BadInput) else 1)
     except OSError as error:

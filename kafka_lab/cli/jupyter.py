@@ -34,7 +34,7 @@ def open_lessons(context: click.Context, no_browser: bool, port: int | None, ver
         from importlib import metadata
 
         say(f"kafka-lab {metadata.version('kafka-lab')}")
-        return
+        context.exit()
     if context.invoked_subcommand:
         return
     from kafka_lab.course import syllabus

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from kafka_lab.cli import sidebar
 from kafka_lab.runtime import course_folder
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -18,9 +17,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            result = super().invoke(ctx)
-            sidebar.await_build()
-            return result
+            return super().invoke(ctx)
         except KeyboardInterrupt:  # Click would exit with 1.
             ctx.exit(130)
 

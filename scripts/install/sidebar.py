@@ -36,21 +36,23 @@ def begin(installer: Installer, stamp: str) -> "subprocess.Popen[bytes]":
 def main(stamp: str, *build_wheel: str) -> None:
     """The extension is taken from a wheel, so that labext/hatch_build.py remains the one way to build it."""
     with TemporaryDirectory() as folder:
+        failure = None
         try:
             if not os.environ.get(SWITCH):
                 run_step("", [*build_wheel, folder])
-        except StepFailed as failure:
-            _LOG.write_text(str(failure))
-            write_stamp("sidebar-tried", stamp)
-            sys.exit(_FAILED)
+        except StepFailed as error:
+            failure = error
         with install_lock():
-            shutil.rmtree(_INSTALLED, ignore_errors=True)
+            shutil.rmtree(_INSTALLED, ignore_errors=True)  # An earlier build may not fit the server's routes.
             for wheel in Path(folder).glob("*.whl"):
                 with ZipFile(wheel) as archive:
                     archive.extractall(folder, [name for name in archive.namelist() if ".data/data/" in name])
                 shutil.copytree(next(Path(folder).glob("*.data/data")), VENV, dirs_exist_ok=True)
+            _LOG.write_text(str(failure or ""))
             write_stamp("sidebar-tried", stamp)
-            write_stamp("sidebar-built", stamp)
+            write_stamp("sidebar-built", "" if failure else stamp)
+    if failure:
+        sys.exit(_FAILED)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,9 @@ public class Standby {
                     Class.forName(line.substring(start, end).replace('/', '.'));
                 } catch (ClassNotFoundException generatedOrFromAnAgent) {
                     // Whatever made that class makes it again.
+                } catch (LinkageError error) {
+                    // The class could not be used in this JVM any more, so the node has to start in a new one.
+                    Runtime.getRuntime().halt(1);
                 }
             }
         }
