@@ -74,3 +74,12 @@ def test_it_ends_with_a_killed_supervisor(other_home):
 @pytest.mark.full
 def test_the_class_file_is_made_from_the_source_beside_it():
     subprocess.run([sys.executable, Path(__file__).parents[2] / "scripts/make_standby.py", "--check"], check=True)
+
+
+@pytest.mark.slow
+def test_it_becomes_a_node_of_the_earlier_release_too(other_home):
+    with supervisor.connect(kafka="3.9") as cluster:
+        cluster.call(protocol.Fault("kill", [3, 100]))
+        standbys = [standby_of(3).pid, standby_of(100).pid]
+        cluster.call(protocol.HealAll())
+    assert [pid_of(3), pid_of(100)] == standbys
