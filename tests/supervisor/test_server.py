@@ -117,7 +117,9 @@ def test_an_idle_cluster_stops_once_the_last_client_has_left_though_its_status_i
     with quiet_client, pytest.raises(TimeoutError):
         quiet_client.recv(1)  # A cluster that stopped would close the connection.
     wait_until("the idle stop", lambda: not supervisor.status()["running"] or NotYet("it runs"), interval=0.2)
-    assert not any(map(processes.is_alive, everyone))
+    assert not any(map(processes.is_alive, everyone[1:]))
+    # The kernel closes a process's sockets and locks just before its last thread ends.
+    wait_until("the supervisor's end", lambda: not processes.is_alive(everyone[0]) or NotYet("it is alive"))
     why = "The cluster stopped because nobody was using it."
     assert as_json("status")["ended"] == why and why in repr(kl.Cluster())
     with pytest.raises(LabError, match=why):
