@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from kafka_lab.cli.options import PATH, json_option
+from kafka_lab.cli.options import json_option, result_html_option
 from kafka_lab.cli.output import answer_with_page
 from kafka_lab.cli.runs import pairs_of
 from kafka_lab.errors import BadInput, LabError
@@ -39,7 +39,7 @@ FOUND = 3
     metavar="NAME",
     help="Let --fail-on pass without this part, which the check cannot try.",
 )
-@click.option("--html", type=PATH, metavar="FILE", help="Also write the result as one page.")
+@result_html_option
 @json_option
 def check(
     files: Sequence[str],

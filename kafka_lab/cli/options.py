@@ -32,6 +32,7 @@ kafka_option = click.option("--kafka", metavar="4.4|3.9", help="Kafka's release.
 html_option = click.option(
     "--html", type=PATH, metavar="FILE", help="Also write the run as one page that opens offline."
 )
+result_html_option = click.option("--html", type=PATH, metavar="FILE", help="Also write the result as one page.")
 course_option = click.option(
     "--course",
     type=PATH,

@@ -8,7 +8,7 @@ from typing import get_args
 import click
 
 from kafka_lab.cli.check import FOUND, harms_in
-from kafka_lab.cli.options import PATH, json_option, kafka_option
+from kafka_lab.cli.options import json_option, kafka_option, result_html_option
 from kafka_lab.cli.output import answer_with_page
 from kafka_lab.errors import BadInput, LabError
 from kafka_lab.views.page_file import check_page_path
@@ -21,7 +21,7 @@ from kafka_lab.views.page_file import check_page_path
     "--fail-on", multiple=True, metavar="lost|duplicated|stuck", help="Exit with 3 if a trial finds this harm."
 )
 @kafka_option
-@click.option("--html", type=PATH, metavar="FILE", help="Also write the result as one page.")
+@result_html_option
 @json_option
 def try_service(
     file: str, only: Sequence[str], fail_on: Sequence[str], kafka: str | None, html: Path | None, as_json: bool

@@ -131,7 +131,6 @@ def _on_release(cases: list[Case], release: "Release") -> tuple[list[Case], list
 
 
 def _left_out_in_words(case: dict[str, str]) -> "Text":
-
     from rich.text import Text
 
     facts = f" {case['scenario']} ({case['client']}): "
@@ -141,7 +140,6 @@ def _left_out_in_words(case: dict[str, str]) -> "Text":
 
 
 def _in_words(result: dict[str, Any]) -> "Text":
-
     from rich.text import Text
 
     verdict = ("FAILED", "bold red") if result["failures"] else ("held  ", "green")

@@ -225,8 +225,9 @@ class Supervisor:
         if isinstance(request, protocol.GetSurvey):
             runs = [self._kafka.temporary, *self._kafka.kept]
             return await survey(self._cluster, runs) if self._phase == "up" else None
-        session.attached = True
-        self._tell_training()
+        if not session.attached:
+            session.attached = True
+            self._tell_training()
         if isinstance(request, protocol.NextPhase):
             await self._await_phase(partial(operator.ne, request.after))
             return self._status()

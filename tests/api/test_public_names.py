@@ -28,9 +28,8 @@ def surface():
             if not name.startswith("_"):
                 title, is_value = f"{thing.__name__}.{name}", isinstance(member, property | cached_property)
                 yield title if is_value else called(title, getattr(thing, name))
-    root = app
-    nested = {f"course {name}": each for name, each in root.commands["course"].commands.items()}
-    for name, command in {"": root, **root.commands, **nested}.items():
+    nested = {f"course {name}": each for name, each in app.commands["course"].commands.items()}
+    for name, command in {"": app, **app.commands, **nested}.items():
         yield " ".join(f"kafka-lab {name}".split() + [option for each in command.params for option in each.opts])
 
 

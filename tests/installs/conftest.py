@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import checkout
 import needs
 import pytest
 
 from kafka_lab.supervisor import client as supervisor
 
-ROOT = Path(__file__).parents[2]
 _NOT_THEIRS = ("KAFKA_LAB_", "PYTHON", "JUPYTER", "XDG_", "CONDA", "MAMBA", "VIRTUAL_ENV")
 
 
@@ -58,11 +58,7 @@ class Machine:
     def repository(self, user):
         """The checkout as it is now, committed or not."""
         clone = user.home / "kafka-lab"
-        listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
-        for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
-            if (ROOT / name).exists():
-                (clone / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(ROOT / name, clone / name)
+        checkout.copy_to(clone)
         subprocess.run(["chown", "-R", f"{user.id}:{user.id}", clone], check=True)
         for command in (("init",), ("add", "."), ("commit", "-m", "The sources")):
             user.run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", *command, cwd=clone)

@@ -4,23 +4,21 @@ import base64
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import threading
 import tomllib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
 import terminal
+from checkout import ROOT, copy_to
 from served import serving
 
 from kafka_lab.runtime import jars
 
 pytestmark = pytest.mark.slow
-ROOT = Path(__file__).parents[2]
 SIDEBAR = ".venv/share/jupyter/labextensions/kafka-lab/package.json"
 
 
@@ -90,11 +88,7 @@ class Clone:
 def clone(tmp_path):
     """It is reached through a symbolic link."""
     jars.fetch("node")
-    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
-    for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
-        if (ROOT / name).exists():
-            (tmp_path / "real" / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, tmp_path / "real" / name)
+    copy_to(tmp_path / "real")
     (tmp_path / "Zoë's clone").symlink_to(tmp_path / "real")
     return Clone(tmp_path / "Zoë's clone")
 
