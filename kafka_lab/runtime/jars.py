@@ -81,6 +81,12 @@ def missing(use: Use) -> list[Jar]:
     return [jar for jar in listed(use) if not _is_sound(folder / jar.name, jar)]
 
 
+def are_cached(use: Use) -> bool:
+    """Whether the cache has a file for each. This is quick, because it does not check their sums."""
+    folder = _folder()
+    return all((folder / jar.name).exists() for jar in listed(use))
+
+
 def fetch(use: Use, progress: Progress | None = None) -> list[Path]:
     """The whole class path for this use. Jars that are missing or damaged are downloaded."""
     if missing(use):

@@ -151,7 +151,8 @@ def connect(
         with suppress(ConnectionLost):  # It was on its way out, so another takes its place.
             return _when_up(connection, progress, asked, wanted)
     nodes.get_ready(new.kind, new.release, progress)
-    jars.fetch(new.release.node_jars, progress)
+    if not jars.are_cached(new.release.node_jars):  # The supervisor checks their sums before it starts a node.
+        jars.fetch(new.release.node_jars, progress)
     return _when_up(SupervisorClient(launcher.find_or_start(new)), progress, asked, wanted)
 
 

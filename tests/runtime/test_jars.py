@@ -55,8 +55,10 @@ def test_a_corrupt_download_is_not_kept(mirror, tmp_path):
     with pytest.raises(LabError, match=f"{name}.*corrupt.*kafka-lab fetch"):
         jars.fetch("client")
     assert not list((tmp_path / "cache").rglob(name))
+    assert not jars.are_cached("client")
     path.write_bytes(sound)
     assert jars.fetch("client")[0].read_bytes() == sound
+    assert jars.are_cached("client")
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")  # jgo leaves the socket of a 404 to the garbage collector.
