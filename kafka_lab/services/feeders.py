@@ -53,6 +53,7 @@ class Feeder(ABC):
                 self.asked += 1
                 self._give(id, self._service.failing or "" if failing else self._service.input.payload)
             self.sent = ids.stop
+            self._flush()
         return ids
 
     def send_again(self, ids: range) -> None:
@@ -60,6 +61,7 @@ class Feeder(ABC):
             for id in ids:
                 self.asked += 1
                 self._give(id, self._service.input.payload)
+            self._flush()
 
     def send_poison(self, kind: Literal["undecodable", "tombstone"]) -> None:
         raise LabError("A poison pill needs a topic as the input.")
@@ -69,6 +71,9 @@ class Feeder(ABC):
 
     @abstractmethod
     def _give(self, id: int, payload: str) -> None: ...
+
+    def _flush(self) -> None:  # noqa: B027 (HTTP requests go one by one)
+        """Sends what has been given, and does not wait."""
 
     def _key(self, id: int) -> str | None:
         key = self._service.input.key
@@ -80,7 +85,11 @@ class Feeder(ABC):
 
 
 class TopicFeeder(Feeder):
-    """New keys take the partitions in turn, so that a few messages reach them all."""
+    """New keys take the partitions in turn, so that a few messages reach them all.
+
+    The records of one call go together. Otherwise a service could fetch the first few alone, and be idle again when a
+    fault follows their effects.
+    """
 
     def __init__(
         self, environment: Environment, ids: ServiceIds, record: Callable[[ev.Event], None], partitions: int
@@ -89,8 +98,8 @@ class TopicFeeder(Feeder):
         self._topic, self._partitions = self._service.input.topic or "", partitions
         self._places: dict[object, int] = {}
         settings = {"bootstrap.servers": self._values["bootstrap_servers"], "client.id": LAB, "log_level": 0}
-        self._producer = Producer(settings | {"enable.idempotence": True, "linger.ms": 2, "message.timeout.ms": 0})
-        self._closed = threading.Event()
+        self._producer = Producer(settings | {"enable.idempotence": True, "linger.ms": 5000, "message.timeout.ms": 0})
+        self._queued, self._closed = threading.Event(), threading.Event()
         self._polling = threading.Thread(target=self._poll, name="kafka-lab service input", daemon=True)
         self._polling.start()
 
@@ -106,6 +115,7 @@ class TopicFeeder(Feeder):
             key = self._key(_NO_MESSAGE) or ("1" if kind == "tombstone" else None)
             value = _UNDECODABLE if kind == "undecodable" else None
             self._produce(_NO_MESSAGE, key, value, self._partition(self.sent), reported)
+            self._flush()
 
     def close(self) -> None:
         self._closed.set()
@@ -117,6 +127,9 @@ class TopicFeeder(Feeder):
         key = self._key(id)
         self._record(ev.Produced(worker=LAB, id=id, topic=self._topic, key=key_text(key)))
         self._produce(id, key, self._filled(payload, id).encode(), self._partition(id), partial(self._reported, id))
+
+    def _flush(self) -> None:
+        self._queued.set()
 
     def _produce(
         self, id: int, key: str | None, value: bytes | None, partition: int, reported: Callable[..., None]
@@ -143,7 +156,10 @@ class TopicFeeder(Feeder):
 
     def _poll(self) -> None:
         while not self._closed.is_set():
-            self._producer.poll(0.02)
+            if self._queued.wait(0.02):
+                self._queued.clear()
+                if self._producer.flush(0.02):
+                    self._queued.set()
 
 
 class HttpFeeder(Feeder):

@@ -11,6 +11,9 @@ import pytest
 from terminal import as_json, begin, kafka_lab
 
 import kafka_lab as kl
+from kafka_lab.history.events import ProduceRequested
+from kafka_lab.history.file import read_history
+from kafka_lab.runner import histories
 from kafka_lab.runtime.processes import is_alive
 from kafka_lab.runtime.waiting import NotYet, wait_until
 
@@ -36,6 +39,12 @@ def agrees_with_the_file(result, pattern=UUID):
 def processes_with(word):
     found = psutil.process_iter(["cmdline", "environ"])
     return [each for each in found if word in str(each.info) and is_alive(each)]
+
+
+def test_each_batch_of_the_input_goes_in_one_request(service):
+    """A service that fetched the first message alone could be idle again when SIGTERM follows its effect."""
+    (trial,) = kl.try_service(service("auto_commit.py", 0), only="no-fault").trials
+    assert sum(isinstance(event, ProduceRequested) for event in read_history(trial.history)) == 3
 
 
 def test_workers_behind_auto_commit_lose_in_a_crash(service):
@@ -94,8 +103,8 @@ def test_an_unruly_service_does_no_harm_and_shows_no_secret(service, tmp_path, m
     monkeypatch.setenv("INHERITED", "from-the-shell-7")
     file, page = service("unruly.py", env={"PASSWORD": "from-the-file-7"}), tmp_path / "result.html"
     done = kafka_lab("try", file, "--only", "poison", "--fail-on", "lost,stuck", "--html", page, status=3)
-    histories = [path.read_text() for path in lab_home.glob("histories/shipping-poison-*")]
-    for text in (done.stdout, page.read_text(), histories[-1]):
+    history = next(path for path in histories.kept() if path.name.startswith("shipping-poison-"))
+    for text in (done.stdout, page.read_text(), history.read_text()):
         assert "${PASSWORD} ${INHERITED}" in text and "from-the" not in text and len(text) < 1_000_000
     assert "\x1b" not in done.stdout and "\x07" not in done.stdout and "<script>\\x1b" not in page.read_text()
     assert not processes_with(str(lab_home / "scratch"))

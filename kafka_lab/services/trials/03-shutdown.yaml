@@ -6,8 +6,8 @@ steps:
   # As across a real network. Even a fast service then has a write or a commit under way.
   - delay: {link: produce, ms: 30}
   - delay: {link: commits, ms: 30}
-  - flow: true
   - send: {seconds: 3, most: 400}
+  - flow: true
   - wait: {until: worked, missed: The service did no work.}
   - stop: service
   - flow: false
