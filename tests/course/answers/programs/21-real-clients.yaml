@@ -78,6 +78,7 @@ at-least-once:
             auto_offset_reset="earliest",
             enable_auto_commit=False,
         )
+        consumer.partitions_for_topic("purchases")  # Or it can hang as it joins: see the limits in docs/services.md.
         while True:
             if batches := consumer.poll(timeout_ms=200, max_records=10):
                 with open(os.environ["CHARGES"], "a") as charges:
