@@ -268,7 +268,7 @@ class Consumer(ClientWrapper):
                 continue
             self._positions[message.partition()] = message.offset() + 1
             messages.append(message)
-            context.read_poison |= is_poison(message.value())
+            context.tracker.read_poison |= is_poison(message.value())
             if record := event_fields(message):
                 context.emit(Received, **record)
                 context.tracker.keep(record, message)

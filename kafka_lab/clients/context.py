@@ -26,8 +26,6 @@ class Context:
     def __init__(self, job: Job, pipe_descriptor: int) -> None:
         self.job = job
         self.tracker, self.activity, self.faults = MessageTracker(), Activity(self), WorkerFaults(self)
-        self.read_poison = False
-        """Whether a consumer has given the app a tombstone, or a value that the lab made undecodable."""
         self._pipe = os.fdopen(pipe_descriptor, "w", encoding="utf-8")
         self._lock = threading.Lock()
         self._noticed: dict[str, float] = {}

@@ -42,6 +42,8 @@ class MessageTracker:
         """What a producer app has taken from its source, and not given to its client."""
         self.database: sqlite3.Connection | None = None
         self.commits_asynchronously = False
+        self.read_poison = False
+        """Whether a consumer has given the app a tombstone, or a value that the lab made undecodable."""
         self.id_at: dict[tuple[str, int, int], int] = {}
         self.origin_of: dict[int, tuple[str, int, int]] = {}
         """The id, and the topic, partition and offset, of each record that the consumer has handed out."""

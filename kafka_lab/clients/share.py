@@ -93,7 +93,7 @@ class ShareConsumer(ClientWrapper):
         with context.activity.inside():
             messages = MessageList(message for message in self._real.poll(timeout) if not message.error())
         self.joined, self.idle = True, not messages
-        context.read_poison |= any(is_poison(message.value()) for message in messages)
+        context.tracker.read_poison |= any(is_poison(message.value()) for message in messages)
         records = [record for message in messages if (record := event_fields(message))]
         self._batch = {(record["topic"], record["partition"], record["offset"]): record for record in records}
         for record in records:

@@ -199,7 +199,7 @@ def _report(context: Context, exception: BaseException) -> None:
     """Services crash on an error from Kafka or the downstream, or on a poison pill. Any other is a bug in the app."""
     error = exception.args[0] if isinstance(exception, KafkaException) else None
     kind = "fenced" if error and is_fenced(error) else "crash" if error or type(exception) is ConnectionError else "bug"
-    if context.read_poison and isinstance(exception, ValueError | TypeError | AttributeError):
+    if context.tracker.read_poison and isinstance(exception, ValueError | TypeError | AttributeError):
         kind = "poison"
     frames = [each for each in traceback.extract_tb(exception.__traceback__) if not own_code.is_worker(each.filename)]
     summary = (error.str() if error else own_code.last_line(exception))[:200]

@@ -132,6 +132,30 @@ def test_a_loop_that_cannot_decode_a_record_is_stuck_and_a_misspelt_name_is_a_bu
 
 
 @pytest.mark.full
+def test_a_record_that_cannot_be_decoded_crashes_the_reader_of_the_retry_topic_too():
+    """After the first crash, the app meets that record only in the retry topic."""
+
+    def billing(consumer, process, producer, retry_topic, retry_consumer):
+        while True:
+            if message := consumer.poll(0.1):
+                try:
+                    json.loads(message.value())
+                    process(message)
+                except ValueError:
+                    producer.produce(retry_topic, message.value(), message.key())
+                    producer.flush()
+                consumer.commit(message, asynchronous=False)
+            if message := retry_consumer.poll(0):
+                json.loads(message.value())
+                process(message)
+                retry_consumer.commit(message, asynchronous=False)
+
+    report = kl.run("poison-pill", consumer_app=billing)
+    assert (report.settled, report.counts.lost) == (False, 0)
+    assert "Message 20 is pending" in str(report.why(20)) and "crashes each time" in report.reason
+
+
+@pytest.mark.full
 def test_a_share_group_has_no_offsets_to_age():
     with pytest.raises(kl.BadInput, match="share group"):
         kl.run("offsets-expire", app={"group": "share"}, consumer={"enable.auto.commit": "default"})
